@@ -1,0 +1,1 @@
+"""Speed, as ratios to peers and baselines measured in the same run."""

@@ -1,0 +1,1 @@
+"""Sentences as tensor programs and transformer weights."""

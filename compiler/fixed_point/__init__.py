@@ -1,0 +1,1 @@
+"""Fixed-point encoders, and the sentences that they equal."""

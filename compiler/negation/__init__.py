@@ -1,0 +1,1 @@
+"""The construction of Theorem 1: f, and the classifier T′."""

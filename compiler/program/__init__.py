@@ -1,0 +1,1 @@
+"""Sentences as exact tensor programs."""

@@ -1,0 +1,1 @@
+"""Sentences as weights of a stock transformer encoder."""

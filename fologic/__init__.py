@@ -1,0 +1,1 @@
+"""The logic FOC[+;MOD]."""

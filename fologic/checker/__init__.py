@@ -1,0 +1,1 @@
+"""Deciding sentences over all string lengths."""

@@ -1,0 +1,74 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fologic.errors import FologicError
+from fologic.files import read_text
+
+if TYPE_CHECKING:
+    from fologic.syntax import Formula
+
+PATH = click.Path(path_type=Path)
+
+# For a command that takes a formula, which may start with a minus sign.
+TAKES_FORMULA = {"ignore_unknown_options": True}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+words_option = click.option(
+    "--words", is_flag=True, help="Symbols are words separated by spaces, not characters."
+)
+alphabet_option = click.option(
+    "--alphabet", metavar="SYMBOLS", help="The symbols: `ab`, with --words `'the dog'`, or @FILE."
+)
+device_option = click.option(
+    "--device", metavar="NAME", help="A torch device, such as cpu or cuda.  [default: the best]"
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."
+)
+
+
+def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None:
+        from fologic.plots import check_plot_path
+
+        check_plot_path(path)
+    return path
+
+
+plot_option = click.option(
+    "--plot", type=PATH, callback=_check_plot, help="Draw the result in a .png, .svg or .pdf file."
+)
+
+
+def read_formula(argument: str) -> "Formula":
+    """The sentence that a FORMULA argument gives: text, or `@path` for a file."""
+    from fologic.parser import parse
+
+    reject_options(argument)
+    if argument.startswith("@"):
+        return parse(read_text(argument[1:]), source=argument[1:])
+    return parse(argument)
+
+
+def reject_options(*arguments: str) -> None:
+    """Catch a mistyped option, which TAKES_FORMULA lets through as an argument."""
+    for argument in arguments:
+        if argument.startswith("--") and argument[2:3].isalpha():
+            raise click.NoSuchOption(argument)
+
+
+def read_alphabet(argument: str | None, words: bool) -> list[str] | None:
+    """The symbols that --alphabet gives, in order, or None for an open alphabet."""
+    if argument is None:
+        return None
+    if argument.startswith("@") and len(argument) > 1:
+        text = read_text(argument[1:])
+        argument = text if words else text.replace("\n", "")
+    symbols = list(dict.fromkeys(argument.split() if words else argument))
+    if not symbols:
+        raise FologicError("--alphabet has no symbols")
+    return symbols

@@ -1,0 +1,17 @@
+"""The errors that input can cause, each with the exit status that the commands give it."""
+
+
+class FologicError(Exception):
+    """Bad input. The message names the cause and the place."""
+
+    exit_status = 2
+
+
+class LimitError(FologicError):
+    """The input is past a stated limit."""
+
+    exit_status = 3
+
+
+class UndecidedError(LimitError):
+    """The time for a question ran out, so its answer is neither yes nor no."""

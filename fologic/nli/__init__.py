@@ -1,0 +1,1 @@
+"""Natural language inference: rows, tokens, negation prefixes and classifiers."""

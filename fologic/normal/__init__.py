@@ -1,0 +1,1 @@
+"""The normal form: a circuit over counts."""

@@ -1,0 +1,1 @@
+"""Satisfiability problems in English."""

@@ -1,0 +1,469 @@
+"""Formulas and terms of FOC[+;MOD], as an interned DAG.
+
+Equal nodes are the same object, so `is`, `==` and hashing take constant time. Sorts are checked
+at construction. Passes use `fologic.dag`, never recursion, since formulas nest deeply.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self, dataclass_transform
+from weakref import WeakValueDictionary
+
+from fologic.errors import FologicError, LimitError
+
+Rational = int | Fraction
+
+MAX_BITS = 10_000  # of a number; Python will not print many more digits than these
+
+
+class SortError(FologicError):
+    """A variable is used both as a position and as a count."""
+
+    def __init__(self, variable: str) -> None:
+        super().__init__(
+            f"{variable} is used as a position and as a count: "
+            "positions cannot be compared or added in this logic"
+        )
+        self.variable = variable
+
+
+_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+@dataclass_transform(eq_default=False)
+class _Interned(type):
+    def __call__(cls, *payload: Any) -> Any:
+        key = (cls, *payload)
+        node = _nodes.get(key)
+        if node is None:
+            node = _nodes.setdefault(key, super().__call__(*payload))
+        return node
+
+
+_node = dataclass(eq=False, repr=False)
+
+
+class Node(metaclass=_Interned):
+    """A formula, a term or a table of weights. Nodes are never changed once built."""
+
+    def __post_init__(self) -> None:
+        self._adopt(())
+
+    def _adopt(self, children: Sequence[Node], kind: type[Node] | None = None) -> None:
+        """Record the children, and the free variables of each sort that they bring."""
+        self.children: tuple[Node, ...] = tuple(children)
+        self.positions: frozenset[str] = _NONE
+        self.counts: frozenset[str] = _NONE
+        if kind is not None:
+            _expect(kind, *children)
+        if open_children := [child for child in children if child.positions or child.counts]:
+            self.positions = _NONE.union(*(child.positions for child in open_children))
+            self.counts = _NONE.union(*(child.counts for child in open_children))
+            if clash := self.positions & self.counts:
+                raise SortError(min(clash))
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.positions | self.counts
+
+    @property
+    def payload(self) -> tuple[Any, ...]:
+        """The arguments that build this node."""
+        return tuple(getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        """This node over other children."""
+        return type(self)(*children) if children else self
+
+    def __str__(self) -> str:
+        from fologic.printer import show
+
+        return show(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+    def __reduce__(self) -> tuple[Callable[..., Node], tuple[str]]:
+        from fologic.parser import parse_open
+
+        return parse_open, (str(self),)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+_NONE: frozenset[str] = frozenset()
+
+
+def _expect(kind: type[Node], *nodes: object) -> None:
+    for node in nodes:
+        if not isinstance(node, kind):
+            names = {Formula: "a formula", Term: "a term", Weights: "a table"}
+            found = next((names[k] for k in names if isinstance(node, k)), repr(node))
+            raise FologicError(f"expected {names[kind]}, but found {found}")
+
+
+class Formula(Node):
+    """True or false of a string. Combine formulas with `~`, `&`, `|`, `implies` and `iff`."""
+
+    def __invert__(self) -> Formula:
+        return Not(self)
+
+    def __and__(self, other: Formula) -> Formula:
+        return And((self, other))
+
+    def __or__(self, other: Formula) -> Formula:
+        return Or((self, other))
+
+    def implies(self, other: Formula) -> Formula:
+        return Implies(self, other)
+
+    def iff(self, other: Formula) -> Formula:
+        return Iff(self, other)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a formula has no truth value without a string; use &, | and ~ to combine")
+
+    @cached_property
+    def decide(self) -> Callable[[Sequence[str]], bool]:
+        """This sentence as a Python function of a string, compiled when first used."""
+        from fologic.evaluator import compile_sentence
+
+        return compile_sentence(self)
+
+
+class Term(Node):
+    """A rational number. `==` is identity, so the comparison is written `equals`."""
+
+    def __add__(self, other: Term | Rational) -> Term:
+        return add([(1, self), (1, other)])
+
+    def __radd__(self, other: Rational) -> Term:
+        return add([(1, other), (1, self)])
+
+    def __sub__(self, other: Term | Rational) -> Term:
+        return add([(1, self), (-1, other)])
+
+    def __rsub__(self, other: Rational) -> Term:
+        return add([(1, other), (-1, self)])
+
+    def __neg__(self) -> Term:
+        return add([(-1, self)])
+
+    def __mul__(self, other: Term | Rational) -> Term:
+        for factor, rest in ((term(other), self), (self, term(other))):
+            if isinstance(factor, Sum) and not factor.terms:
+                return add([(factor.constant, rest)])
+        raise FologicError("terms are linear: one side of a product must be a constant")
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Term | Rational) -> Term:
+        divisor = term(other)
+        if not isinstance(divisor, Sum) or divisor.terms:
+            raise FologicError("terms are linear: a divisor must be a constant")
+        if divisor is ZERO:
+            raise FologicError("division by zero")
+        return add([(1 / Fraction(divisor.constant), self)])
+
+    def equals(self, other: Term | Rational) -> Formula:
+        return Compare("=", self, term(other))
+
+    def differs(self, other: Term | Rational) -> Formula:
+        return Compare("≠", self, term(other))
+
+    def __lt__(self, other: Term | Rational) -> Formula:
+        return Compare("<", self, term(other))
+
+    def __le__(self, other: Term | Rational) -> Formula:
+        return Compare("≤", self, term(other))
+
+    def __gt__(self, other: Term | Rational) -> Formula:
+        return Compare(">", self, term(other))
+
+    def __ge__(self, other: Term | Rational) -> Formula:
+        return Compare("≥", self, term(other))
+
+
+@_node
+class Truth(Formula):
+    value: bool
+
+
+@_node
+class Symbol(Formula):
+    """Q_a(p): the symbol at a position is one of `symbols`."""
+
+    symbols: frozenset[str]
+    position: str
+
+    def __post_init__(self) -> None:
+        self._adopt(())
+        self.positions = frozenset([self.position])
+
+
+@_node
+class Mod(Formula):
+    """MOD^r_m(p): the position, counted from 1, is congruent to `residue`."""
+
+    residue: int
+    modulus: int
+    position: str
+
+    def __post_init__(self) -> None:
+        if self.modulus < 1 or self.residue < 0:
+            raise FologicError("a modulus is at least 1, and a residue at least 0")
+        self._adopt(())
+        self.positions = frozenset([self.position])
+
+
+@_node
+class Not(Formula):
+    operand: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.operand], Formula)
+
+
+@_node
+class Junction(Formula):
+    """Two or more operands. `all_of` and `any_of` take any number."""
+
+    operands: tuple[Formula, ...]
+
+    def __post_init__(self) -> None:
+        self._adopt(self.operands, Formula)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return type(self)(tuple(children))
+
+
+class And(Junction):
+    pass
+
+
+class Or(Junction):
+    pass
+
+
+@_node
+class Arrow(Formula):
+    left: Formula
+    right: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.left, self.right], Formula)
+
+
+class Implies(Arrow):
+    pass
+
+
+class Iff(Arrow):
+    pass
+
+
+@_node
+class Compare(Formula):
+    relation: str  # one of = ≠ < ≤ > ≥
+    left: Term
+    right: Term
+
+    def __post_init__(self) -> None:
+        self._adopt([self.left, self.right], Term)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return Compare(self.relation, *children)
+
+
+@_node
+class Quantifier(Formula):
+    """Binds positions and counts alike: a variable's sort follows from its use in the body."""
+
+    variables: tuple[str, ...]
+    body: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.body], Formula)
+        self.positions = self.positions.difference(self.variables)
+        self.counts = self.counts.difference(self.variables)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return type(self)(self.variables, *children)
+
+
+class Exists(Quantifier):
+    pass
+
+
+class Forall(Quantifier):
+    pass
+
+
+@_node
+class Weights(Node):
+    """An integer for every symbol. Build it with `weights`."""
+
+    entries: tuple[tuple[str, int], ...]  # sorted by symbol, and none weighs `other`
+    other: int  # the weight of every symbol that is not listed
+
+    @cached_property
+    def table(self) -> dict[str, int]:
+        return dict(self.entries)
+
+    def of(self, symbol: str) -> int:
+        return self.table.get(symbol, self.other)
+
+
+@_node
+class Variable(Term):
+    """A count variable, which ranges over the rationals."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        self._adopt(())
+        self.counts = frozenset([self.name])
+
+
+@_node
+class Sum(Term):
+    """Σ coefficient · term + constant; with no terms, a number. Build it with `add`."""
+
+    terms: tuple[tuple[Rational, Term], ...]
+    constant: Rational
+
+    def __post_init__(self) -> None:
+        self._adopt([summand for _, summand in self.terms], Term)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return add(zip((c for c, _ in self.terms), children, strict=True), self.constant)
+
+
+@_node
+class Count(Term):
+    """#p[body]: the positions where the body holds, each weighted by its symbol."""
+
+    position: str
+    body: Formula
+    weights: Weights
+
+    def __post_init__(self) -> None:
+        _expect(Formula, self.body)
+        _expect(Weights, self.weights)
+        self._adopt([self.body, self.weights])
+        if self.position in self.counts:
+            raise SortError(self.position)
+        self.positions = self.positions - {self.position}
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return Count(self.position, *children)
+
+
+@_node
+class IfThenElse(Term):
+    condition: Formula
+    then: Term
+    otherwise: Term
+
+    def __post_init__(self) -> None:
+        _expect(Formula, self.condition)
+        _expect(Term, self.then, self.otherwise)
+        self._adopt([self.condition, self.then, self.otherwise])
+
+
+def exact(number: Any) -> Rational:
+    """An int or a Fraction. A float is read as the decimal that it prints as."""
+    if type(number) is not int:
+        try:
+            number = Fraction(str(number) if isinstance(number, float) else number)
+        except (TypeError, ValueError):
+            raise FologicError(f"expected a number or a term, but found {number!r}") from None
+        if number.denominator == 1:
+            number = int(number)
+    if max(number.numerator.bit_length(), number.denominator.bit_length()) > MAX_BITS:
+        raise LimitError(f"a number has more than {MAX_BITS:,} bits")
+    return number
+
+
+def term(value: Term | Rational) -> Term:
+    """A term as it is, or a number as a term."""
+    if isinstance(value, Node):
+        _expect(Term, value)
+        return value
+    return Sum((), exact(value))
+
+
+def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 0) -> Term:
+    """Σ coefficient · term + constant. Inner sums stay nested, so that a chain builds quickly."""
+    kept = []
+    for coefficient, value in terms:
+        summand = term(value)
+        if isinstance(summand, Sum) and not summand.terms:
+            constant += coefficient * summand.constant
+        elif isinstance(summand, Sum) and len(summand.terms) == 1 and not summand.constant:
+            kept.append((exact(coefficient * summand.terms[0][0]), summand.terms[0][1]))
+        else:
+            kept.append((exact(coefficient), summand))
+    if len(kept) == 1 and kept[0][0] == 1 and not constant:
+        return kept[0][1]
+    return Sum(tuple(kept), exact(constant))
+
+
+def weights(table: Mapping[str, Any], other: int = 0) -> Weights:
+    entries = {symbol: exact(weight) for symbol, weight in table.items()}
+    for weight in (exact(other), *entries.values()):
+        if not isinstance(weight, int):
+            raise FologicError(f"weights are integers, but one is {weight}; scale the count")
+    listed = sorted((symbol, int(weight)) for symbol, weight in entries.items() if weight != other)
+    return Weights(tuple(listed), int(other))
+
+
+TRUE, FALSE = Truth(True), Truth(False)
+ZERO = Sum((), 0)
+ONES = weights({}, 1)
+LENGTH = Count("p", TRUE, ONES)
+
+
+def symbol_at(symbol: str, position: str = "p") -> Formula:
+    """Q_a(p)."""
+    return Symbol(frozenset([symbol]), position)
+
+
+def mod(residue: int, modulus: int, position: str = "p") -> Formula:
+    """MOD^r_m(p)."""
+    return Mod(residue.__index__(), modulus.__index__(), position)
+
+
+def count(what: str | Mapping[str, int] | Formula, position: str = "p") -> Term:
+    """#a for a symbol, #{a: 2, b: -1} for weights, or #p[φ] for a formula."""
+    if isinstance(what, Formula):
+        return Count(position, what, ONES)
+    return Count("p", TRUE, weights({what: 1} if isinstance(what, str) else what))
+
+
+def if_then_else(condition: Formula, then: Term | Rational, otherwise: Term | Rational) -> Term:
+    return IfThenElse(condition, term(then), term(otherwise))
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    operands = tuple(formulas)
+    return And(operands) if len(operands) > 1 else operands[0] if operands else TRUE
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    operands = tuple(formulas)
+    return Or(operands) if len(operands) > 1 else operands[0] if operands else FALSE
+
+
+def exists(variables: str, body: Formula) -> Formula:
+    """∃x, y. body, for `variables` such as "x y"."""
+    return Exists(tuple(variables.replace(",", " ").split()), body)
+
+
+def forall(variables: str, body: Formula) -> Formula:
+    return Forall(tuple(variables.replace(",", " ").split()), body)

@@ -1,0 +1,1 @@
+"""Checks of Theorem 1 and of its proof."""

@@ -1,0 +1,1 @@
+"""The proof of Theorem 1, checked lemma by lemma."""
