@@ -59,7 +59,7 @@ class Node(metaclass=_Interned):
         self.positions: frozenset[str] = _NONE
         self.counts: frozenset[str] = _NONE
         if kind is not None:
-            _expect(kind, *children)
+            expect(kind, *children)
         if open_children := [child for child in children if child.positions or child.counts]:
             self.positions = _NONE.union(*(child.positions for child in open_children))
             self.counts = _NONE.union(*(child.counts for child in open_children))
@@ -99,7 +99,7 @@ class Node(metaclass=_Interned):
 _NONE: frozenset[str] = frozenset()
 
 
-def _expect(kind: type[Node], *nodes: object) -> None:
+def expect(kind: type[Node], *nodes: object) -> None:
     for node in nodes:
         if not isinstance(node, kind):
             names = {Formula: "a formula", Term: "a term", Weights: "a table"}
@@ -353,8 +353,8 @@ class Count(Term):
     weights: Weights
 
     def __post_init__(self) -> None:
-        _expect(Formula, self.body)
-        _expect(Weights, self.weights)
+        expect(Formula, self.body)
+        expect(Weights, self.weights)
         self._adopt([self.body, self.weights])
         if self.position in self.counts:
             raise SortError(self.position)
@@ -371,8 +371,8 @@ class IfThenElse(Term):
     otherwise: Term
 
     def __post_init__(self) -> None:
-        _expect(Formula, self.condition)
-        _expect(Term, self.then, self.otherwise)
+        expect(Formula, self.condition)
+        expect(Term, self.then, self.otherwise)
         self._adopt([self.condition, self.then, self.otherwise])
 
 
@@ -393,7 +393,7 @@ def exact(number: Any) -> Rational:
 def term(value: Term | Rational) -> Term:
     """A term as it is, or a number as a term."""
     if isinstance(value, Node):
-        _expect(Term, value)
+        expect(Term, value)
         return value
     return Sum((), exact(value))
 
