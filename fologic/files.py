@@ -1,6 +1,8 @@
 """Reading users' files, and writing outputs whole or not at all."""
 
+import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,13 +15,20 @@ PathLike = str | os.PathLike[str]
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[TextIO]:
-    """Open UTF-8 text, gzipped if its name ends in `.gz`, with any line ends."""
+    """Open UTF-8 text, gzipped if its name ends in `.gz`, with any line ends.
+
+    The name `-` stands for standard input.
+    """
     import gzip
     import zlib
 
     opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with (
+            io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
+            if os.fspath(path) == "-"
+            else opener(path, "rt", encoding="utf-8-sig")
+        ) as file:
             yield file
     except UnicodeDecodeError:
         raise FologicError(f"{path} is not UTF-8 text; save it as UTF-8") from None

@@ -7,7 +7,7 @@ from fologic.dag import rewrite
 from fologic.normal.circuit import to_circuit
 from fologic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
 
-_LONGEST_SPELLED_OUT = 8  # entries; a longer table stays a table
+LONGEST_SPELLED_OUT = 8  # entries; a longer table stays a table
 _OPPOSITE = {"=": "≠", ">": "≤", "≥": "<", "<": "≥", "≤": ">", "≠": "="}
 
 
@@ -23,7 +23,7 @@ def readable(circuit: Formula) -> Formula:
 
 def _tidy(node: Node, children: list[Any]) -> Node:
     match node:
-        case Count(weights=weights) if len(weights.entries) <= _LONGEST_SPELLED_OUT:
+        case Count(weights=weights) if len(weights.entries) <= LONGEST_SPELLED_OUT:
             return spelled_out(node)
         case Sum():
             scaled = [

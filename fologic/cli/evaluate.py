@@ -1,0 +1,63 @@
+"""`fologic eval`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fologic.cli.options import TAKES_FORMULA, json_option, read_formula, words_option
+from fologic.cli.output import say, say_json
+from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
+from fologic.syntax import Formula
+
+
+@click.command("eval", context_settings=TAKES_FORMULA)
+@click.argument("formula")
+@strings_argument
+@file_option
+@words_option
+@click.option("--explain", is_flag=True, help="Show the counts and comparisons behind a verdict.")
+@json_option
+def eval_command(
+    formula: str,
+    strings: tuple[str, ...],
+    file: Path | None,
+    words: bool,
+    explain: bool,
+    as_json: bool,
+) -> None:
+    """Print true or false for each string.
+
+    FORMULA is text, or @path for a file. An empty line is the empty string.
+
+    \b
+    Example:
+      fologic eval '#a > #b' aab abb --explain
+    """
+    sentence = read_formula(formula)
+    check_sources(strings, file)
+    blocks = string_blocks(strings, file, words)
+    if explain:
+        _explain(sentence, [string for block in blocks for string in block], as_json)
+    elif as_json:
+        say_json({"verdicts": [sentence.decide(string) for block in blocks for string in block]})
+    else:
+        for block in blocks:
+            click.echo("\n".join(["true" if sentence.decide(s) else "false" for s in block]))
+
+
+def _explain(sentence: Formula, strings: list[Any], as_json: bool) -> None:
+    from fologic.explanation import Explainer
+
+    explainer = Explainer(sentence)
+    verdicts = map(sentence.decide, strings)
+    if as_json:
+        say_json({"verdicts": list(verdicts), "explanations": list(map(explainer, strings))})
+        return
+    for verdict, explanation in zip(verdicts, map(explainer, strings), strict=True):
+        say(str(verdict).lower())
+        for count in explanation["counts"]:
+            say("  {count} = {value}".format(**count))
+        for comparison in explanation["comparisons"]:
+            holds = str(comparison["holds"]).lower()
+            say("  {comparison}: {left} {relation} {right} is ".format(**comparison) + holds)
