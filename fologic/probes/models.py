@@ -1,0 +1,176 @@
+"""A pretrained model as a function from texts to labels, whatever the task."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from fologic.errors import FologicError
+from fologic.files import PathLike, replacing
+
+Text = str | tuple[str, str]
+Batch = dict[str, Tensor]
+
+FORMAT = 1
+
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+_MOST_PADDING = {"cpu": 1.1, "cuda": 2.0}  # a batch's longest text over its shortest
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network with a classification head. A label is an index into `labels`."""
+
+    network: Any
+    tokenizer: Any
+    labels: tuple[str, ...]
+    max_tokens: int
+    template: str | None = None  # makes one text of a pair, from its {premise} and {hypothesis}
+    bfloat16: bool = False
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.device
+
+    def lengths(self, texts: Sequence[Text]) -> list[int]:
+        """Each text's number of tokens. The model reads those with at most `max_tokens`."""
+        return [len(row["input_ids"]) for row in self._tokenize(texts)]
+
+    def encode(self, texts: Sequence[Text]) -> list[dict[str, Any]]:
+        """The network's inputs for each text. Nothing is ever cut short."""
+        rows = list(self._tokenize(texts))
+        for text, row in zip(texts, rows, strict=True):
+            if len(row["input_ids"]) > self.max_tokens:
+                raise FologicError(
+                    f"the model reads at most {self.max_tokens:,} tokens, and "
+                    f"{text!r:.80}... has {len(row['input_ids']):,}"
+                )
+        return rows
+
+    def predict(self, texts: Sequence[Text]) -> list[int]:
+        return self.scores(texts).argmax(1).tolist()
+
+    def scores(self, texts: Sequence[Text]) -> Tensor:
+        """Logits, `[text, label]`."""
+        return self._map(self.batch_scores, texts, len(self.labels))
+
+    def embed(self, texts: Sequence[Text]) -> Tensor:
+        """The mean of the last layer over each text's tokens, `[text, width]`."""
+        return self._map(self._batch_embeddings, texts, self.network.config.hidden_size)
+
+    def batch_scores(self, batch: Batch) -> Tensor:
+        logits = self.network(**batch).logits
+        return torch.stack([logits[:, self.target(n)] for n in range(len(self.labels))], 1)
+
+    def target(self, label: int) -> Any:
+        """What the network is trained to give for a label."""
+        return self.network.config.label2id[self.labels[label]]
+
+    def fingerprint(self) -> str:
+        """Tells apart models that might predict differently."""
+        sums = torch.stack([weight.detach().norm() for weight in self.network.parameters()])
+        targets = [self.target(label) for label in range(len(self.labels))]
+        facts = sums.tolist(), targets, self.template, self.bfloat16
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def save(self, folder: PathLike) -> None:
+        self.network.config.fologic = {"format": FORMAT, "template": self.template}
+        with replacing(folder) as scratch:
+            self.network.save_pretrained(scratch)
+            self.tokenizer.save_pretrained(scratch)
+
+    def _tokenize(self, texts: Sequence[Text]) -> Iterator[dict[str, Any]]:
+        for start in range(0, len(texts), 1024):
+            block = [self._joined(text) for text in texts[start : start + 1024]]
+            # A user's "</s>" is text, and does not end the sequence.
+            columns = self.tokenizer(block, split_special_tokens=True, verbose=False)
+            yield from (
+                dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+            )
+
+    def _joined(self, text: Text) -> Text:
+        if self.template is None or isinstance(text, str):
+            return text
+        return self.template.format(premise=text[0], hypothesis=text[1])
+
+    def _batch_embeddings(self, batch: Batch) -> Tensor:
+        network = self.network
+        encoder = network.get_encoder() if network.config.is_encoder_decoder else network.base_model
+        mask = batch["attention_mask"].unsqueeze(2)
+        return (encoder(**batch).last_hidden_state.float() * mask).sum(1) / mask.sum(1)
+
+    def _map(self, forward: Callable[[Batch], Tensor], texts: Sequence[Text], width: int) -> Tensor:
+        """Run each distinct text once, beside texts of its length.
+
+        The batches depend only on the set of texts, so neither does the result, to the last bit.
+        """
+        distinct = sorted(set(texts))
+        encoded = sorted(
+            zip(distinct, self.encode(distinct), strict=True),
+            key=lambda pair: len(pair[1]["input_ids"]),
+        )
+        batches = [
+            self.tokenizer.pad(rows, return_tensors="pt").to(self.device)
+            for rows in _batched([row for _, row in encoded], self.device.type)
+        ]
+        self.network.eval()
+        with torch.no_grad(), self._arithmetic():
+            results = [forward(batch).float() for batch in batches]
+        place = {text: index for index, (text, _) in enumerate(encoded)}
+        stacked = torch.cat(results).cpu() if results else torch.empty(0, width)
+        return stacked[[place[text] for text in texts]]
+
+    def _arithmetic(self) -> AbstractContextManager[Any]:
+        if self.bfloat16:
+            return torch.autocast(self.device.type, torch.bfloat16)
+        if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
+            return _OneDnnLinear()
+        return nullcontext()
+
+
+class TextToTextModel(Model):
+    """A T5-style network, whose answer is the label that it is likeliest to write."""
+
+    def target(self, label: int) -> list[int]:
+        return self.tokenizer(text_target=self.labels[label])["input_ids"]
+
+    def batch_scores(self, batch: Batch) -> Tensor:
+        mask = batch["attention_mask"]
+        encoded = self.network.get_encoder()(input_ids=batch["input_ids"], attention_mask=mask)
+        scores = []
+        for label in range(len(self.labels)):
+            word = torch.tensor(self.target(label)).to(mask.device, non_blocking=True)
+            words = word.repeat(len(mask), 1)
+            logits = self.network(encoder_outputs=encoded, attention_mask=mask, labels=words).logits
+            scores.append(logits.float().log_softmax(2).gather(2, words.unsqueeze(2)).sum((1, 2)))
+        return torch.stack(scores, 1)
+
+
+def _batched(rows: list[dict[str, Any]], device: str) -> Iterator[list[dict[str, Any]]]:
+    """Split rows that are sorted by length."""
+    start = 0
+    for end, row in enumerate(rows):
+        longest, shortest = len(row["input_ids"]), len(rows[start]["input_ids"])
+        full = (end - start + 1) * longest > _BATCH_TOKENS[device]
+        if end > start and (full or longest > _MOST_PADDING[device] * shortest):
+            yield rows[start:end]
+            start = end
+    if rows:
+        yield rows[start:]
+
+
+class _OneDnnLinear(TorchFunctionMode):
+    """Sends linear layers to oneDNN, still in float32.
+
+    torch's default is MKL, which leaves half of an AMD processor's vector width unused.
+    """
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.linear and not kwargs:
+            return func(args[0].to_mkldnn(), *args[1:]).to_dense()
+        return func(*args, **(kwargs or {}))

@@ -1,0 +1,179 @@
+"""Fine-tuning with transformers' Trainer, which brings GPUs, torchrun and checkpoints."""
+
+import hashlib
+import json
+import math
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from fologic.errors import FologicError
+from fologic.extras import require
+from fologic.files import PathLike, read_text, writing
+from fologic.probes.models import FORMAT, Model, Text
+from fologic.progress import progress
+
+Example = tuple[Text, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are those of the negation paper."""
+
+    batch_size: int = 64  # over all devices
+    learning_rate: float = 1e-5
+    warmup_steps: int = 0
+    max_epochs: int = 100
+    patience: int = 5  # stop after this many epochs with no gain on the dev set
+    keep_best: bool = False  # keep the epoch that was best on the dev set, not the last
+    seed: int = 0
+
+
+def is_first_process() -> bool:
+    """Under torchrun every process trains, and the first one reports."""
+    return not torch.distributed.is_initialized() or torch.distributed.get_rank() == 0
+
+
+def fine_tune(
+    model: Model,
+    train: Sequence[Example],
+    dev: Sequence[Example],
+    folder: PathLike,
+    settings: Settings,
+) -> list[dict[str, float]]:
+    """Train `model` in place and save it in `folder`. Return each epoch's loss and dev accuracy.
+
+    The same call resumes after the last finished epoch, or just reloads a finished run.
+    """
+    require("accelerate", extra="models")
+    if model.device.index:
+        raise FologicError("to choose the GPUs that train, set CUDA_VISIBLE_DEVICES")
+    if not train or not dev:
+        raise FologicError("training needs rows to train on and rows to validate on")
+    if not 0 < settings.learning_rate < math.inf:
+        raise FologicError(f"the learning rate must be above 0, not {settings.learning_rate}")
+
+    facts = model.fingerprint(), list(train), list(dev), settings
+    run = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+    record, checkpoints = Path(folder, "training.json"), Path(folder, f"unfinished-{run}")
+    if record.exists() and run in (text := read_text(record)):
+        saved = type(model.network).from_pretrained(folder, use_safetensors=True)
+        model.network.load_state_dict(saved.state_dict())
+        return json.loads(text)["epochs"]
+
+    trainer = _Trainer(model, train, dev, checkpoints, settings)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    steps = settings.max_epochs * len(trainer.get_train_dataloader())
+    with progress("training steps, at most", steps) as advance:
+        trainer.add_callback(_Progress(advance))
+        trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints))
+    trainer.accelerator.unwrap_model(model.network, keep_fp32_wrapper=False)
+
+    log = trainer.state.log_history
+    losses = {entry["step"]: entry["loss"] for entry in log if "loss" in entry}
+    epochs = [
+        {"epoch": round(e["epoch"]), "loss": losses[e["step"]], "dev_accuracy": e["eval_accuracy"]}
+        for e in log
+        if "eval_accuracy" in e
+    ]
+    trainer.accelerator.wait_for_everyone()
+    if is_first_process():
+        record.unlink(missing_ok=True)
+        model.save(folder)
+        with writing(record) as file:
+            summary = {"format": FORMAT, "run": run, "settings": asdict(settings), "epochs": epochs}
+            json.dump(summary, file, indent=1)
+        shutil.rmtree(checkpoints)
+    return epochs
+
+
+def _last_whole_checkpoint(folder: Path) -> str | None:
+    # The Trainer writes its state last, so a checkpoint without it was interrupted.
+    states = folder.glob("checkpoint-*/trainer_state.json")
+    steps = [int(state.parent.name.removeprefix("checkpoint-")) for state in states]
+    return str(folder / f"checkpoint-{max(steps)}") if steps else None
+
+
+class _Trainer(transformers.Trainer):
+    """Validates by `Model.batch_scores`, so that both kinds of model train alike."""
+
+    def __init__(
+        self,
+        model: Model,
+        train: Sequence[Example],
+        dev: Sequence[Example],
+        folder: Path,
+        settings: Settings,
+    ) -> None:
+        self.scored = model
+        dev_rows = _dataset(model, dev, lambda label: label)
+        super().__init__(
+            model.network,
+            _arguments(model, folder, settings),
+            data_collator=self._collate,
+            train_dataset=_dataset(model, train, model.target),
+            eval_dataset=sorted(dev_rows, key=lambda row: len(row["input_ids"])),
+            compute_metrics=lambda out: {"accuracy": (out.predictions == out.label_ids).mean()},
+            callbacks=[transformers.EarlyStoppingCallback(settings.patience)],
+        )
+        self.remove_callback(transformers.PrinterCallback)
+
+    def _collate(self, rows: list[dict[str, Any]]) -> Any:
+        if isinstance(rows[0]["labels"], list):  # the tokens of a label's word
+            return transformers.DataCollatorForSeq2Seq(self.scored.tokenizer)(rows)
+        return self.scored.tokenizer.pad(rows, return_tensors="pt")
+
+    def prediction_step(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        batch = dict(self._prepare_inputs(inputs))
+        gold = batch.pop("labels")
+        with torch.no_grad(), self.accelerator.autocast():
+            return None, self.scored.batch_scores(batch).argmax(1), gold
+
+
+def _dataset(model: Model, examples: Sequence[Example], target: Callable[[int], Any]) -> Any:
+    rows = model.encode([text for text, _ in examples])
+    return [row | {"labels": target(label)} for row, (_, label) in zip(rows, examples, strict=True)]
+
+
+def _arguments(model: Model, folder: Path, settings: Settings) -> Any:
+    arguments = transformers.TrainingArguments(
+        output_dir=str(folder),
+        num_train_epochs=settings.max_epochs,
+        learning_rate=settings.learning_rate,
+        lr_scheduler_type="constant_with_warmup",
+        warmup_steps=settings.warmup_steps,
+        train_sampling_strategy="group_by_length",
+        eval_strategy="epoch",
+        save_strategy="epoch",
+        logging_strategy="epoch",
+        save_total_limit=2,
+        metric_for_best_model="accuracy",
+        load_best_model_at_end=settings.keep_best,
+        restore_callback_states_from_checkpoint=True,
+        seed=settings.seed,
+        bf16=model.bfloat16,
+        use_cpu=model.device.type == "cpu",
+        dataloader_pin_memory=model.device.type == "cuda",
+        disable_tqdm=True,
+        report_to="none",
+    )
+    devices = arguments.world_size * max(1, arguments.n_gpu)
+    arguments.per_device_train_batch_size = math.ceil(settings.batch_size / devices)
+    arguments.per_device_eval_batch_size = arguments.per_device_train_batch_size
+    return arguments
+
+
+class _Progress(transformers.TrainerCallback):
+    def __init__(self, advance: Callable[[int], None]) -> None:
+        self.advance = advance
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.advance(state.global_step)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.advance(1)
