@@ -1,0 +1,76 @@
+"""A witness, kept as counts because it can be longer than memory."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fologic.checker.positions import Cell, size
+from fologic.checker.space import Space, Tally
+from fologic.errors import LimitError
+from fologic.evaluator import compile_circuits
+from fologic.normal.code import gate_function
+from fologic.syntax import Formula, all_of
+
+MAX_TOKENS = 100_000_000
+_LONGEST_EVALUATED = 10_000  # a longer witness is checked on its counts
+
+
+class Part(NamedTuple):
+    """How many of each symbol stand at one class of positions, in any order."""
+
+    cell: Cell
+    symbols: dict[str, int]
+
+    @property
+    def where(self) -> Formula:
+        """The class, as a formula about the position p."""
+        return all_of(self.cell.conditions)
+
+
+@dataclass(frozen=True, repr=False)
+class Witness:
+    """A string. It is true even when it is empty, so `if witness(phi):` is safe."""
+
+    length: int
+    parts: tuple[Part, ...]
+
+    def counts(self) -> dict[str, int]:
+        """How often each symbol occurs."""
+        return dict(sum((Counter(part.symbols) for part in self.parts), Counter()))
+
+    def tokens(self) -> list[str]:
+        if self.length > MAX_TOKENS:
+            raise LimitError(
+                f"the witness has {self.length:,} tokens, and at most {MAX_TOKENS:,} are built; "
+                "read its counts() or its parts"
+            )
+        tokens = np.empty(self.length, object)
+        for cell, symbols in self.parts:
+            row = np.array(list(symbols), object).repeat(list(symbols.values()))
+            tokens[cell.members(self.length)] = row
+        return tokens.tolist()
+
+    def __repr__(self) -> str:
+        shown = self.tokens() if self.length <= 20 else self.counts()
+        return f"<Witness of length {self.length}: {shown}>"
+
+
+def checked_witness(space: Space, length: int, tally: Tally) -> Witness:
+    """The witness with this tally, once exact evaluation has agreed that it is one."""
+    parts = []
+    for (cell, _, classes), amounts in zip(space.blocks, tally, strict=True):
+        if min(amounts) < 0 or sum(amounts) != size(cell.positions, length):
+            raise AssertionError(f"no string of length {length} has the counts {tally}")
+        pairs = zip(classes.values(), amounts, strict=True)
+        if symbols := {alike[0]: amount for alike, amount in pairs if amount}:
+            parts.append(Part(cell, symbols))
+    found = Witness(length, tuple(parts))
+    if length <= _LONGEST_EVALUATED:
+        accepted = compile_circuits([space.circuit])(found.tokens())
+    else:
+        [accepted] = gate_function([space.circuit], space.counts)(space.values(length, tally))
+    if not accepted:
+        raise AssertionError(f"the evaluator rejects {found}")
+    return found

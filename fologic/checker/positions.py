@@ -1,0 +1,128 @@
+"""Sets of positions whose size is known for every length, with no pass over their period."""
+
+from collections.abc import Iterable, Sequence
+from math import gcd
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fologic import syntax
+from fologic.dag import fold
+from fologic.errors import LimitError
+from fologic.normal.analysis import period
+from fologic.normal.gates import negate
+from fologic.syntax import Formula, Node
+
+MAX_STEPS = 2_000_000  # intersections of two progressions: a few seconds
+
+
+class Progression(NamedTuple):
+    """The positions first, first + step, ..., where 1 ≤ first ≤ step."""
+
+    first: int
+    step: int
+
+
+# A set as a signed sum of progressions: inclusion and exclusion, written out.
+Positions = dict[Progression, int]
+
+EVERYWHERE: Positions = {Progression(1, 1): 1}
+
+
+def size(positions: Positions, length: int) -> int:
+    return sum(c * ((length - first) // step + 1) for (first, step), c in positions.items())
+
+
+class Cell(NamedTuple):
+    positions: Positions
+    regions: tuple[Formula, ...]  # those that it lies in
+    conditions: tuple[Formula, ...]  # their conjunction describes it
+
+    def members(self, length: int) -> NDArray[np.intp]:
+        """The indices, from 0, of its positions in a string."""
+        inside = np.zeros(length, bool)
+        for (first, step), c in self.positions.items():
+            inside[first - 1 :: step] ^= c % 2 == 1  # the sum is 0 or 1, so its parity tells
+        return np.flatnonzero(inside)
+
+
+class Venn:
+    """The positions in regions and in their intersections, exact up to position `longest`."""
+
+    def __init__(self, regions: Sequence[Formula], longest: int | None) -> None:
+        self._horizon = period(*regions)
+        if longest is not None:
+            self._horizon = min(self._horizon, longest)
+        self._steps = 0
+        self.of: dict[Node, Positions] = fold(regions, self._visit)
+
+    def cells(self, regions: Iterable[Formula]) -> list[Cell]:
+        """The classes of positions that the regions tell apart. None is empty."""
+        cells = [Cell(EVERYWHERE, (), ())]
+        for region in regions:
+            cells = [part for cell in cells for part in self._split(cell, region)]
+        return cells
+
+    def _split(self, cell: Cell, region: Formula) -> list[Cell]:
+        inside = self._both(cell.positions, self.of[region])
+        if not size(inside, self._horizon):
+            return [cell]
+        outside, regions = _without(cell.positions, inside), (*cell.regions, region)
+        if not size(outside, self._horizon):
+            return [cell._replace(regions=regions)]
+        context = () if inside == self.of[region] else cell.conditions
+        return [
+            Cell(inside, regions, (*context, region)),
+            Cell(outside, cell.regions, (*cell.conditions, negate(region))),
+        ]
+
+    def _visit(self, node: Node, children: list[Any]) -> Positions:
+        match node:
+            case syntax.Mod(residue, modulus):
+                return {Progression(residue or modulus, modulus): 1}
+            case syntax.Not():
+                return _without(EVERYWHERE, children[0])
+            case syntax.Or():
+                return _without(EVERYWHERE, self._all(_without(EVERYWHERE, c) for c in children))
+            case syntax.Iff():
+                both = self._all(children)
+                left, right = (_without(child, both) for child in children)
+                return _without(_without(EVERYWHERE, left), right)
+        return self._all(children)
+
+    def _all(self, sets: Iterable[Positions]) -> Positions:
+        common = EVERYWHERE
+        for positions in sets:
+            common = self._both(common, positions)
+        return common
+
+    def _both(self, left: Positions, right: Positions) -> Positions:
+        self._steps += len(left) * len(right)
+        if self._steps > MAX_STEPS:
+            raise LimitError(
+                "too many MOD atoms overlap: each independent modulus doubles the classes of "
+                "positions. A greatest length leaves out the classes that start after it"
+            )
+        product: Positions = {}
+        for one, c in left.items():
+            for other, d in right.items():
+                if (common := _meet(one, other)) and common.first <= self._horizon:
+                    product[common] = product.get(common, 0) + c * d
+        return {progression: c for progression, c in product.items() if c}
+
+
+def _without(whole: Positions, part: Positions) -> Positions:
+    rest = whole | {progression: whole.get(progression, 0) - c for progression, c in part.items()}
+    return {progression: c for progression, c in rest.items() if c}
+
+
+def _meet(one: Progression, other: Progression) -> Progression | None:
+    """The Chinese remainder theorem."""
+    divisor = gcd(one.step, other.step)
+    gap, mismatch = divmod(other.first - one.first, divisor)
+    if mismatch:
+        return None
+    cycle = other.step // divisor
+    strides = gap * pow(one.step // divisor, -1, cycle) % cycle
+    return Progression(one.first + strides * one.step, one.step * cycle)

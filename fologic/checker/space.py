@@ -1,0 +1,77 @@
+"""Strings as a circuit sees them: how many positions of each cell hold each class of symbol."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from fologic.checker.positions import Cell, Positions, Venn, size
+from fologic.dag import named_symbols
+from fologic.errors import FologicError
+from fologic.normal.analysis import counts_of, symbol_classes
+from fologic.syntax import Formula, Weights
+
+# For each cell, how many of its positions hold a symbol of each of its classes.
+Tally = list[list[int]]
+
+
+def symbols_for(sentence: Formula, alphabet: Iterable[str] | None) -> list[str]:
+    """A closed alphabet as it is; for an open one, the named symbols and one for all others."""
+    if alphabet is None:
+        named = named_symbols(sentence)
+        spare = chain(ascii_lowercase, map(chr, count(0x3B1)))
+        taken = set(named)
+        return [*named, next(s for s in spare if s not in taken and s.isalpha())]
+    symbols = list(alphabet) if isinstance(alphabet, Iterable) else []
+    if not symbols or not all(isinstance(symbol, str) for symbol in symbols):
+        raise FologicError(
+            f"an alphabet is a str of characters or a list of str tokens, not {alphabet!r}"
+        )
+    return list(dict.fromkeys(symbols))
+
+
+class Block(NamedTuple):
+    """A cell, the counts that read its symbols, and the symbols under their weights in those."""
+
+    cell: Cell
+    readers: list[int]
+    classes: dict[tuple[int, ...], list[str]]
+
+
+class Space:
+    """The strings over `symbols` of up to `longest` positions, as tallies."""
+
+    def __init__(self, circuit: Formula, symbols: Sequence[str], longest: int | None) -> None:
+        self.circuit, self.symbols, self.longest = circuit, symbols, longest
+        self.counts = counts_of([circuit])
+        venn = Venn([count.body for count in self.counts], longest)
+        tables = {count.weights for count in self.counts}
+        weights = {table: set(map(table.of, symbols)) for table in tables}
+
+        # A count that weighs all symbols alike follows from the length, and splits no cell.
+        self.blind: dict[int, Positions] = {}
+        readers: dict[Formula, list[int]] = {}
+        for index, term in enumerate(self.counts):
+            weight, *others = weights[term.weights]
+            if others:
+                readers.setdefault(term.body, []).append(index)
+            else:
+                self.blind[index] = {p: weight * c for p, c in venn.of[term.body].items()}
+
+        self.blocks: list[Block] = []
+        classes: dict[tuple[Weights, ...], dict[tuple[int, ...], list[str]]] = {}
+        for cell in venn.cells(readers):
+            here = [index for region in cell.regions for index in readers[region]]
+            key = tuple(self.counts[index].weights for index in here)
+            if key not in classes:
+                classes[key] = symbol_classes(key, symbols)
+            self.blocks.append(Block(cell, here, classes[key]))
+
+    def values(self, length: int, tally: Tally) -> list[int]:
+        """The counts of the strings that have this tally."""
+        values = [size(self.blind.get(index, {}), length) for index in range(len(self.counts))]
+        for block, amounts in zip(self.blocks, tally, strict=True):
+            for weights, amount in zip(block.classes, amounts, strict=True):
+                for index, weight in zip(block.readers, weights, strict=True):
+                    values[index] += weight * amount
+        return values
