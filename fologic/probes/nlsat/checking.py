@@ -1,0 +1,133 @@
+"""Verifying a file of problems: parse the English, solve it, and compare with what is stated."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from fologic.errors import FologicError
+from fologic.files import PathLike, read_text
+from fologic.probes.nlsat.dimacs import read_dimacs
+from fologic.probes.nlsat.english import WORDINGS
+from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
+from fologic.probes.nlsat.problems import Problem
+from fologic.probes.nlsat.records import read_examples
+from fologic.probes.nlsat.solver import Solver, chain_forward
+
+
+class _Verdict(NamedTuple):
+    row: int
+    answer: str
+    stated: str | None  # the file's own answer
+    faults: list[str]
+
+
+def answer_of(theory: Theory, *, chaining: bool = False, solver: Solver | None = None) -> str:
+    """`yes` or `no` for satisfiability; with a query, `true`, `false` or `unknown`.
+
+    With `chaining`, a query follows only if the rules derive it forwards, as in ProofWriter.
+    """
+    atoms, clauses, query = theory
+    if chaining and query:
+        derived = chain_forward(clauses)
+        return "true" if query in derived else "false" if -query in derived else "unknown"
+    solver = solver or Solver()
+    model = solver.solve(clauses, len(atoms)).model
+    if query is None:
+        return "no" if model is None else "yes"
+    if model is None:
+        return "true"  # anything follows from a contradiction
+    return solver.ask(clauses, len(atoms), query, model[abs(query) - 1])
+
+
+def check_file(path: PathLike, *, logic: str | None = None, timeout: float = 60) -> dict[str, Any]:
+    """Report on a DIMACS file, a .txt file of English or a table of rows.
+
+    `logic` is `classical` or `chaining`; by default, rows in ProofWriter's layout are chained.
+    """
+    answers, unlabelled, faults = Counter[str](), 0, []
+    for verdict in _verdicts(path, logic, Solver(timeout=timeout)):
+        answers[verdict.answer] += 1
+        unlabelled += verdict.stated is None
+        if verdict.faults:
+            faults.append({"row": verdict.row, "cause": "; ".join(verdict.faults)})
+    counts = {"rows": answers.total(), "answers": dict(answers), "unlabelled": unlabelled}
+    return {"path": str(path), **counts, "wrong": len(faults), "faults": faults}
+
+
+def _verdicts(path: PathLike, logic: str | None, solver: Solver) -> Iterator[_Verdict]:
+    if _is_dimacs(path):
+        variables, clauses = read_dimacs(path)
+        named = re.match(r"(u?uf)\d+-", Path(path).name.lower())  # SATLIB's names
+        stated = named and {"uf": "yes", "uuf": "no"}[named[1]]
+        yield _verdict(1, answer_of(Theory([""] * variables, clauses), solver=solver), stated)
+    elif _suffix(path) == ".txt":
+        try:
+            theory = parse_english(read_text(path))
+        except SentenceError as error:
+            raise FologicError(f"{path}, line {error.line}: {error}") from None
+        yield _verdict(1, answer_of(theory, chaining=logic == "chaining", solver=solver), None)
+    else:
+        for example in read_examples(path):
+            chaining = logic == "chaining" if logic else example.proofwriter
+            try:
+                theory = parse_english(example.context)
+                answer = answer_of(theory, chaining=chaining, solver=solver)
+                faults = _meta_faults(theory, example.meta)
+            except FologicError as error:
+                error.args = (f"{path}, row {example.row}: {error}",)
+                raise
+            yield _verdict(example.row, answer, example.answer, *faults)
+
+
+def _verdict(row: int, answer: str, stated: str | None, *faults: str) -> _Verdict:
+    wrong = [f"the answer is {answer}, not {stated}"] if stated not in (None, answer) else []
+    return _Verdict(row, answer, stated, [*wrong, *faults])
+
+
+def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
+    """Where `meta` says something else than the English. It is read only if it names its atoms."""
+    if "atoms" not in meta or "clauses" not in meta:
+        return []
+    try:
+        numbers = {atom.lower(): number for number, atom in enumerate(meta["atoms"], 1)}
+        stated = {frozenset(clause) for clause in meta["clauses"]}
+        model = None if meta.get("model") is None else set(map(int, meta["model"]))
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise FologicError("meta needs a list of atoms, and lists of literals") from None
+    if missing := [atom for atom in theory.atoms if atom not in numbers]:
+        return [f"meta.atoms lacks {missing[0]!r}"]
+    theirs = {s * v: s * numbers[atom] for v, atom in enumerate(theory.atoms, 1) for s in (1, -1)}
+    said = {frozenset([theirs[v] for v in clause]) for clause in theory.clauses}
+    faults = []
+    if said != stated:
+        faults.append("the English does not say meta.clauses")
+    if theory.query and "query" in meta and meta["query"] != theirs[theory.query]:
+        faults.append("the English does not ask meta.query")
+    if model is not None and any(-v in model for v in model):
+        faults.append("meta.model makes a variable both true and false")
+    if model is not None and any(map(model.isdisjoint, said)):
+        faults.append("meta.model is not a model")
+    return faults
+
+
+def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
+    """A DIMACS file's clauses in English, a sentence each."""
+    if not _is_dimacs(path):
+        raise FologicError(f"only DIMACS is rendered, and {path} does not end in .cnf or .dimacs")
+    variables, clauses = read_dimacs(path)
+    if not clauses or not all(clauses):
+        raise FologicError(f"{path} has an empty clause or none, which English cannot say")
+    problem = Problem(variables, [], [clauses])
+    return WORDINGS[fragment](problem, Random(seed)).sentences(problem)
+
+
+def _is_dimacs(path: PathLike) -> bool:
+    return _suffix(path) in (".cnf", ".dimacs")
+
+
+def _suffix(path: PathLike) -> str:
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix

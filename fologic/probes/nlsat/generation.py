@@ -1,0 +1,226 @@
+"""Balanced data sets of distinct problems, written as they are drawn."""
+
+import json
+import marshal
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from fologic.classifier import LABELS
+from fologic.errors import FologicError, LimitError
+from fologic.files import PathLike, writing
+from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
+from fologic.probes.nlsat.problems import Problem, Sampler, Shape, critical_ratio
+from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, Solution, Solver
+from fologic.progress import progress
+
+# The ranges that a problem's ratio is drawn from, as multiples of the critical ratio.
+SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}
+SPLITS = {2: ("train", "test"), 3: ("train", "dev", "test")}
+
+_PATIENCE = 5_000  # draws in a row without the label that is wanted
+_SPARES = 64  # solved problems kept for when their label is wanted
+_SHUFFLED = 2**16  # rows whose order is drawn at once
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """What a data set holds. The fields are the options of `fologic nlsat generate`."""
+
+    fragment: str = "grl"
+    variables: Sequence[int]
+    sampling: str = "hard"
+    ratio: float | None = None  # stands in for the measured critical ratio
+    literals: int = 3
+    pairs: float | None = None
+    units: float | None = None
+    nli: bool = False
+    unknown: bool = True
+    statistics: bool | None = None
+    timeout: float = 60
+
+    def __post_init__(self) -> None:
+        if self.sampling not in SAMPLINGS:
+            raise FologicError(f"the sampling is hard, naive or easy, not {self.sampling!r}")
+        if not self.variables:
+            raise FologicError("give at least one number of variables")
+        if not (self.unknown or self.has_queries):
+            raise FologicError("--no-unknown needs queries: add --fragment ruletaker or --nli")
+        for shape in self.shapes():  # refuse a lack of words before any solving
+            WORDINGS[self.fragment](Problem(shape.nouns, [], [[]] * shape.people), Random(0))
+
+    @property
+    def has_queries(self) -> bool:
+        return self.nli or self.fragment == "ruletaker"
+
+    @property
+    def answers(self) -> Sequence[str]:
+        if not self.has_queries:
+            return SATISFIABILITY
+        return TRUTH if self.unknown else ("true", "false")
+
+    @property
+    def has_statistics(self) -> bool:
+        """Up to 12 variables, a run of Z3 costs many times what the rest of a row does."""
+        return max(self.variables) > 12 if self.statistics is None else self.statistics
+
+    def shapes(self) -> list[Shape]:
+        # Far below the threshold, only facts and short rules make anything follow from a theory.
+        short = 0.25 if self.has_queries and self.sampling == "easy" else 0
+        pairs, units = (short if share is None else share for share in (self.pairs, self.units))
+        sizes = dict.fromkeys(self.variables)
+        return [Shape(self.fragment, size, self.literals, pairs, units) for size in sizes]
+
+    def centre(self, shape: Shape) -> float:
+        return critical_ratio(shape, timeout=self.timeout) if self.ratio is None else self.ratio
+
+
+class _Solved(NamedTuple):
+    problem: Problem
+    solution: Solution
+    query: tuple[int, int] | None = None  # a person, and a literal about them
+
+
+class _Source:
+    """Distinct problems of one shape, by the answer that is wanted."""
+
+    def __init__(self, recipe: Recipe, shape: Shape, random: Random) -> None:
+        self.recipe, self.shape, self.random = recipe, shape, random
+        self.sampler, self.solver = Sampler(shape, random), Solver(timeout=recipe.timeout)
+        self.centre = recipe.centre(shape)
+        self.spares = {answer: deque[_Solved](maxlen=_SPARES) for answer in recipe.answers}
+        self.seen: set[bytes] = set()
+
+    def row(self, answer: str) -> Row:
+        for _ in range(_PATIENCE):
+            if not self.spares[answer]:
+                self._draw()
+            elif self._is_new((solved := self.spares[answer].pop()).problem):
+                return self._written(solved, answer)
+        raise LimitError(
+            f"{_PATIENCE:,} draws with {self.shape.variables} variables near the ratio "
+            f"{self.centre:.2f} gave no new problem whose answer is {answer}; "
+            "ask for fewer rows, more variables or another ratio"
+        )
+
+    def _draw(self) -> None:
+        factor = self.random.uniform(*self.random.choice(SAMPLINGS[self.recipe.sampling]))
+        problem = self.sampler.draw(self.shape.count_at(factor * self.centre))
+        solution = problem.solve(self.solver)
+        if not self.recipe.has_queries:
+            self.spares["no" if solution.model is None else "yes"].append(
+                _Solved(problem, solution)
+            )
+        elif solution.model is not None:
+            person, noun = divmod(self.random.randrange(problem.variables), problem.nouns)
+            query = self.random.choice([noun + 1, -noun - 1])
+            holds = solution.model[person * problem.nouns + noun] > 0
+            in_model = noun + 1 if holds else -noun - 1
+            answer = self.solver.ask(problem.about(person), problem.nouns, query, in_model)
+            if answer in self.spares:
+                self.spares[answer].append(_Solved(problem, solution, (person, query)))
+
+    def _is_new(self, problem: Problem) -> bool:
+        """Problems are the same if their sets of clauses are, whatever their words or queries."""
+        parts = [sorted({*map(tuple, map(sorted, p))}) for p in (problem.rules, *problem.facts)]
+        digest = blake2b(marshal.dumps(parts, 2), digest_size=12).digest()
+        if digest in self.seen:
+            return False
+        self.seen.add(digest)
+        return True
+
+    def _written(self, solved: _Solved, answer: str) -> Row:
+        problem, (model, effort), asked = solved
+        wording = WORDINGS[self.shape.fragment](problem, self.random)
+        text, clauses = " ".join(wording.sentences(problem)), problem.clauses()
+        meta = {
+            "fragment": self.shape.fragment,
+            "sampling": self.recipe.sampling,
+            "variables": problem.variables,
+            "ratio": round(len(clauses) / problem.variables, 3),
+            "atoms": wording.atoms,
+            "clauses": clauses,
+            "model": model,
+        }
+        row = {"context": text, "answer": answer}
+        if asked:
+            person, literal = asked
+            [query] = problem.shifted([literal], person)
+            meta["query"], question = query, wording.fact([literal], person)
+            if self.recipe.nli:
+                label = LABELS[TRUTH.index(answer)]
+                row = {"premise": text, "hypothesis": question, "label": label}
+            else:
+                row["context"] = f"{text} {QUERY_MARK} {question}"
+            # The effort that counts is that of the refutation.
+            clauses, effort = [*clauses, [query if answer == "false" else -query]], None
+        if self.recipe.has_statistics:
+            meta |= effort or self.solver.search(clauses, problem.variables).effort or {}
+        return {**row, "meta": meta}
+
+
+def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[Row]:
+    """Distinct rows in random order, with sizes and answers as even as `rows` allows."""
+    return _generate(recipe, [rows], seed)
+
+
+def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[Row]:
+    """The rows of one split after another."""
+    random = Random(seed)
+    shapes = recipe.shapes()
+    with progress("Measuring the critical ratio", len(shapes)) as advance:
+        cells = []
+        for shape in shapes:
+            source = _Source(recipe, shape, random)
+            cells += [(source, answer) for answer in recipe.answers]
+            advance(1)
+    with progress("Generating", sum(splits)) as advance:
+        for rows in splits:
+            for start in range(0, rows, _SHUFFLED):
+                block = [cells[i % len(cells)] for i in range(start, min(rows, start + _SHUFFLED))]
+                random.shuffle(block)
+                for source, answer in block:
+                    yield source.row(answer)
+                    advance(1)
+
+
+def write_data_set(
+    recipe: Recipe, rows: int, path: PathLike, *, splits: Sequence[float] = (), seed: int = 0
+) -> dict[str, Any]:
+    """Write one JSON Lines file, or with the shares `splits` a folder of them, and report."""
+    sizes = _split_sizes(rows, splits, Path(path)) if splits else {Path(path): rows}
+    stream = _generate(recipe, [*sizes.values()], seed)
+    encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+    files = []
+    with ExitStack() as stack:  # no split replaces an old one until all are written
+        for file, size in sizes.items():
+            output, answers = stack.enter_context(writing(file)), Counter[str]()
+            for row in islice(stream, size):
+                output.write(f"{encode(row)}\n")
+                answers[row["label" if recipe.nli else "answer"]] += 1
+            files.append(
+                {"path": str(file), "rows": size, "answers": dict(sorted(answers.items()))}
+            )
+        next(stream, None)
+    ratios = [{"variables": s.variables, "ratio": recipe.centre(s)} for s in recipe.shapes()]
+    return {"rows": rows, "files": files, "ratios": ratios}
+
+
+def _split_sizes(rows: int, shares: Sequence[float], folder: Path) -> dict[Path, int]:
+    if len(shares) not in SPLITS or not all(0 < share < float("inf") for share in shares):
+        raise FologicError("--splits takes two or three positive shares, such as 80,10,10")
+    if folder.is_file() or folder.suffix.lower() in (".jsonl", ".gz"):
+        raise FologicError(f"with --splits the output is a folder, and {folder} names a file")
+    held_out = [round(rows * share / sum(shares)) for share in shares[1:]]
+    sizes = [rows - sum(held_out), *held_out]
+    if min(sizes) < 1:
+        raise FologicError(f"{rows:,} rows are too few: a split would be empty")
+    return {folder / f"{n}.jsonl": size for n, size in zip(SPLITS[len(shares)], sizes, strict=True)}

@@ -1,0 +1,153 @@
+"""Random problems, and the measured number of clauses at which half of them are satisfiable."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from fologic.errors import FologicError, LimitError
+from fologic.probes.nlsat.solver import Clause, Solution, Solver
+
+FRAGMENTS = ("grl", "rcl", "ruletaker")
+MAX_VARIABLES = 2_000
+MAX_CLAUSES = 100_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A family of problems. In the relative clause language, `variables` counts ground atoms."""
+
+    fragment: str
+    variables: int
+    literals: int = 3
+    pairs: float = 0  # the share of clauses that have two literals
+    units: float = 0  # the share that have one
+
+    def __post_init__(self) -> None:
+        if self.fragment not in FRAGMENTS:
+            raise FologicError(f"the fragment is grl, rcl or ruletaker, not {self.fragment!r}")
+        if not 2 <= self.literals <= 5:
+            raise FologicError(f"a clause has 2 to 5 literals, not {self.literals}")
+        if self.variables < self.literals:
+            raise FologicError(f"{self.variables} variables are too few for {self.literals}-SAT")
+        if self.variables > MAX_VARIABLES:
+            raise LimitError(
+                f"{self.variables:,} variables are past the limit of {MAX_VARIABLES:,}"
+            )
+        if not (self.pairs >= 0 and self.units >= 0 and self.pairs + self.units <= 1):
+            raise FologicError("--pairs and --units are shares of the clauses, at most 1 together")
+
+    @property
+    def people(self) -> int:
+        """How many individuals the rules are grounded for: 70 atoms are 7 people and 10 nouns."""
+        if self.fragment != "rcl":
+            return 1
+        most = min(math.isqrt(self.variables), self.variables // 5)
+        return max((n for n in range(1, most + 1) if self.variables % n == 0), default=1)
+
+    @property
+    def nouns(self) -> int:
+        return self.variables // self.people
+
+    def count_at(self, ratio: float) -> int:
+        """The clauses per person that give `ratio` ground clauses per variable."""
+        if not 0 < ratio < math.inf:
+            raise FologicError(f"a ratio of clauses to variables is above 0, not {ratio}")
+        if ratio * self.variables > MAX_CLAUSES:
+            raise LimitError(f"the ratio {ratio:g} gives more than {MAX_CLAUSES:,} clauses")
+        return max(1, round(ratio * self.nouns))
+
+
+class Problem(NamedTuple):
+    """Clauses over the variables 1 to `nouns`, of which each person has a copy."""
+
+    nouns: int
+    rules: list[Clause]  # hold of everyone
+    facts: list[list[Clause]]  # for each person, what holds of them alone
+
+    @property
+    def variables(self) -> int:
+        return self.nouns * len(self.facts)
+
+    def about(self, person: int) -> list[Clause]:
+        return self.rules + self.facts[person]
+
+    def shifted(self, literals: list[int], person: int) -> list[int]:
+        """The ground literals that these are for one person."""
+        offset = person * self.nouns
+        return [v + offset if v > 0 else v - offset for v in literals]
+
+    def clauses(self) -> list[Clause]:
+        """The ground clauses, in the order of the sentences."""
+        people = range(len(self.facts))
+        if len(people) == 1:
+            return self.about(0)
+        rules = [self.shifted(rule, person) for rule in self.rules for person in people]
+        return rules + [self.shifted(fact, p) for p in people for fact in self.facts[p]]
+
+    def solve(self, solver: Solver) -> Solution:
+        """No clause links two people, so each is solved alone."""
+        if len(self.facts) == 1:
+            return solver.solve(self.about(0), self.nouns)
+        model = []
+        for person in range(len(self.facts)):
+            if (own := solver.solve(self.about(person), self.nouns).model) is None:
+                return Solution(None)
+            model += self.shifted(own, person)
+        return Solution(model)
+
+
+class Sampler:
+    """Random k-SAT: independent clauses of distinct variables, each negated half the time."""
+
+    def __init__(self, shape: Shape, random: Random) -> None:
+        self.shape, self.random = shape, random
+        self._stream = _random_clauses(shape.nouns, shape.literals, random.getrandbits(64))
+
+    def draw(self, count: int) -> Problem:
+        """A problem with `count` clauses per person.
+
+        The number of sentences of each kind is fixed by `count`, or it would hint at the label.
+        """
+        own = max(1, count // 10) if self.shape.fragment == "rcl" else 0
+        facts = [self._clauses(own) for _ in range(self.shape.people)]
+        return Problem(self.shape.nouns, self._clauses(count - own), facts)
+
+    def _clauses(self, count: int) -> list[Clause]:
+        clauses = list(islice(self._stream, count))
+        if short := round(count * (self.shape.units + self.shape.pairs)):
+            units = round(count * self.shape.units)
+            for index, place in enumerate(self.random.sample(range(count), short)):
+                del clauses[place][1 if index < units else 2 :]
+        return clauses
+
+
+def _random_clauses(variables: int, literals: int, seed: int) -> Iterator[Clause]:
+    generator = np.random.default_rng(seed)
+    while True:
+        block = generator.integers(1, variables + 1, (2048, literals))
+        block = block[np.diff(np.sort(block)).all(axis=1)]
+        yield from (block * generator.choice([-1, 1], block.shape)).tolist()
+
+
+@cache
+def critical_ratio(shape: Shape, *, timeout: float = 60) -> float:
+    """The clauses per variable at which half of the problems are satisfiable.
+
+    A staircase (Robbins-Monro) steps up after a satisfiable problem and down after an
+    unsatisfiable one. Its seed is fixed, so that all data sets of a shape share one ratio.
+    """
+    sampler, solver = Sampler(shape, Random(0)), Solver(timeout=timeout)
+    steps = max(80, 20_000 // shape.nouns)  # the transition sharpens as problems grow
+    ratio, visited = 2**shape.literals / 2, []
+    for step in range(1, steps + 1):
+        satisfiable = sampler.draw(shape.count_at(ratio)).solve(solver).model is not None
+        ratio *= math.exp((0.25 if satisfiable else -0.25) / step**0.6)
+        visited.append(ratio)
+    return fmean(visited[steps // 4 :])

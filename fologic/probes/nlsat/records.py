@@ -1,0 +1,73 @@
+"""Rows of problems, in NLSat's layout, in ProofWriter's, or as premise and hypothesis."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fologic.classifier import LABELS
+from fologic.errors import FologicError
+from fologic.files import PathLike
+from fologic.nli.tables import read_records, row_error
+from fologic.probes.nlsat.english import QUERY_MARK
+from fologic.probes.nlsat.solver import TRUTH
+
+_COLUMNS = {
+    "context": ("context", "premise", "theory", "sentence1"),
+    "hypothesis": ("hypothesis", "sentence2"),
+    "question": ("question",),
+    "answer": ("answer", "gold_label", "label"),
+    "options": ("options",),
+    "meta": ("meta",),
+}
+_SATISFIABILITY = {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"}
+_TRUTH = dict(zip(TRUTH + LABELS, TRUTH * 2, strict=True))
+
+
+class Example(NamedTuple):
+    row: int
+    context: str  # ends `$query$ q` if there is a query
+    answer: str | None
+    meta: dict[str, Any]
+    proofwriter: bool = False  # it came as a multiple-choice question
+
+
+def read_examples(path: PathLike) -> Iterator[Example]:
+    number = 0
+    for number, *values in read_records(path, _COLUMNS, optional=[*_COLUMNS][1:]):
+        try:
+            yield _example(number, *values)
+        except FologicError as error:
+            raise row_error(path, number, str(error)) from None
+    if not number:
+        raise FologicError(f"{path} has no rows")
+
+
+def _example(
+    number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
+) -> Example:
+    if not isinstance(context, str):
+        raise FologicError(f"the context is not text: {context!r:.60}")
+    if question:  # "... true, false, or unknown? Dave is not furry."
+        hypothesis = str(question).rstrip("? ").rpartition("?")[2]
+    if hypothesis:
+        context = f"{context} {QUERY_MARK} {str(hypothesis).strip()}"
+
+    spelling = "" if answer is None else str(answer).strip().lower()
+    if isinstance(options, list):  # the answer B, of ["A) True", "B) False"]
+        letters = (str(option).lower().partition(") ") for option in options)
+        spelling = next((text for letter, _, text in letters if letter == spelling), spelling)
+    known = _TRUTH if QUERY_MARK in context else _SATISFIABILITY
+    if spelling and spelling not in known:
+        raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
+    return Example(number, context, known.get(spelling), _object(meta), bool(question and options))
+
+
+def _object(meta: Any) -> dict[str, Any]:
+    """A table holds `meta` as JSON text."""
+    try:
+        meta = json.loads(meta) if meta and isinstance(meta, str) else meta or {}
+    except (ValueError, RecursionError):
+        meta = None
+    if not isinstance(meta, dict):
+        raise FologicError("meta is not a JSON object")
+    return meta
