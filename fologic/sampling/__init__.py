@@ -1,1 +1,5 @@
-"""Labelled data sets drawn from a sentence."""
+"""Labelled data sets: drawing them from a sentence, reading them and scoring them."""
+
+from fologic.sampling.labelled import Example, read_labelled
+
+__all__ = ["Example", "read_labelled"]

@@ -1,0 +1,99 @@
+"""The textbook normal form, Eq. 4: ∃z_1 … ∃z_k [⋀ ∃^{=z_i}p. φ_i ∧ χ]."""
+
+from typing import Any
+
+from fologic import syntax
+from fologic.dag import rewrite
+from fologic.errors import LimitError
+from fologic.normal import to_circuit
+from fologic.normal.gates import Gates, negate
+from fologic.normal.readable import readable
+from fologic.syntax import Compare, Count, Formula, IfThenElse, Node, Term, Variable
+
+BUDGET = 1_000_000  # steps: a few seconds
+
+
+def textbook_form(sentence: Formula) -> Formula:
+    """An equivalent sentence `Exists(z, And(#p[φ_1] = z_1, ..., #p[φ_k] = z_k, χ))`, with k ≥ 1.
+
+    Each φ_i is connectives over Q and MOD atoms; χ is connectives over linear comparisons of z.
+    """
+    variables: dict[Formula, Variable] = {}
+
+    def named(node: Node, children: list[Any]) -> Node:
+        if not isinstance(node, Count):
+            return node.rebuilt(children)
+        return syntax.add(
+            (weight, variables.setdefault(body, Variable(f"z_{len(variables) + 1}")))
+            for weight, body in _plain_counts(node)
+        )
+
+    condition = readable(rewrite(_without_choices(to_circuit(sentence)), named))
+    variables = variables or {syntax.TRUE: Variable("z_1")}
+    counts = [syntax.count(body).equals(z) for body, z in variables.items()]
+    return syntax.Exists(
+        tuple(z.name for z in variables.values()), syntax.And((*counts, condition))
+    )
+
+
+def _plain_counts(count: Count) -> list[tuple[int, Formula]]:
+    """Each weight in a table, with the formula for the positions that it weighs."""
+    atoms = {symbol: syntax.symbol_at(symbol) for symbol in count.weights.table}
+    groups: dict[int, list[Formula]] = {}
+    for symbol, weight in count.weights.entries:
+        groups.setdefault(weight, []).append(atoms[symbol])
+    conjuncts = {weight: [syntax.any_of(group)] for weight, group in groups.items()}
+    conjuncts[count.weights.other] = [~atom for atom in atoms.values()]
+    region = [] if count.body is syntax.TRUE else [count.body]
+    return [(w, syntax.all_of([*parts, *region])) for w, parts in conjuncts.items() if w]
+
+
+def _without_choices(circuit: Formula) -> Formula:
+    """The circuit with each comparison of if-then-else terms split into cases."""
+    gates = Gates(BUDGET)
+    cases: dict[Node, Formula] = {}
+    done: dict[Node, Any] = {}
+    stack: list[Node] = [circuit]
+    try:
+        while stack:
+            node = stack[-1]
+            if isinstance(node, Compare):
+                if node not in cases:
+                    cases[node] = _split(gates, node)
+                parts = [] if cases[node] is node else [cases[node]]
+            else:
+                parts = list(node.children)  # type: ignore[arg-type]
+            if waiting := [part for part in parts if part not in done]:
+                stack += waiting
+            elif not parts:
+                done[stack.pop()] = node
+            elif isinstance(node, Compare):
+                done[stack.pop()] = done[cases[node]]
+            else:
+                done[stack.pop()] = gates.rebuild(node, [done[part] for part in parts])
+    except LimitError:
+        raise LimitError(
+            f"the textbook form takes more than {BUDGET:,} steps to build: it has no if-then-else, "
+            "so each condition inside a count doubles it. The other forms stay small"
+        ) from None
+    return done[circuit]
+
+
+def _split(gates: Gates, comparison: Compare) -> Formula:
+    """The two cases of the first condition in a comparison, or itself if it has none."""
+    terms, constant = gates.linear(comparison.left)
+    condition = next((t.condition for t in terms if isinstance(t, IfThenElse)), None)
+    if condition is None:
+        return comparison
+
+    def case(holds: bool) -> Formula:
+        def branch(term: Term) -> Term:
+            if isinstance(term, IfThenElse) and term.condition is condition:
+                return term.then if holds else term.otherwise
+            return term
+
+        total = syntax.add(((c, branch(term)) for term, c in terms.items()), constant)
+        guard = condition if holds else negate(condition)
+        return gates.all_of([guard, gates.compare(comparison.relation, total)])
+
+    return gates.any_of([case(True), case(False)])
