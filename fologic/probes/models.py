@@ -73,7 +73,9 @@ class Model:
 
     def fingerprint(self) -> str:
         """Tells apart models that might predict differently."""
-        sums = torch.stack([weight.detach().norm() for weight in self.network.parameters()])
+        # Sums of the weights' bits are exact, and so the same on any device and thread count.
+        weights = self.network.parameters()
+        sums = torch.stack([w.detach().view(torch.int32).sum(dtype=torch.int32) for w in weights])
         targets = [self.target(label) for label in range(len(self.labels))]
         facts = sums.tolist(), targets, self.template, self.bfloat16
         return hashlib.sha256(repr(facts).encode()).hexdigest()

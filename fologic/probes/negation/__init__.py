@@ -1,1 +1,5 @@
-"""The three experiments on external negation."""
+"""External negation on pretrained NLI models: challenge sets, experiments and a front end."""
+
+from fologic.probes.negation.front_end import NegationProof
+
+__all__ = ["NegationProof"]

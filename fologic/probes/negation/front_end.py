@@ -1,0 +1,105 @@
+"""T′ around any NLI model: delete the run of prefixes, ask the model, and flip its label."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from typing import Any
+
+from fologic.classifier import LABELS, flipped
+from fologic.errors import FologicError
+from fologic.files import PathLike
+from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
+from fologic.nli.tokens import TOKEN
+
+Pair = tuple[str, str]
+Predictor = Callable[[list[Pair]], Iterable[Any]]
+
+_BLOCK_ROWS = 4096
+_LABEL_INDEX = {spelling: n for n, name in enumerate(LABELS) for spelling in (name, str(n))}
+
+
+class NegationProof:
+    """An NLI model that cancels negation prefixes, however many and in whatever order.
+
+    `model` is a Hugging Face model's name or folder, which is loaded with `options` (see
+    `load_model`), or a function from a list of (premise, hypothesis) to their labels.
+    """
+
+    def __init__(
+        self,
+        model: PathLike | Predictor,
+        *,
+        prefixes: Sequence[str] = DEFAULT_PREFIXES,
+        **options: Any,
+    ) -> None:
+        texts = [prefixes] if isinstance(prefixes, str) else prefixes
+        spelled = [[token.lower() for token in TOKEN.findall(text)] for text in texts]
+        check_prefixes(spelled)
+        self._symbols: dict[str, int] = {}
+        self._prefixes = [
+            [self._symbols.setdefault(token, len(self._symbols)) for token in prefix]
+            for prefix in spelled
+        ]
+        if isinstance(model, str | os.PathLike):
+            from fologic.probes.loading import load_model
+
+            model = load_model(model, LABELS, **options).predict
+        elif options:
+            raise TypeError(f"{', '.join(options)} can only be given with a model's name")
+        self._model: Predictor = model
+
+    def predict(self, pairs: Iterable[Pair]) -> list[str]:
+        """The label of each (premise, hypothesis)."""
+        pairs = [_checked(pair) for pair in pairs]
+        cancelled = self.cancel([hypothesis for _, hypothesis in pairs])
+        plain = [(premise, text) for (premise, _), (text, _) in zip(pairs, cancelled, strict=True)]
+        labels = [_index(label) for label in self._model(plain)]
+        if len(labels) != len(pairs):
+            raise FologicError(f"the model gave {len(labels):,} labels for {len(pairs):,} pairs")
+        return [LABELS[flipped(label, n)] for label, (_, n) in zip(labels, cancelled, strict=True)]
+
+    def cancel(self, hypotheses: Sequence[str]) -> list[tuple[str, int]]:
+        """Each hypothesis without the prefixes that it starts with, and their number."""
+        blocks = range(0, len(hypotheses), _BLOCK_ROWS)
+        return [pair for n in blocks for pair in self._cancel(hypotheses[n : n + _BLOCK_ROWS])]
+
+    def _cancel(self, hypotheses: Sequence[str]) -> Iterable[tuple[str, int]]:
+        import numpy as np
+        import torch
+
+        from fologic.compiler.negation import find_run
+
+        # A run cannot pass a word that is in no prefix, so the rest of the text is not read.
+        heads = [
+            [*takewhile(lambda token: token[0].lower() in self._symbols, TOKEN.finditer(text))]
+            for text in hypotheses
+        ]
+        lengths = torch.tensor([len(head) for head in heads])
+        tokens = np.zeros((len(heads), 1 + int(lengths.max())), np.int32)
+        for row, head in zip(tokens, heads, strict=True):
+            row[: len(head)] = [self._symbols[token[0].lower()] for token in head]
+        run = find_run(torch.from_numpy(tokens), lengths, self._prefixes, start=lengths * 0)
+
+        found = zip(hypotheses, heads, run.size.tolist(), run.prefixes.tolist(), strict=True)
+        for text, head, size, count in found:
+            if count:
+                # The text is cut, not its BPE tokens, which depend on case and on spaces.
+                rest = text[head[size - 1].end() :].lstrip()
+                text = rest[:1].upper() + rest[1:] if head[0][0][0].isupper() else rest
+            yield text, count
+
+
+def _checked(pair: Any) -> Pair:
+    match pair:
+        case (str(premise), str(hypothesis)):
+            return premise, hypothesis
+    raise FologicError(f"expected a list of (premise, hypothesis), and it holds {pair!r:.60}")
+
+
+def _index(label: Any) -> int:
+    if (index := _LABEL_INDEX.get(str(label).lower())) is None:
+        raise FologicError(
+            f"the model gave the label {label!r:.60}; it should give one of {', '.join(LABELS)}, "
+            "or 0, 1 or 2 in that order"
+        )
+    return index

@@ -1,0 +1,81 @@
+"""Experiment 3: how close a model's embeddings of equivalent hypotheses are."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from fologic.nli.records import Row
+from fologic.probes.models import Model
+from fologic.probes.negation.challenge import Pool
+from fologic.progress import progress
+
+A, B = 0, 1  # the prefix that inoculation saw, and the other one
+
+
+class Comparison(NamedTuple):
+    """H under m times one prefix, against H under a prefix `other_depth` times (None: m times)."""
+
+    figure: int
+    prefix: int
+    other: int
+    other_depth: int | None
+
+    def depths(self, deepest: int) -> range:
+        """The values of m at which both sides mean the same."""
+        if self.other_depth is None:
+            return range(1, deepest + 1)
+        return range(2 - self.other_depth % 2, deepest + 1, 2)
+
+    def __str__(self) -> str:
+        times = {None: "ᵐ", 1: "¹", 2: "²"}.get(self.other_depth)
+        return f"{'AB'[self.prefix]}ᵐH ~ {'AB'[self.other] + times if times else ''}H"
+
+
+# Each is named by the paper's figure that plots it.
+COMPARISONS = (
+    Comparison(2, B, B, 1),
+    Comparison(3, A, A, 1),
+    Comparison(4, A, A, 2),
+    Comparison(5, A, A, 0),
+    Comparison(6, B, B, 2),
+    Comparison(7, B, B, 0),
+    Comparison(8, B, A, 2),
+    Comparison(9, A, B, 2),
+    Comparison(10, B, A, 1),
+    Comparison(11, A, B, 1),
+    Comparison(12, A, B, None),
+)
+
+
+class Similarities(NamedTuple):
+    curves: dict[Comparison, dict[int, float]]  # the mean cosine at each m
+    phrases: float
+
+
+def similarities(
+    model: Model,
+    pool: Pool,
+    rows: Sequence[Row],
+    depth: int,
+    prefixes: tuple[str, str],
+    phrases: tuple[str, str],
+) -> Similarities:
+    """Mean cosine similarities of the hypotheses' mean-pooled embeddings."""
+    embedded = {}
+    depths = range(1, max(depth, 2) + 1)
+    with progress("embedding", len(rows) * (1 + 2 * len(depths))) as advance:
+        for prefix, m in [(A, 0), *((prefix, m) for prefix in (A, B) for m in depths)]:
+            negated = pool.negate(rows, m, [prefixes[prefix]])
+            embedded[prefix, m] = model.embed([row.hypothesis for row in negated])
+            advance(len(rows))
+    embedded[B, 0] = embedded[A, 0]
+
+    def cosine(comparison: Comparison, m: int) -> float:
+        _, prefix, other, other_depth = comparison
+        against = embedded[other, m if other_depth is None else other_depth]
+        return torch.cosine_similarity(embedded[prefix, m], against).mean().item()
+
+    curves = {c: {m: cosine(c, m) for m in c.depths(depth)} for c in COMPARISONS}
+    first, second = model.embed(phrases)
+    return Similarities(curves, torch.cosine_similarity(first, second, dim=0).item())
