@@ -1,8 +1,27 @@
 """The construction of Theorem 1: f, and the classifier T′."""
 
 from fologic.compiler.negation.construction import OMEGA, Construction
+from fologic.compiler.negation.engines import (
+    ENGINES,
+    KernelEngine,
+    NegationAware,
+    SentenceEngine,
+    TransformerEngine,
+)
 from fologic.compiler.negation.padding import pad
 from fologic.compiler.negation.runs import Run, find_run
 from fologic.compiler.negation.sentence import negation_sentence
 
-__all__ = ["OMEGA", "Construction", "Run", "find_run", "negation_sentence", "pad"]
+__all__ = [
+    "ENGINES",
+    "OMEGA",
+    "Construction",
+    "KernelEngine",
+    "NegationAware",
+    "Run",
+    "SentenceEngine",
+    "TransformerEngine",
+    "find_run",
+    "negation_sentence",
+    "pad",
+]

@@ -1,12 +1,14 @@
 """The paper's f, on batches, and its inverse.
 
-f(σ) is |σ| + 1 rows of w columns. Column m holds σ_m in its first m rows, and Ω in the rest.
+f(σ) is a grid of |σ| + 1 rows and w columns. Column m holds σ_m in its first m rows, and Ω in the
+rest.
 """
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fologic.compiler.alphabet import as_batch
 from fologic.errors import FologicError
 
 
@@ -15,48 +17,54 @@ def pad(
 ) -> tuple[Tensor, Tensor]:
     """Equation 2: the tokens and the lengths of f(σ), for each row σ of the batch.
 
-    `omega` is the index of Ω, which is above every token. Checking that the rows fit in `width`
-    waits for the device only if the tensor is wider than that.
+    `omega` is the index of Ω, which is above every token.
     """
+    tokens, lengths = as_batch(tokens, lengths)
+    lengths = checked_lengths(tokens, lengths, width)
+    first = first_row(tokens, lengths, width=width, omega=omega)
+    floor = triangle(min(tokens.shape[1], width) + 1, first, omega=omega)
+    return grid(first, floor).flatten(1), (lengths + 1) * width
+
+
+def checked_lengths(tokens: Tensor, lengths: Tensor | None, width: int) -> Tensor:
+    """The rows' lengths, if all fit. This waits for the device only if the tensor is too wide."""
     if lengths is None:
         lengths = torch.full((len(tokens),), tokens.shape[1], device=tokens.device)
     if tokens.shape[1] > width:
-        check_width(lengths, width)
-    columns = spread(tokens, lengths, width=width, omega=omega)
-    floor = triangle(min(tokens.shape[1], width) + 1, columns, omega=omega)
-    return repeat_rows(columns, floor).flatten(1), (lengths.long() + 1) * width
+        for row in (lengths > width).nonzero()[:1, 0].tolist():
+            raise FologicError(
+                f"row {row} has {int(lengths[row])} tokens, but T′ was built for at most {width}"
+            )
+    return lengths
 
 
-def check_width(lengths: Tensor, width: int) -> None:
-    if len(too_long := (lengths.long() > width).nonzero()):
-        row = int(too_long[0])
-        raise FologicError(
-            f"row {row + 1} has {int(lengths[row])} tokens, but T′ was built for at most {width}"
-        )
-
-
-def spread(tokens: Tensor, lengths: Tensor, *, width: int, omega: int) -> Tensor:
-    """The first row of f(σ): σ, then Ω up to the width."""
-    tokens = tokens[:, :width].int()
-    outside = torch.arange(tokens.shape[1], device=tokens.device) >= lengths.long()[:, None]
+def first_row(tokens: Tensor, lengths: Tensor, *, width: int, omega: int) -> Tensor:
+    """σ, then Ω up to the width, in a type that can hold a column's total."""
+    tokens = tokens[:, :width].to(torch.int32 if omega * (width + 1) < 2**31 else torch.int64)
+    outside = torch.arange(tokens.shape[1], device=tokens.device) >= lengths[:, None]
     tokens = tokens.masked_fill(outside, omega)
     return functional.pad(tokens, (0, width - tokens.shape[1]), value=omega)
 
 
-def triangle(rows: int, like: Tensor, *, omega: int) -> Tensor:
+def triangle(rows: int, first: Tensor, *, omega: int) -> Tensor:
     """Ω below the diagonal, and 0 elsewhere."""
-    return like.new_full((rows, like.shape[1]), omega).tril_(-1)
+    return first.new_full((rows, first.shape[1]), omega).tril_(-1)
 
 
-def repeat_rows(columns: Tensor, floor: Tensor) -> Tensor:
-    """f(σ) as [batch, rows, w]. Ω is the largest index, so a maximum writes it."""
-    return torch.maximum(columns[:, None, :], floor)
+def grid(first: Tensor, floor: Tensor) -> Tensor:
+    """f(σ) as [batch, rows, w]. Ω is the largest index, so a maximum with the triangle writes it."""
+    return torch.maximum(first[:, None, :], floor)
 
 
-def read_columns(totals: Tensor, rows: int | Tensor, *, omega: int) -> Tensor:
-    """Lemma 1: σ, then Ω, from the totals of the columns of f(σ) over `rows` rows.
+def column_totals(grid: Tensor) -> Tensor:
+    """Each column's count, with every symbol weighted by its index."""
+    return grid.sum(1, dtype=torch.promote_types(grid.dtype, torch.int32))
+
+
+def read_columns(totals: Tensor, rows: int, *, omega: int) -> Tensor:
+    """Lemma 1: σ, then Ω, from the totals of the columns.
 
     Column m counts σ_m exactly m times, so its total falls short of Ω's by m (Ω - σ_m).
     """
     copies = torch.arange(1, totals.shape[1] + 1, dtype=totals.dtype, device=totals.device)
-    return omega - (rows * omega - totals) // copies
+    return omega - torch.div(rows * omega - totals, copies, rounding_mode="trunc")

@@ -6,7 +6,7 @@ gates of constant depth. Here m is always a constant position, from 1 to w.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from fologic.classifier import Classifier
@@ -25,7 +25,6 @@ from fologic.syntax import (
     Term,
     Weights,
     add,
-    all_of,
     any_of,
     if_then_else,
     mod,
@@ -138,37 +137,37 @@ class ScalingSentence:
 
         return ~self.gone[m] & rewrite(region, shifted)
 
+    def by_position(self, count: Count) -> bool:
+        """Whether the count needs each position's fate. If not, the run's weight is subtracted."""
+        return count.body is not TRUE
+
     def stripped_counts(self, counts: list[Count]) -> dict[Count, Term]:
         """Each count of T, as it is on the string without its run."""
         padded = self.construction.padded
-        by_position = [count for count in counts if padded or count.body is not TRUE]
-        parts = _decompose(list({count.weights: None for count in by_position}), padded)
-        totals: dict[tuple[Formula, Weights], Term] = {}
+        read = [count for count in counts if padded or self.by_position(count)]
+        parts = _decompose(list({count.weights: None for count in read}), padded)
 
-        def total(region: Formula, table: Weights) -> Term:
-            if (region, table) not in totals:
-                totals[region, table] = add(
-                    (1, self._kept(m, region, table)) for m in self.positions
-                )
-            return totals[region, table]
+        @cache
+        def kept(region: Formula | None) -> list[Formula]:
+            return [TRUE if region is None else self.lands_in(m, region) for m in self.positions]
 
-        stripped = {}
-        for count in counts:
-            whole: Term = count
-            if padded or count.body is not TRUE:
-                whole = add((c, total(count.body, table)) for c, table in parts[count.weights])
-            if count.body is TRUE:
-                # Order does not matter here, and what each prefix weighs is known.
-                lost = ((sum(map(count.weights.of, p)), n) for p, n in self.removed.items())
-                whole -= add(lost)
-            stripped[count] = whole
-        return stripped
+        @cache
+        def total(region: Formula | None, table: Weights) -> Term:
+            return add((1, self.weight(m, table, k)) for m, k in enumerate(kept(region), 1))
 
-    def _kept(self, m: int, region: Formula, table: Weights) -> Term:
-        conditions = [] if region is TRUE else [self.lands_in(m, region)]
+        def stripped(count: Count) -> Term:
+            if self.by_position(count):
+                return add((c, total(count.body, table)) for c, table in parts[count.weights])
+            whole = add((c, total(None, t)) for c, t in parts[count.weights]) if padded else count
+            return whole - add((sum(map(count.weights.of, p)), n) for p, n in self.removed.items())
+
+        return {count: stripped(count) for count in counts}
+
+    def weight(self, m: int, table: Weights, condition: Formula) -> Term:
+        """The weight of σ_m if the condition holds. With f, the table's weights are 0 and 1."""
         if self.construction.padded:
-            return if_then_else(all_of([*conditions, self.column(m, table) > 0]), 1, 0)
-        return if_then_else(all_of(conditions), self.column(m, table), 0)
+            return if_then_else(condition & (self.column(m, table) > 0), 1, 0)
+        return if_then_else(condition, self.column(m, table), 0)
 
 
 def _how_many(formulas: list[Formula]) -> Term:

@@ -29,9 +29,9 @@ def count_positions(gates: Gates, position: str, body: Formula, table: Weights) 
     """Σ over classes of "if the body holds for this class then its count else 0"."""
     counts: dict[Formula, list[tuple[Any, Term]]] = {}
     for part, residual in _by_symbol(gates, position, body, table):
-        for region, verdict in _by_residue(gates, position, residual):
-            folded = gates.fold_counts(region, {Count("p", region, part): 1})
-            counts.setdefault(verdict, []).extend((c, count) for count, c in folded.items())
+        unit, lowest = gates.fold_tables((1, part))
+        for region, verdict in _by_residue(gates, position, residual) if unit else ():
+            counts.setdefault(verdict, []).append((unit, Count("p", region, lowest)))
     return add((1, gates.choose(verdict, add(terms), ZERO)) for verdict, terms in counts.items())
 
 
@@ -57,6 +57,9 @@ def _by_symbol(
         if isinstance(node, Symbol):
             for symbol in sorted(node.symbols):
                 atoms.setdefault(symbol, []).append(node)
+    if not atoms:
+        yield table, body
+        return
     classes: dict[frozenset[Node], dict[str, int]] = {}
     for symbol, true_atoms in atoms.items():
         classes.setdefault(frozenset(true_atoms), {})[symbol] = table.of(symbol)
@@ -68,7 +71,7 @@ def _by_symbol(
         def settled(atom: Node, true: frozenset[Node] = true) -> Node:
             return TRUE if atom in true else FALSE if isinstance(atom, Symbol) else atom
 
-        yield part, _settle(gates, position, body, settled) if atoms else body
+        yield part, _settle(gates, position, body, settled)
 
 
 def _by_residue(gates: Gates, position: str, body: Formula) -> Iterator[tuple[Formula, Formula]]:

@@ -21,6 +21,7 @@ from fologic.syntax import (
     Rational,
     Sum,
     Term,
+    Weights,
 )
 
 _WIDEST_FLATTENED = 16  # a wider junction stays a shared operand, so a chain costs linear time
@@ -44,6 +45,7 @@ class Gates:
     def __init__(self, budget: int) -> None:
         self._budget = self._left = budget
         self._ranks: dict[Node, int] = {}
+        self._folded: dict[object, tuple[Rational, Weights]] = {}
 
     def spend(self, steps: int) -> None:
         self._left -= steps
@@ -162,27 +164,30 @@ class Gates:
             for coefficient, summand in total.terms:
                 factors[summand] = factors.get(summand, 0) + factor * coefficient
             self.spend(1 + len(total.terms))
-        counts: dict[Formula, dict[Count, Rational]] = {}
-        for atom in [atom for atom in factors if isinstance(atom, Count)]:
-            counts.setdefault(atom.body, {})[atom] = factors.pop(atom)
-        for body, group in counts.items():
-            factors |= self.fold_counts(body, group) if len(group) > 1 else group
+        regions: dict[Formula, list[Count]] = {}
+        for atom in factors:
+            if isinstance(atom, Count):
+                regions.setdefault(atom.body, []).append(atom)
+        for region, counts in regions.items():
+            if len(counts) > 1:
+                unit, table = self.fold_tables(*((factors.pop(c), c.weights) for c in counts))
+                factors[Count("p", region, table)] = unit
         ordered = sorted((atom for atom in factors if factors[atom]), key=self._rank)
         return {atom: factors[atom] for atom in ordered}, constant
 
-    def fold_counts(self, body: Formula, counts: dict[Count, Rational]) -> dict[Count, Rational]:
-        """A sum of counts as a multiple of one, whose table is in lowest terms."""
-        other = sum(factor * count.weights.other for count, factor in counts.items())
-        table: dict[str, Rational] = {}
-        for count, factor in counts.items():
-            self.spend(1 + len(count.weights.entries) // _ENTRIES_A_STEP)
-            for symbol, weight in count.weights.entries:
-                table[symbol] = table.get(symbol, other) + factor * (weight - count.weights.other)
-        unit = _content([*(table[s] for s in sorted(table) if table[s] != other), other])
-        if not unit:
-            return {}
-        scaled = {symbol: weight // unit for symbol, weight in table.items()}
-        return {Count("p", body, syntax.weights(scaled, other // unit)): unit}
+    def fold_tables(self, *tables: tuple[Rational, Weights]) -> tuple[Rational, Weights]:
+        """Σ factor · table, as a multiple of one table in lowest terms."""
+        if tables not in self._folded:
+            other = sum(factor * table.other for factor, table in tables)
+            total: dict[str, Rational] = {}
+            for factor, table in tables:
+                self.spend(1 + len(table.entries) // _ENTRIES_A_STEP)
+                for symbol, weight in table.entries:
+                    total[symbol] = total.get(symbol, other) + factor * (weight - table.other)
+            unit = _content([*(total[s] for s in sorted(total) if total[s] != other), other])
+            scaled = {symbol: weight // (unit or 1) for symbol, weight in total.items()}
+            self._folded[tables] = unit, syntax.weights(scaled, other // (unit or 1))
+        return self._folded[tables]
 
 
 def _merge_symbols(kind: type[syntax.Junction], operands: Iterable[Formula]) -> list[Formula]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fologic import syntax
-from fologic.dag import rewrite
+from fologic.dag import fold
 from fologic.normal.circuit import to_circuit
 from fologic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
 
@@ -18,7 +18,13 @@ def normalize(sentence: Formula) -> Formula:
 
 def readable(circuit: Formula) -> Formula:
     """Small tables spelled out as counts, and comparisons with no minus signs."""
-    return rewrite(circuit, _tidy)
+    return readable_all([circuit])[0]
+
+
+def readable_all(nodes: list[Node]) -> list[Any]:
+    """The same for several nodes, whose shared parts are tidied once."""
+    tidied = fold(nodes, _tidy)
+    return [tidied[node] for node in nodes]
 
 
 def _tidy(node: Node, children: list[Any]) -> Node:
