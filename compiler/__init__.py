@@ -2,5 +2,6 @@
 
 from fologic.compiler.alphabet import Alphabet
 from fologic.compiler.program import Program, compile_formula
+from fologic.compiler.transformer import Transformer, to_transformer
 
-__all__ = ["Alphabet", "Program", "compile_formula"]
+__all__ = ["Alphabet", "Program", "Transformer", "compile_formula", "to_transformer"]

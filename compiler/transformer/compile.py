@@ -1,0 +1,96 @@
+"""From a sentence to a transformer."""
+
+from collections.abc import Iterable
+from numbers import Integral
+
+import torch
+
+from fologic.classifier import Classifier
+from fologic.compiler.alphabet import Alphabet
+from fologic.compiler.devices import Device, pick_device
+from fologic.compiler.saved import Config
+from fologic.compiler.transformer import weights
+from fologic.compiler.transformer.labels import describe
+from fologic.compiler.transformer.layout import Layout
+from fologic.compiler.transformer.lowering import Lowering
+from fologic.compiler.transformer.model import Channel, Transformer, check_dtype, significand_bits
+from fologic.compiler.transformer.precision import bits_needed
+from fologic.errors import FologicError, LimitError
+from fologic.normal import to_circuits
+from fologic.syntax import Formula, expect
+
+MAX_LAYERS = 1_000
+MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
+
+
+def to_transformer(
+    sentence: Formula | Classifier,
+    alphabet: Iterable[str] | Alphabet | None = None,
+    *,
+    max_length: int,
+    dtype: torch.dtype | None = None,
+    device: Device = None,
+) -> Transformer:
+    """An encoder that is right on every string of at most `max_length` symbols.
+
+    With no `dtype` it is float32 if the error bound allows, and otherwise float64.
+    """
+    if not isinstance(max_length, Integral) or max_length < 1:
+        raise FologicError(f"max_length is a whole number of at least 1, not {max_length!r}")
+    sentences = list(sentence) if isinstance(sentence, Classifier) else [sentence]
+    expect(Formula, *sentences)
+    target = pick_device(device)
+
+    lowering = Lowering(to_circuits(sentences), Alphabet.of(alphabet, *sentences), int(max_length))
+    layout = Layout(lowering)
+    _check_size(lowering, layout)
+    bits = bits_needed(layout, lowering.max_length)
+    if dtype is None:
+        dtype = torch.float32 if bits <= significand_bits(torch.float32) else torch.float64
+    check_dtype(dtype, bits, max_length)
+
+    model = Transformer(_config(lowering, layout, bits))
+    arrays = weights.tensors(lowering, layout)
+    state = {name: torch.from_numpy(array).to(target, dtype) for name, array in arrays}
+    model.load_state_dict(state, assign=True)
+    return model
+
+
+def _check_size(lowering: Lowering, layout: Layout) -> None:
+    layers, d = len(layout.blocks), layout.width
+    if layers > MAX_LAYERS:
+        raise LimitError(f"the model needs {layers:,} layers, and the most is {MAX_LAYERS:,}")
+    size = d * (layers * (4 * d + 2 * layout.hidden) + len(lowering.alphabet) + lowering.positions)
+    if size > MAX_PARAMETERS:
+        raise LimitError(
+            f"the model needs {size:,} parameters, in {layers:,} layers of width {d:,}, "
+            f"and the most is {MAX_PARAMETERS:,}"
+        )
+
+
+def _config(lowering: Lowering, layout: Layout, bits: int) -> Config:
+    labels, definitions = describe([channel.form for channel in layout.channels])
+    return {
+        "max_length": lowering.max_length,
+        "bits": bits,
+        "layers": len(layout.blocks),
+        "layer": {
+            "d_model": layout.width,
+            "nhead": 1,
+            "dim_feedforward": layout.hidden,
+            "dropout": 0.0,
+            "layer_norm_eps": weights.EPS,
+            "batch_first": True,
+            "norm_first": True,
+        },
+        "counting_layer": layout.counting,
+        "positions": lowering.positions,
+        "outputs": len(layout.logits),
+        "alphabet": list(lowering.alphabet.symbols),
+        "open": lowering.alphabet.open,
+        "channels": [
+            Channel(c.slot, c.first, c.last, c.scale / weights.STREAM, label)._asdict()
+            for c, label in zip(layout.channels, labels, strict=True)
+        ],
+        "definitions": definitions,
+    }
