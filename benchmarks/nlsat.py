@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +14,7 @@ from benchmarks.harness import Result, best_times, main
 from fologic.probes.nlsat import Recipe, check_file, critical_ratio, generate
 
 BASELINE = "Z3 terms, a problem at a time"
-_SAMPLE = 60  # rows that the baseline solves; its time is scaled to all of them
+_SAMPLE = 120  # rows that the baseline solves; its time is scaled to all of them
 
 
 def z3_answer(meta: dict[str, Any]) -> str:
@@ -30,14 +30,18 @@ def z3_answer(meta: dict[str, Any]) -> str:
     return "false" if solver.check(terms[meta["query"]]) == z3.unsat else "unknown"
 
 
-def beside_z3(work: str, job: Any, rows: list[dict[str, Any]], target: float | None) -> Result:
-    sample = rows[:_SAMPLE]
-
+def beside_z3(
+    work: str,
+    job: Callable[[], None],
+    rows: int,
+    sample: list[dict[str, Any]],
+    target: float | None,
+) -> Result:
     def baseline() -> None:
         assert all(z3_answer(row["meta"]) == row["answer"] for row in sample)
 
     ours, theirs = best_times(job, baseline, rounds=2)
-    return Result(f"NLSat: {work}", BASELINE, ours, theirs * len(rows) / len(sample), target)
+    return Result(f"NLSat: {work}", BASELINE, ours, theirs * rows / len(sample), target)
 
 
 def library(
@@ -45,12 +49,13 @@ def library(
 ) -> Result:
     recipe = Recipe(fragment=fragment, variables=[variables], **options)
 
-    def job() -> list[dict[str, Any]]:
+    def job() -> None:
         critical_ratio.cache_clear()
-        return list(generate(recipe, rows, seed=1))
+        assert sum(1 for _ in generate(recipe, rows, seed=1)) == rows
 
     work = f"`generate`, {rows:,} {fragment} rows of {variables} variables"
-    return beside_z3(work + " with statistics" * recipe.has_statistics, job, job(), target)
+    work += " with statistics" * recipe.has_statistics
+    return beside_z3(work, job, rows, list(generate(recipe, _SAMPLE, seed=1)), target)
 
 
 def run() -> Iterator[Result]:
@@ -72,13 +77,17 @@ def run() -> Iterator[Result]:
 
             job()
             rows = [*map(json.loads, path.read_text().splitlines())]
-            yield beside_z3(f"`nlsat generate`, {count:,} rows of 11 variables", job, rows, 10)
+            yield beside_z3(
+                f"`nlsat generate`, {count:,} rows of 11 variables", job, count, rows[:_SAMPLE], 10
+            )
         path.write_text("".join(f"{json.dumps(row)}\n" for row in rows[:2000]))
 
         def check() -> None:
             assert check_file(path)["wrong"] == 0
 
-        yield beside_z3("`check_file`, 2,000 rows from their English", check, rows[:2000], None)
+        yield beside_z3(
+            "`check_file`, 2,000 rows from their English", check, 2000, rows[:_SAMPLE], None
+        )
 
 
 if __name__ == "__main__":

@@ -8,13 +8,20 @@ from typing import Any
 
 import click
 
-from fologic.cli.options import PATH, json_option, plot_option, seed_option
+from fologic.cli.model_options import (
+    bfloat16_option,
+    count_option,
+    label_order_option,
+    model_option,
+    together,
+    training_options,
+)
+from fologic.cli.options import PATH, device_option, json_option, plot_option, seed_option
 from fologic.cli.output import note, say, say_json, say_table
 from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
 _SHARE = click.FloatRange(0, 1)
-_COUNT = click.IntRange(1)
 _FAULTS_SHOWN = 20
 
 
@@ -39,19 +46,25 @@ _timeout_option = click.option(
 )
 
 
-def _shape_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--fragment", type=_FRAGMENT, default="grl", show_default=True,
-                     help="Grounded rules, relative clauses, or theories with queries."),
-        click.option("--variables", metavar="N[,N]...", required=True, callback=_list_of(int),
-                     help="The sizes. For rcl, the number of ground atoms."),
-        click.option("--literals", default=3, show_default=True, help="The k of k-SAT, 2 to 5."),
-        click.option("--pairs", type=_SHARE, help="The share of clauses with two literals."),
-        click.option("--units", type=_SHARE, help="The share of clauses with one literal."),
-    ]  # fmt: skip
-    for option in reversed(options):
-        command = option(command)
-    return command
+_shape_options = together(
+    click.option(
+        "--fragment",
+        type=_FRAGMENT,
+        default="grl",
+        show_default=True,
+        help="Grounded rules, relative clauses, or theories with queries.",
+    ),
+    click.option(
+        "--variables",
+        metavar="N[,N]...",
+        required=True,
+        callback=_list_of(int),
+        help="The sizes. For rcl, the number of ground atoms.",
+    ),
+    count_option("--literals", 3, "The k of k-SAT, 2 to 5."),
+    click.option("--pairs", type=_SHARE, help="The share of clauses with two literals."),
+    click.option("--units", type=_SHARE, help="The share of clauses with one literal."),
+)
 
 
 @click.group()
@@ -67,7 +80,7 @@ def nlsat_command() -> None:
 
 @nlsat_command.command()
 @_shape_options
-@click.option("--rows", type=_COUNT, default=1000, show_default=True, help="Rows in all.")
+@count_option("--rows", 1000, "Rows in all.")
 @click.option(
     "--sampling",
     type=click.Choice(["hard", "naive", "easy"]),
@@ -84,17 +97,17 @@ def nlsat_command() -> None:
     help="Record Z3's conflicts and decisions.  [default: if a size is above 12]",
 )
 @click.option(
-    "--splits",
-    metavar="80,10,10",
+    "--split",
+    metavar="8,1,1",
     callback=_list_of(float),
-    help="Write a folder of train, dev and test files, in these shares.",
+    help="Write OUT.train, OUT.dev and OUT.test, in these proportions.",
 )
 @click.option("-o", "--output", type=PATH, required=True, help="A JSON Lines file.")
 @_timeout_option
 @seed_option
 @json_option
 def generate(
-    rows: int, splits: list[float], output: Path, seed: int, as_json: bool, **options: Any
+    rows: int, split: list[float], output: Path, seed: int, as_json: bool, **options: Any
 ) -> None:
     """Write a balanced data set of distinct problems.
 
@@ -104,7 +117,7 @@ def generate(
     """
     from fologic.probes.nlsat import Recipe, write_data_set
 
-    report = write_data_set(Recipe(**options), rows, output, splits=splits, seed=seed)
+    report = write_data_set(Recipe(**options), rows, output, split=split, seed=seed)
     if as_json:
         return say_json(report)
     kind = "critical" if options["ratio"] is None else "given"
@@ -181,15 +194,8 @@ def _agreement(report: dict[str, Any]) -> str:
     callback=_list_of(float),
     help="Clauses per variable.  [default: 12, around the critical ratio]",
 )
-@click.option("--samples", type=_COUNT, default=100, show_default=True, help="Problems a ratio.")
-@click.option(
-    "--slides",
-    type=click.IntRange(0),
-    metavar="ROWS",
-    default=240,
-    show_default=True,
-    help="Rows of each data set to compare with the NLSat slides, or 0.",
-)
+@count_option("--samples", 100, "Problems at each ratio.")
+@count_option("--slides", 240, "Rows of each data set to compare with the slides, or 0.", least=0)
 @plot_option
 @_timeout_option
 @seed_option
@@ -241,3 +247,103 @@ def phase(
         )
         say()
     say(f"Conflicts and decisions are the mean / median of {solver_name()}.")
+
+
+@nlsat_command.command()
+@click.argument("data", type=PATH)
+@seed_option
+@json_option
+def shortcuts(data: Path, seed: int, as_json: bool) -> None:
+    """Score guesses from length and from a bag of words, on a held-out fifth of DATA.
+
+    \b
+    Example:
+      fologic nlsat shortcuts grl.jsonl
+    """
+    from fologic.probes.nlsat.shortcuts import measure_shortcuts
+
+    scores = measure_shortcuts(data, seed=seed)
+    if as_json:
+        report = {name: {"accuracy": s.value, "interval": s.interval} for name, s in scores.items()}
+        return say_json({"rows": scores["majority"].total, **report})
+    rows = [[name.replace("_", " "), s.total, str(s)] for name, s in scores.items()]
+    say_table(["guess", "held-out rows", "accuracy (95%)"], rows)
+
+
+@nlsat_command.command()
+@click.argument("data", type=PATH)
+@click.option("--dev", type=PATH, help="Rows to choose the epoch by.  [default: a tenth of DATA]")
+@model_option
+@click.option("-o", "--output", type=PATH, required=True, help="The folder to save the model in.")
+@training_options(batch_size=16, learning_rate=2e-5, max_epochs=10)
+@bfloat16_option
+@device_option
+@seed_option
+@json_option
+def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -> None:
+    """Fine-tune a RoBERTa-style or T5-style model on the problems of DATA.
+
+    If it is interrupted, the same command carries on after the last finished epoch.
+
+    \b
+    Example:
+      fologic nlsat train grl.train.jsonl --model google/flan-t5-base -o solver
+    """
+    from fologic.probes.nlsat import learning
+
+    report = learning.train(data, model, output, **options)
+    from fologic.probes.training import is_first_process
+
+    if not is_first_process():
+        return
+    if as_json:
+        return say_json(report)
+    say_table(["epoch", "loss", "dev accuracy"], [[*row.values()] for row in report["epochs"]])
+    say(f"{output}: the best epoch, trained on {report['rows']:,} rows")
+    _say_too_long(report)
+
+
+@nlsat_command.command()
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@model_option
+@count_option("--rows", None, "Rows of each size and sampling.  [default: all]")
+@label_order_option
+@bfloat16_option
+@device_option
+@plot_option
+@seed_option
+@json_option
+def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **options: Any) -> None:
+    """Score a model on the problems of FILES, by fragment, sampling and number of variables.
+
+    \b
+    Example:
+      fologic nlsat probe grl.test.jsonl larger.jsonl easy.jsonl --model solver
+    """
+    from fologic.probes.nlsat import learning
+
+    report = learning.probe(files, model, **options)
+    if plot:
+        learning.plot_accuracy(report, plot)
+    if as_json:
+        return say_json(report)
+    remark = {True: "larger than in training", False: "", None: ""}
+    rows = [
+        [g["fragment"], g["sampling"], g["variables"] or "-", *_scores(g), remark[g["larger"]]]
+        for g in report["groups"]
+    ]
+    header = ["fragment", "sampling", "variables", "rows", "too long", "accuracy (95%)", ""]
+    say_table(header, [*rows, ["all", "", "", *_scores(report), ""]])
+    _say_too_long(report)
+
+
+def _scores(group: dict[str, Any]) -> list[object]:
+    from fologic.probes.accuracy import Accuracy
+
+    accuracy = Accuracy(group["correct"], group["rows"]) if group["rows"] else "-"
+    return [group["rows"], group["too_long"], str(accuracy)]
+
+
+def _say_too_long(report: dict[str, Any]) -> None:
+    if report["too_long"]:
+        say(f"{report['too_long']:,} rows are too long for the model, and were left out.")

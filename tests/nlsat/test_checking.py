@@ -167,7 +167,7 @@ def test_bad_files(cli, tmp_path, name, text, cause):
 def test_satlib_files_and_their_names(cli, tmp_path):
     for name, status in (("uf3-01.cnf", 0), ("uuf3-01.cnf", 1), ("mine.cnf", 0)):
         (path := tmp_path / name).write_text(SATLIB)
-        assert read_dimacs(path) == (3, [[1, -2, 3], [-1, 2], [-3], [2, 3]])
+        assert read_dimacs(path) == (3, [(1, -2, 3), (-1, 2), (-3,), (2, 3)])
         assert cli("nlsat", "check", path).exit_code == status
     path.write_text("p cnf 30 2\n1 0\n0\n")
     assert check_file(path)["answers"] == {"no": 1}
@@ -177,7 +177,7 @@ def test_satlib_files_and_their_names(cli, tmp_path):
 def test_rendered_dimacs_is_the_same_problem(cli, tmp_path, fragment):
     (tmp_path / "a.cnf").write_text(SATLIB)
     english = cli("nlsat", "check", tmp_path / "a.cnf", "--render", fragment).stdout
-    assert parse_english(english).clauses == [[1, -2, 3], [-1, 2], [-3], [2, 3]]
+    assert parse_english(english).clauses == [(1, -2, 3), (-1, 2), (-3,), (2, 3)]
 
 
 def mutated(text, random, extras):

@@ -121,11 +121,11 @@ def test_a_seed_fixes_the_rows_and_statistics_do_not_change_them():
 def test_splits_are_balanced_and_share_no_problem(cli, tmp_path):
     # With 3 variables and 2 literals there are only 12 clauses, so repeats would be common.
     options = ["--variables", "3,4", "--literals", 2, "--ratio", 2, "--rows", 200, "--json"]
-    result = cli("nlsat", "generate", *options, "--splits", "8,1,1", "-o", tmp_path)
+    result = cli("nlsat", "generate", *options, "--split", "8,1,1", "-o", tmp_path / "a.jsonl")
     assert [file["rows"] for file in json.loads(result.stdout)["files"]] == [160, 20, 20]
     problems = set()
     for name, each in (("train", 40), ("dev", 5), ("test", 5)):
-        rows = [*map(json.loads, (tmp_path / f"{name}.jsonl").read_text().splitlines())]
+        rows = [*map(json.loads, (tmp_path / f"a.{name}.jsonl").read_text().splitlines())]
         cells = Counter((row["meta"]["variables"], row["answer"]) for row in rows)
         assert [*cells.values()] == [each] * 4
         problems |= {frozenset(map(frozenset, row["meta"]["clauses"])) for row in rows}
@@ -146,8 +146,8 @@ def test_queries_can_be_two_way():
         ("--variables 8 --pairs 0.8 --units 0.8", 2, "at most 1"),
         ("--variables 8 --ratio nan", 2, "above 0"),
         ("--variables 8 --no-unknown", 2, "needs queries"),
-        ("--variables 8 --splits 1,1", 2, "is a folder"),
-        ("--variables 8 --splits 1", 2, "two or three"),
+        ("--variables 8 --split 9999,1", 2, "would be empty"),
+        ("--variables 8 --split 1", 2, "two or three"),
         ("--variables 9999", 3, "limit"),
         ("--variables 101 --fragment rcl", 3, "words for 100"),
         ("--variables 3", 3, "no new problem"),

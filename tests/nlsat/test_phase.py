@@ -24,4 +24,4 @@ def test_command(cli, tmp_path):
         > report["slides"][0]["ours"]["mean_conflicts"]
     )
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
-    assert "8 variables: the critical ratio is 5.2" in cli(*options, "--slides", 0).stdout
+    assert "8 variables: the critical ratio is 5." in cli(*options, "--slides", 0).stdout

@@ -13,7 +13,7 @@ def test_truth_tables_and_z3_agree_with_brute_force():
         variables = random.randint(1, 7)
         literals = [*range(-variables, 0), *range(1, variables + 1)]
         widths = random.choices([0, 1, 2, 3], [1, 10, 40, 50], k=random.randint(0, 4 * variables))
-        clauses = [random.choices(literals, k=width) for width in widths]
+        clauses = [tuple(random.choices(literals, k=width)) for width in widths]
         models = list(oracles.models(clauses, variables))
         answers.add(bool(models))
         for model, _ in (solver.solve(clauses, variables), solver.search(clauses, variables)):

@@ -1,6 +1,5 @@
 """Verifying a file of problems: parse the English, solve it, and compare with what is stated."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,12 +8,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fologic.errors import FologicError
-from fologic.files import PathLike, read_text
+from fologic.files import PathLike, read_text, reading
 from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem
-from fologic.probes.nlsat.records import read_examples
+from fologic.probes.nlsat.records import read_examples, suffix
 from fologic.probes.nlsat.solver import Solver, chain_forward
 
 
@@ -35,16 +34,14 @@ def answer_of(theory: Theory, *, chaining: bool = False, solver: Solver | None =
         derived = chain_forward(clauses)
         return "true" if query in derived else "false" if -query in derived else "unknown"
     solver = solver or Solver()
-    model = solver.solve(clauses, len(atoms)).model
     if query is None:
-        return "no" if model is None else "yes"
-    if model is None:
-        return "true"  # anything follows from a contradiction
-    return solver.ask(clauses, len(atoms), query, model[abs(query) - 1])
+        return "no" if solver.solve(clauses, len(atoms)).model is None else "yes"
+    follows = solver.entails(clauses, len(atoms), [query, -query])
+    return "true" if next(follows) else "false" if next(follows) else "unknown"
 
 
 def check_file(path: PathLike, *, logic: str | None = None, timeout: float = 60) -> dict[str, Any]:
-    """Report on a DIMACS file, a .txt file of English or a table of rows.
+    """Report on a DIMACS file, a text in English or a table of rows.
 
     `logic` is `classical` or `chaining`; by default, rows in ProofWriter's layout are chained.
     """
@@ -59,12 +56,13 @@ def check_file(path: PathLike, *, logic: str | None = None, timeout: float = 60)
 
 
 def _verdicts(path: PathLike, logic: str | None, solver: Solver) -> Iterator[_Verdict]:
-    if _is_dimacs(path):
+    kind = _format(path)
+    if kind == "dimacs":
         variables, clauses = read_dimacs(path)
         named = re.match(r"(u?uf)\d+-", Path(path).name.lower())  # SATLIB's names
         stated = named and {"uf": "yes", "uuf": "no"}[named[1]]
         yield _verdict(1, answer_of(Theory([""] * variables, clauses), solver=solver), stated)
-    elif _suffix(path) == ".txt":
+    elif kind == "english":
         try:
             theory = parse_english(read_text(path))
         except SentenceError as error:
@@ -116,8 +114,8 @@ def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
 
 def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
     """A DIMACS file's clauses in English, a sentence each."""
-    if not _is_dimacs(path):
-        raise FologicError(f"only DIMACS is rendered, and {path} does not end in .cnf or .dimacs")
+    if _format(path) != "dimacs":
+        raise FologicError(f"only DIMACS is rendered, and {path} is not a DIMACS file")
     variables, clauses = read_dimacs(path)
     if not clauses or not all(clauses):
         raise FologicError(f"{path} has an empty clause or none, which English cannot say")
@@ -125,9 +123,15 @@ def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
     return WORDINGS[fragment](problem, Random(seed)).sentences(problem)
 
 
-def _is_dimacs(path: PathLike) -> bool:
-    return _suffix(path) in (".cnf", ".dimacs")
-
-
-def _suffix(path: PathLike) -> str:
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+def _format(path: PathLike) -> str:
+    """`rows`, `dimacs` or `english`, by the file's name or else by how it starts."""
+    if suffix(path) in (".cnf", ".dimacs"):
+        return "dimacs"
+    # A pipe can be read only once.
+    if suffix(path) in (".jsonl", ".json", ".csv", ".tsv", ".parquet") or not Path(path).is_file():
+        return "rows"
+    with reading(path) as file:
+        first = next((line.strip() for line in file if line.strip()), "")
+    if re.match(r"c\b|p\s+cnf", first):
+        return "dimacs"
+    return "rows" if re.match(r"[{\[]|\w+\t", first) else "english"

@@ -15,7 +15,7 @@ _LITERAL = re.compile(r"[-+]?[0-9]{1,18}")
 def read_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
     """The number of variables, and the clauses."""
     header, variables = None, 0
-    clauses: list[Clause] = [[]]
+    clauses: list[list[int]] = [[]]
     with reading(path) as file:
         for number, line in enumerate(map(str.strip, file), 1):
             place = f"{path}, line {number}"
@@ -43,4 +43,4 @@ def read_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
         clauses.pop()
     if len(clauses) != int(header[2]):
         raise FologicError(f"{path} has {len(clauses):,} clauses, and its header says {header[2]}")
-    return variables, clauses
+    return variables, [*map(tuple, clauses)]

@@ -33,25 +33,30 @@ def _phrases(positive: list[str], negate: Callable[[str], str]) -> list[str]:
     return ["", *positive, *map(negate, reversed(positive))]
 
 
-def _conditional(clause: Clause, phrases: list[str]) -> str:
-    return f"If {' and '.join([phrases[-v] for v in clause[:-1]])} then {phrases[clause[-1]]}."
+class _Conditionals(Wording):
+    phrases: list[str]
+    statement: Callable[[str], str]
+
+    def rule(self, clause: Clause) -> str:
+        phrases = self.phrases
+        if len(clause) == 3:  # the usual case, three times as fast as the general one
+            first, second, last = clause
+            return f"If {phrases[-first]} and {phrases[-second]} then {phrases[last]}."
+        conditions, conclusion = " and ".join(phrases[-v] for v in clause[:-1]), phrases[clause[-1]]
+        return f"If {conditions} then {conclusion}." if conditions else self.statement(conclusion)
 
 
-class _GroundedRules(Wording):
+class _GroundedRules(_Conditionals):
     def __init__(self, problem: Problem, random: Random) -> None:
         if problem.nouns <= len(word_list("foods")):
             self.atoms = choose("foods", problem.nouns, random)
         else:
             self.atoms = [*map(" ".join, choose_pairs("kinds", "foods", problem.nouns, random))]
         self.phrases = _phrases(self.atoms, "no {}".format)
-
-    def rule(self, clause: Clause) -> str:
-        if len(clause) == 1:
-            return f"There is {self.phrases[clause[0]]}."
-        return _conditional(clause, self.phrases)
+        self.statement = "There is {}.".format
 
 
-class _RuleTaker(Wording):
+class _RuleTaker(_Conditionals):
     def __init__(self, problem: Problem, random: Random) -> None:
         if problem.nouns <= len(word_list("attributes")):
             [animal] = choose("animals", 1, random)
@@ -60,11 +65,7 @@ class _RuleTaker(Wording):
             pairs = choose_pairs("animals", "attributes", problem.nouns, random)
         self.atoms = [f"the {animal} is {attribute}" for animal, attribute in pairs]
         self.phrases = _phrases(self.atoms, lambda atom: atom.replace(" is ", " is not "))
-
-    def rule(self, clause: Clause) -> str:
-        if len(clause) == 1:
-            return f"{self.phrases[clause[0]].capitalize()}."
-        return _conditional(clause, self.phrases)
+        self.statement = lambda phrase: f"{phrase.capitalize()}."
 
 
 class _RelativeClauses(Wording):

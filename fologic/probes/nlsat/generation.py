@@ -1,22 +1,21 @@
 """Balanced data sets of distinct problems, written as they are drawn."""
 
 import json
-import marshal
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from fologic.classifier import LABELS
 from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike, writing
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, Sampler, Shape, critical_ratio
+from fologic.probes.nlsat.records import suffix
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, Solution, Solver
 from fologic.progress import progress
 
@@ -24,11 +23,12 @@ from fologic.progress import progress
 SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}
 SPLITS = {2: ("train", "test"), 3: ("train", "dev", "test")}
 
-_PATIENCE = 5_000  # draws in a row without the label that is wanted
+_PATIENCE = 5_000  # tries for one row
 _SPARES = 64  # solved problems kept for when their label is wanted
 _SHUFFLED = 2**16  # rows whose order is drawn at once
 
 Row = dict[str, Any]
+_Query = tuple[int, int]  # a person, and a literal about them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,12 +83,6 @@ class Recipe:
         return critical_ratio(shape, timeout=self.timeout) if self.ratio is None else self.ratio
 
 
-class _Solved(NamedTuple):
-    problem: Problem
-    solution: Solution
-    query: tuple[int, int] | None = None  # a person, and a literal about them
-
-
 class _Source:
     """Distinct problems of one shape, by the answer that is wanted."""
 
@@ -96,17 +90,23 @@ class _Source:
         self.recipe, self.shape, self.random = recipe, shape, random
         self.sampler, self.solver = Sampler(shape, random), Solver(timeout=recipe.timeout)
         self.centre = recipe.centre(shape)
-        self.spares = {answer: deque[_Solved](maxlen=_SPARES) for answer in recipe.answers}
-        self.seen: set[bytes] = set()
+        self.spares = [deque[tuple[Problem, Solution]](maxlen=_SPARES) for _ in (False, True)]
+        self.seen: set[int] = set()
 
     def row(self, answer: str) -> Row:
+        spares = self.spares[answer != "no"]  # a theory with a query is satisfiable
         for _ in range(_PATIENCE):
-            if not self.spares[answer]:
+            if not spares:
                 self._draw()
-            elif self._is_new((solved := self.spares[answer].pop()).problem):
-                return self._written(solved, answer)
+                continue
+            problem, solution = spares.pop()
+            query = None
+            if self.recipe.has_queries and not (query := self._query(problem, solution, answer)):
+                continue
+            if self._is_new(problem):
+                return self._written(problem, solution, query, answer)
         raise LimitError(
-            f"{_PATIENCE:,} draws with {self.shape.variables} variables near the ratio "
+            f"{_PATIENCE:,} tries with {self.shape.variables} variables near the ratio "
             f"{self.centre:.2f} gave no new problem whose answer is {answer}; "
             "ask for fewer rows, more variables or another ratio"
         )
@@ -115,30 +115,37 @@ class _Source:
         factor = self.random.uniform(*self.random.choice(SAMPLINGS[self.recipe.sampling]))
         problem = self.sampler.draw(self.shape.count_at(factor * self.centre))
         solution = problem.solve(self.solver)
-        if not self.recipe.has_queries:
-            self.spares["no" if solution.model is None else "yes"].append(
-                _Solved(problem, solution)
-            )
-        elif solution.model is not None:
-            person, noun = divmod(self.random.randrange(problem.variables), problem.nouns)
-            query = self.random.choice([noun + 1, -noun - 1])
-            holds = solution.model[person * problem.nouns + noun] > 0
-            in_model = noun + 1 if holds else -noun - 1
-            answer = self.solver.ask(problem.about(person), problem.nouns, query, in_model)
-            if answer in self.spares:
-                self.spares[answer].append(_Solved(problem, solution, (person, query)))
+        self.spares[solution.model is not None].append((problem, solution))
+
+    def _query(self, problem: Problem, solution: Solution, answer: str) -> _Query | None:
+        """A theory must allow every answer, so that it says nothing of the one that it gets."""
+        person, start = divmod(self.random.randrange(problem.variables), problem.nouns)
+        own = (solution.model or [])[person * problem.nouns :][: problem.nouns]
+        literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
+        literals = literals[start:] + literals[:start]
+        verdicts = self.solver.entails(problem.about(person), problem.nouns, literals)
+        found: dict[bool, int] = {}  # a literal that follows, and one that is left open
+        for literal, follows in zip(literals, verdicts, strict=True):
+            found[follows] = literal
+            if True in found and (False in found or not self.recipe.unknown):
+                if answer == "unknown":
+                    return person, self.random.choice([1, -1]) * found[False]
+                return person, found[True] if answer == "true" else -found[True]
+        return None
 
     def _is_new(self, problem: Problem) -> bool:
         """Problems are the same if their sets of clauses are, whatever their words or queries."""
-        parts = [sorted({*map(tuple, map(sorted, p))}) for p in (problem.rules, *problem.facts)]
-        digest = blake2b(marshal.dumps(parts, 2), digest_size=12).digest()
-        if digest in self.seen:
+        parts = (problem.rules, *problem.facts)
+        key = hash(tuple(frozenset(map(frozenset, clauses)) for clauses in parts))
+        if key in self.seen:  # a collision only passes over a new problem
             return False
-        self.seen.add(digest)
+        self.seen.add(key)
         return True
 
-    def _written(self, solved: _Solved, answer: str) -> Row:
-        problem, (model, effort), asked = solved
+    def _written(
+        self, problem: Problem, solution: Solution, asked: _Query | None, answer: str
+    ) -> Row:
+        model, effort = solution
         wording = WORDINGS[self.shape.fragment](problem, self.random)
         text, clauses = " ".join(wording.sentences(problem)), problem.clauses()
         meta = {
@@ -154,14 +161,14 @@ class _Source:
         if asked:
             person, literal = asked
             [query] = problem.shifted([literal], person)
-            meta["query"], question = query, wording.fact([literal], person)
+            meta["query"], question = query, wording.fact((literal,), person)
             if self.recipe.nli:
                 label = LABELS[TRUTH.index(answer)]
                 row = {"premise": text, "hypothesis": question, "label": label}
             else:
                 row["context"] = f"{text} {QUERY_MARK} {question}"
             # The effort that counts is that of the refutation.
-            clauses, effort = [*clauses, [query if answer == "false" else -query]], None
+            clauses, effort = [*clauses, (query if answer == "false" else -query,)], None
         if self.recipe.has_statistics:
             meta |= effort or self.solver.search(clauses, problem.variables).effort or {}
         return {**row, "meta": meta}
@@ -193,10 +200,12 @@ def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[Row]
 
 
 def write_data_set(
-    recipe: Recipe, rows: int, path: PathLike, *, splits: Sequence[float] = (), seed: int = 0
+    recipe: Recipe, rows: int, path: PathLike, *, split: Sequence[float] = (), seed: int = 0
 ) -> dict[str, Any]:
-    """Write one JSON Lines file, or with the shares `splits` a folder of them, and report."""
-    sizes = _split_sizes(rows, splits, Path(path)) if splits else {Path(path): rows}
+    """Write one JSON Lines file, or a file for each share of `split`, and report."""
+    if suffix(path) in (".csv", ".tsv", ".parquet", ".cnf", ".dimacs"):
+        raise FologicError(f"the output is JSON Lines, so end {path} in .jsonl or .jsonl.gz")
+    sizes = _split_sizes(rows, split, Path(path)) if split else {Path(path): rows}
     stream = _generate(recipe, [*sizes.values()], seed)
     encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
     files = []
@@ -214,13 +223,13 @@ def write_data_set(
     return {"rows": rows, "files": files, "ratios": ratios}
 
 
-def _split_sizes(rows: int, shares: Sequence[float], folder: Path) -> dict[Path, int]:
+def _split_sizes(rows: int, shares: Sequence[float], path: Path) -> dict[Path, int]:
     if len(shares) not in SPLITS or not all(0 < share < float("inf") for share in shares):
-        raise FologicError("--splits takes two or three positive shares, such as 80,10,10")
-    if folder.is_file() or folder.suffix.lower() in (".jsonl", ".gz"):
-        raise FologicError(f"with --splits the output is a folder, and {folder} names a file")
+        raise FologicError("--split takes two or three positive shares, such as 8,1,1")
     held_out = [round(rows * share / sum(shares)) for share in shares[1:]]
     sizes = [rows - sum(held_out), *held_out]
     if min(sizes) < 1:
         raise FologicError(f"{rows:,} rows are too few: a split would be empty")
-    return {folder / f"{n}.jsonl": size for n, size in zip(SPLITS[len(shares)], sizes, strict=True)}
+    stem, _, ending = path.name.partition(".")
+    paths = [path.parent / f"{stem}.{name}.{ending or 'jsonl'}" for name in SPLITS[len(shares)]]
+    return dict(zip(paths, sizes, strict=True))

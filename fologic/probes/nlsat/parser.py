@@ -91,7 +91,7 @@ def _ground(said: Clauses, query: Literal | None) -> Theory:
         return variable if positive else -variable
 
     clauses = [
-        [number(literal, individual) for literal in clause]
+        tuple([number(literal, individual) for literal in clause])
         for clause, is_general in zip(said, general, strict=True)
         for individual in (domain if is_general else [""])
     ]

@@ -1,10 +1,10 @@
 """Random problems, and the measured number of clauses at which half of them are satisfiable."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
+from functools import cache, cached_property
+from itertools import chain, combinations, islice
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Shape:
         if not (self.pairs >= 0 and self.units >= 0 and self.pairs + self.units <= 1):
             raise FologicError("--pairs and --units are shares of the clauses, at most 1 together")
 
-    @property
+    @cached_property
     def people(self) -> int:
         """How many individuals the rules are grounded for: 70 atoms are 7 people and 10 nouns."""
         if self.fragment != "rcl":
@@ -78,10 +78,10 @@ class Problem(NamedTuple):
     def about(self, person: int) -> list[Clause]:
         return self.rules + self.facts[person]
 
-    def shifted(self, literals: list[int], person: int) -> list[int]:
+    def shifted(self, literals: Sequence[int], person: int) -> Clause:
         """The ground literals that these are for one person."""
         offset = person * self.nouns
-        return [v + offset if v > 0 else v - offset for v in literals]
+        return tuple([v + offset if v > 0 else v - offset for v in literals])
 
     def clauses(self) -> list[Clause]:
         """The ground clauses, in the order of the sentences."""
@@ -95,7 +95,7 @@ class Problem(NamedTuple):
         """No clause links two people, so each is solved alone."""
         if len(self.facts) == 1:
             return solver.solve(self.about(0), self.nouns)
-        model = []
+        model: list[int] = []
         for person in range(len(self.facts)):
             if (own := solver.solve(self.about(person), self.nouns).model) is None:
                 return Solution(None)
@@ -108,7 +108,8 @@ class Sampler:
 
     def __init__(self, shape: Shape, random: Random) -> None:
         self.shape, self.random = shape, random
-        self._stream = _random_clauses(shape.nouns, shape.literals, random.getrandbits(64))
+        blocks = _random_blocks(shape.nouns, shape.literals, random.getrandbits(64))
+        self._stream = chain.from_iterable(blocks)
 
     def draw(self, count: int) -> Problem:
         """A problem with `count` clauses per person.
@@ -124,16 +125,18 @@ class Sampler:
         if short := round(count * (self.shape.units + self.shape.pairs)):
             units = round(count * self.shape.units)
             for index, place in enumerate(self.random.sample(range(count), short)):
-                del clauses[place][1 if index < units else 2 :]
+                clauses[place] = clauses[place][: 1 if index < units else 2]
         return clauses
 
 
-def _random_clauses(variables: int, literals: int, seed: int) -> Iterator[Clause]:
+def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterator[Clause]]:
     generator = np.random.default_rng(seed)
+    alphabet = np.array([*range(-variables, 0), *range(1, variables + 1)], dtype=object)
     while True:
-        block = generator.integers(1, variables + 1, (2048, literals))
-        block = block[np.diff(np.sort(block)).all(axis=1)]
-        yield from (block * generator.choice([-1, 1], block.shape)).tolist()
+        block = generator.integers(2 * variables, size=(literals, 4096))
+        variable = np.minimum(block, 2 * variables - 1 - block)
+        distinct = np.all([a != b for a, b in combinations(variable, 2)], axis=0)
+        yield zip(*alphabet[block.compress(distinct, axis=1)].tolist(), strict=True)
 
 
 @cache

@@ -1,7 +1,11 @@
 """Rows of problems, in NLSat's layout, in ProofWriter's, or as premise and hypothesis."""
 
 import json
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from fologic.classifier import LABELS
@@ -9,7 +13,8 @@ from fologic.errors import FologicError
 from fologic.files import PathLike
 from fologic.nli.tables import read_records, row_error
 from fologic.probes.nlsat.english import QUERY_MARK
-from fologic.probes.nlsat.solver import TRUTH
+from fologic.probes.nlsat.parser import parse_english
+from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
 
 _COLUMNS = {
     "context": ("context", "premise", "theory", "sentence1"),
@@ -19,6 +24,7 @@ _COLUMNS = {
     "options": ("options",),
     "meta": ("meta",),
 }
+_SURROGATE = re.compile("[\\ud800-\\udfff]")
 _SATISFIABILITY = {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"}
 _TRUTH = dict(zip(TRUTH + LABELS, TRUTH * 2, strict=True))
 
@@ -42,15 +48,59 @@ def read_examples(path: PathLike) -> Iterator[Example]:
         raise FologicError(f"{path} has no rows")
 
 
+class Labelled(NamedTuple):
+    """What a model needs of a row, and what its accuracy is broken down by."""
+
+    text: str
+    label: int  # an index into the file's answers
+    fragment: str
+    sampling: str
+    variables: int  # 0 if it is not stated and the text is outside the fragments
+
+
+def read_labelled(path: PathLike) -> tuple[Sequence[str], list[Labelled]]:
+    """The answers that the file's problems can have, and its rows."""
+    answers: Sequence[str] = ()
+    rows = []
+    for number, text, answer, meta, _ in read_examples(path):
+        answers = answers or (SATISFIABILITY if answer in SATISFIABILITY else TRUTH)
+        if answer is None:
+            raise row_error(path, number, "it has no answer")
+        if answer not in answers:
+            raise row_error(path, number, "rows with and without a query are mixed")
+        fragment, sampling = str(meta.get("fragment", "-")), str(meta.get("sampling", "-"))
+        rows.append(Labelled(text, answers.index(answer), fragment, sampling, _size(text, meta)))
+    return answers, rows
+
+
+def _size(text: str, meta: dict[str, Any]) -> int:
+    if type(meta.get("variables")) is int:
+        return meta["variables"]
+    try:
+        return len(parse_english(text).atoms)
+    except FologicError:
+        return 0
+
+
+def hold_out(rows: list[Labelled], share: float, *, seed: int) -> list[list[Labelled]]:
+    """The rows in two parts, of which the second is a random `share`."""
+    if not (held := round(share * len(rows))):
+        raise FologicError(f"{len(rows)} rows are too few to hold out {share:.0%} of them")
+    shuffled = Random(seed).sample(rows, len(rows))
+    return [shuffled[held:], shuffled[:held]]
+
+
 def _example(
     number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
 ) -> Example:
-    if not isinstance(context, str):
+    if not isinstance(context, str) or not context.strip():
         raise FologicError(f"the context is not text: {context!r:.60}")
     if question:  # "... true, false, or unknown? Dave is not furry."
         hypothesis = str(question).rstrip("? ").rpartition("?")[2]
     if hypothesis:
         context = f"{context} {QUERY_MARK} {str(hypothesis).strip()}"
+    if _SURROGATE.search(context):  # JSON can spell half of a pair, which no tokenizer reads
+        raise FologicError("the text is not valid Unicode")
 
     spelling = "" if answer is None else str(answer).strip().lower()
     if isinstance(options, list):  # the answer B, of ["A) True", "B) False"]
@@ -71,3 +121,7 @@ def _object(meta: Any) -> dict[str, Any]:
     if not isinstance(meta, dict):
         raise FologicError("meta is not a JSON object")
     return meta
+
+
+def suffix(path: PathLike) -> str:
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix

@@ -1,20 +1,22 @@
 """Solving clauses: by truth table if there are few variables, and by Z3 if not."""
 
 import re
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache, reduce
+from operator import and_, or_
 from typing import Any, NamedTuple
 
 from fologic.errors import UndecidedError
 
 # As in DIMACS: variables count from 1, and -v is the negation of v.
-Clause = list[int]
+Clause = tuple[int, ...]
 
 SATISFIABILITY = ("yes", "no")
 # In the order of the NLI labels.
 TRUTH = ("true", "unknown", "false")
 
 _TABLE_VARIABLES = 16
+_CACHED_BITS = 2**26
 
 
 class Solution(NamedTuple):
@@ -29,15 +31,21 @@ class Solver:
         self.timeout = timeout
 
     def solve(self, clauses: Sequence[Clause], variables: int) -> Solution:
-        if variables <= _TABLE_VARIABLES:
-            return Solution(_first_model(clauses, variables))
-        return self.search(clauses, variables)
+        if variables > _TABLE_VARIABLES:
+            return self.search(clauses, variables)
+        if not (models := _models(clauses, variables)):
+            return Solution(None)
+        row = models.bit_length() - 1
+        return Solution([v if row >> (v - 1) & 1 else -v for v in range(1, variables + 1)])
 
-    def ask(self, clauses: Sequence[Clause], variables: int, query: int, in_model: int) -> str:
-        """Whether `query` is true, false or unknown, given which of ±query some model has."""
-        if self.solve([*clauses, [-in_model]], variables).model is not None:
-            return "unknown"
-        return "true" if in_model == query else "false"
+    def entails(
+        self, clauses: Sequence[Clause], variables: int, literals: Iterable[int]
+    ) -> Iterator[bool]:
+        """For each literal in turn, whether it follows from the clauses."""
+        if variables > _TABLE_VARIABLES:
+            return (self.search([*clauses, (-v,)], variables).model is None for v in literals)
+        models, column = _models(clauses, variables), _columns(variables)
+        return (not models & column((-v,)) for v in literals)
 
     def search(self, clauses: Sequence[Clause], variables: int) -> Solution:
         """Solve with Z3, whatever the size."""
@@ -79,30 +87,28 @@ def solver_name() -> str:
     return f"Z3 {z3.get_version_string()}"
 
 
-def _first_model(clauses: Sequence[Clause], variables: int) -> list[int] | None:
+def _models(clauses: Sequence[Clause], variables: int) -> int:
     """A truth table's column is one integer, so each operation covers every assignment."""
-    columns = _columns(variables)
-    models = (1 << 2**variables) - 1
-    for clause in clauses:
-        satisfied = 0
-        for literal in clause:
-            satisfied |= columns[literal]
-        models &= satisfied
-    if not models:
-        return None
-    row = (models & -models).bit_length() - 1
-    return [v if row >> (v - 1) & 1 else -v for v in range(1, variables + 1)]
+    return reduce(and_, map(_columns(variables), clauses), (1 << 2**variables) - 1)
 
 
 @cache
-def _columns(variables: int) -> dict[int, int]:
-    """Bit r of a literal's column is its value in row r, where v is bit v - 1 of r."""
+def _columns(variables: int) -> Callable[[Clause], int]:
+    """Bit r of a clause's column is its value in row r, where variable v is bit v - 1 of r."""
     ones = (1 << 2**variables) - 1
-    columns = {}
+    literals = {}
     for v in range(1, variables + 1):
-        columns[-v] = ones // ((1 << 2 ** (v - 1)) + 1)
-        columns[v] = ones ^ columns[-v]
-    return columns
+        literals[-v] = ones // ((1 << 2 ** (v - 1)) + 1)
+        literals[v] = ones ^ literals[-v]
+
+    cached = lru_cache(_CACHED_BITS >> max(variables, 12))
+
+    @cached
+    def column(clause: frozenset[int]) -> int:
+        return reduce(or_, map(literals.__getitem__, clause), 0)
+
+    # The orders of a clause share a column, so that all columns fit the processor's cache.
+    return cached(lambda clause: column(frozenset(clause)))
 
 
 def chain_forward(clauses: Sequence[Clause]) -> set[int]:

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from fologic.probes.nlsat import Recipe, generate, write_data_set
+from fologic.probes.nlsat.shortcuts import measure_shortcuts
+from tests.tiny_models import save_roberta, save_t5
+
+
+def data(path, rows, seed=0, **options):
+    write_data_set(Recipe(**options), rows, path, seed=seed)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("options", "low", "high"),
+    [
+        ({}, 0.42, 0.58),
+        ({"fragment": "rcl"}, 0.42, 0.58),
+        ({"fragment": "ruletaker"}, 0.26, 0.41),
+        ({"sampling": "naive"}, 0.75, 1),
+    ],
+    ids=str,
+)
+def test_only_hard_sampling_hides_the_label(tmp_path, options, low, high):
+    scores = measure_shortcuts(data(tmp_path / "a.jsonl", 2000, variables=[6], **options))
+    assert low < scores["length"].value < high and low < scores["bag_of_words"].value < high
+
+
+@pytest.mark.parametrize("kind", ["roberta", "t5"])
+def test_a_model_learns_what_is_easy_and_is_scored_by_size(cli, tmp_path, device, kind):
+    # Satisfiable problems are then a few sentences long, and the others many.
+    easy = {"literals": 2, "sampling": "easy"}
+    train = data(tmp_path / "train.jsonl", 200, variables=[4], **easy)
+    test = data(tmp_path / "test.jsonl", 80, 1, variables=[4, 5], **easy)
+    hard = data(tmp_path / "hard.jsonl", 4, variables=[4, 10])
+    texts = [row["context"] for row in generate(Recipe(variables=[5]), 100)] + ["yes", "no"] * 9
+    base, tuned = tmp_path / "base", tmp_path / "tuned"
+    save_t5(base, texts) if kind == "t5" else save_roberta(base, texts, labels=None)
+
+    settings = ["--max-epochs", 6, "--learning-rate", 0.005, "--device", device, "--json"]
+    report = json.loads(
+        cli("nlsat", "train", train, "--model", base, "-o", tuned, *settings).stdout
+    )
+    assert (report["rows"], report["dev_rows"], report["variables"]) == (180, 20, [4])
+
+    command = ["nlsat", "probe", test, hard, "--model", tuned, "--device", device]
+    groups = json.loads(cli(*command, "--json", "--plot", tmp_path / "a.svg").stdout)["groups"]
+    assert [(g["sampling"], g["variables"], g["larger"], g["rows"]) for g in groups] == [
+        ("easy", 4, False, 40),
+        ("easy", 5, True, 40),
+        ("hard", 4, False, 2),
+        ("hard", 10, True, 2 if kind == "t5" else 0),
+    ]
+    assert groups[0]["accuracy"] > 0.75
+    assert ("2 rows are too long" in cli(*command, "--rows", 2).stdout) == (kind == "roberta")
+
+
+def test_files_are_refused_before_a_model_is_loaded(cli, tmp_path):
+    plain = data(tmp_path / "plain.jsonl", 4, variables=[5])
+    asked = data(tmp_path / "asked.jsonl", 3, variables=[5], fragment="ruletaker")
+    (mixed := tmp_path / "mixed.jsonl").write_text(plain.read_text() + asked.read_text())
+    (bare := tmp_path / "bare.jsonl").write_text('{"context": "There is fig."}')
+    for command, cause in [
+        (["probe", plain, asked], "has queries"),
+        (["probe", mixed], "row 5: rows with and without"),
+        (["probe", bare], "no answer"),
+        (["train", plain, "-o", tmp_path / "out"], "too few"),
+    ]:
+        result = cli("nlsat", *command, "--model", tmp_path)
+        assert result.exit_code == 2 and cause in result.stderr
