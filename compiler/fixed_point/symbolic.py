@@ -1,0 +1,172 @@
+"""The forward pass of `arithmetic.py` over again, on counts instead of one string."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from itertools import product
+
+from torch import Tensor
+
+from fologic.compiler.fixed_point.model import FixedPointEncoder
+from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
+from fologic.compiler.fixed_point.shape import MAX_SCORE
+from fologic.dag import walk
+from fologic.errors import LimitError
+from fologic.normal import normalize
+from fologic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
+
+MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
+MAX_TWO_LAYER_CLASSES = 32
+_STEPS_A_COMPARISON = 20  # however short it is
+_ENTRIES_A_STEP = 16  # of a table of weights that a comparison reads
+_PRODUCTS_A_STEP = 8
+_MOST_CLASSES_SPELLED_OUT = 16
+
+Stream = list[Linear]
+Lazy = Callable[[], Term]  # built only if the output depends on it
+
+_ONE = Rounded(1, 1, lambda t: TRUE)
+
+
+class Symbolic:
+    """Each class of positions has one residual stream, since attention cannot tell them apart."""
+
+    def __init__(self, model: FixedPointEncoder) -> None:
+        self.shape, self.alphabet = model.shape, model.alphabet
+        self.arithmetic = model.arithmetic("cpu")
+        self.embeddings = self.arithmetic.embeddings()
+        self._steps = 0
+        if self.shape.layers > 2:
+            raise LimitError(f"the model has {self.shape.layers} layers, and at most 2 extract")
+        if self.shape.layers == 2 and len(self.embeddings) - 1 > MAX_TWO_LAYER_CLASSES:
+            raise LimitError(
+                f"the model has {len(self.embeddings) - 1:,} pairs of symbol and position class, "
+                f"and with two layers at most {MAX_TWO_LAYER_CLASSES} extract; use one layer"
+            )
+
+    def logits(self) -> Stream:
+        readers = range(len(self.embeddings) if self.shape.layers == 2 else 1)
+        streams = [self.finish(0, self.embedding(c), self.first_means(c)) for c in readers]
+        if self.shape.layers == 2:
+            streams = [self.finish(1, streams[0], self.second_means(streams))]
+        return self.affine("readout", streams[0], self.shape.one**2)
+
+    def embedding(self, c: int) -> Stream:
+        return [Linear(value, {}) for value in self.embeddings[c].long().tolist()]
+
+    def first_means(self, reader: int) -> list[Rounded]:
+        """In the first layer, each class has a constant attention weight and a constant value."""
+        stream = self.embeddings[None]
+        powers, values = self.arithmetic.attention(0, stream[:, reader, None], stream)
+        means = []
+        for power, channels in zip(powers[0, :, 0].long(), values[0].long(), strict=True):
+            power = power // power.min()
+            mass = cache(partial(self.weighed, power))
+            for value in channels.T:
+                # CLS is in every string, so the mean reaches the greatest value only if CLS has it.
+                low, high = int(value.min()), int(value.max() - (value[0] < value.max()).long())
+                means.append(
+                    self.mean(cache(partial(self.weighed, power * value)), mass, low, high)
+                )
+        return means
+
+    def second_means(self, streams: Sequence[Stream]) -> list[Rounded]:
+        """CLS's attention in the second layer, where the weights and values vary too."""
+        queries = self.rounded("query1", streams[0])
+        keys, values = ([self.rounded(f"{n}1", s) for s in streams] for n in ("key", "value"))
+        places = product(self.alphabet, range(self.shape.period))
+        counts = [term(1), *(self.count({symbol: 1}, offset) for symbol, offset in places)]
+        size, means = self.shape.width // self.shape.heads, []
+        for start in range(0, self.shape.width, size):
+            head = slice(start, start + size)
+            scores = [self.score(queries[head], key[head]) for key in keys]
+            masses = cache(partial(_masses, scores, counts))
+            mass = cache(partial(_total, [_ONE] * len(streams), masses))
+            for channel in zip(*(value[head] for value in values), strict=True):
+                low, high = min(v.low for v in channel), max(v.high for v in channel)
+                means.append(self.mean(cache(partial(_total, channel, masses)), mass, low, high))
+        return means
+
+    def score(self, query: Sequence[Rounded], key: Sequence[Rounded]) -> Rounded:
+        pairs = [(q, k) for q, k in zip(query, key, strict=True) if product_ends(q, k) != (0, 0)]
+        low, high = (sum(product_ends(q, k)[end] for q, k in pairs) for end in (0, 1))
+        products = cache(lambda: add((1, q.times(k.term)) for q, k in pairs))
+        return self.round(products, (low, high), -MAX_SCORE, MAX_SCORE)
+
+    def mean(self, total: Lazy, mass: Lazy, low: int, high: int) -> Rounded:
+        """⌊total / mass⌋ ≥ t exactly when total − t · mass ≥ 0, which is linear."""
+        return Rounded(low, high, lambda t: self.compare(total() - t * mass() if t else total(), 0))
+
+    def finish(self, layer: int, stream: Stream, means: Sequence[Rounded]) -> Stream:
+        stream = self.written(f"mix{layer}", means, stream)
+        return self.written(f"down{layer}", self.rounded(f"up{layer}", stream, least=0), stream)
+
+    def affine(self, name: str, inputs: Sequence[Linear | Rounded], unit: int) -> Stream:
+        tensors = self.arithmetic.weights
+        rows, biases = (tensors[f"{name}_{kind}"].long().tolist() for kind in ("weight", "bias"))
+        length = sum(len(x.coefficients) if isinstance(x, Linear) else 1 for x in inputs)
+        self.spend(len(rows) * length // _PRODUCTS_A_STEP)
+        return [
+            Linear.of(zip(row, inputs, strict=True), unit * bias)
+            for row, bias in zip(rows, biases, strict=True)
+        ]
+
+    def written(self, name: str, activations: Sequence[Rounded], stream: Stream) -> Stream:
+        changes = self.affine(name, activations, self.shape.one)
+        return [Linear.of([(1, x), (1, dx)]) for x, dx in zip(stream, changes, strict=True)]
+
+    def rounded(self, name: str, stream: Stream, *, least: int | None = None) -> list[Rounded]:
+        top = self.shape.top
+        return [
+            self.round(partial(getattr, z, "term"), z.ends, -top if least is None else least, top)
+            for z in self.affine(name, stream, self.shape.one**2)
+        ]
+
+    def round(self, exact: Lazy, ends: Iterable[int], least: int, most: int) -> Rounded:
+        unit = self.shape.one**2
+        low, high = (min(max((end + unit // 2) // unit, least), most) for end in ends)
+        return Rounded(low, high, lambda t: self.compare(exact(), t * unit - unit // 2))
+
+    def weighed(self, amounts: Tensor) -> Term:
+        """Σ weight · the number of positions of each class, with CLS."""
+        self.spend(len(amounts) // 2)
+        period, by_class = self.shape.period, amounts.tolist()
+        tables = [
+            dict(zip(self.alphabet, by_class[1 + i :: period], strict=True)) for i in range(period)
+        ]
+        if all(table == tables[0] for table in tables):
+            return Count("p", TRUE, weights(tables[0])) + by_class[0]
+        return add(((1, self.count(table, i)) for i, table in enumerate(tables)), by_class[0])
+
+    def count(self, table: dict[str, int], offset: int) -> Term:
+        period = self.shape.period
+        return Count(
+            "p", mod((offset + 1) % period, period) if period > 1 else TRUE, weights(table)
+        )
+
+    def compare(self, left: Term, least: int) -> Formula:
+        """left ≥ least, charged for its length once its sums are flattened."""
+        sums = walk([left], lambda node: isinstance(node, Sum))
+        summands = {child for total in sums for child in total.children}
+        entries = sum(len(s.weights.entries) for s in summands if isinstance(s, Count))
+        self.spend(_STEPS_A_COMPARISON + len(summands) + entries // _ENTRIES_A_STEP)
+        plain = all(isinstance(s, Count | Sum) for s in summands)
+        short = plain and len(self.embeddings) - 1 <= _MOST_CLASSES_SPELLED_OUT
+        return normalize(left >= least) if short else left >= least
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise LimitError(
+                f"the model's sentence is too large: it takes more than {MAX_STEPS:,} steps to "
+                "build. Train one with fewer layers, bits or channels, or a shorter period"
+            )
+
+
+def _masses(scores: Sequence[Rounded], counts: Sequence[Term]) -> list[Term]:
+    """The attention weight of all the positions in each class."""
+    pairs = zip(scores, counts, strict=True)
+    return [score.times(count, lambda s: 2 ** (s + MAX_SCORE)) for score, count in pairs]
+
+
+def _total(values: Sequence[Rounded], masses: Callable[[], list[Term]]) -> Term:
+    return add((1, value.times(mass)) for value, mass in zip(values, masses(), strict=True))

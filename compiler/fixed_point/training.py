@@ -1,0 +1,91 @@
+"""From labelled strings to a fixed-point encoder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain, cycle, islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fologic.batch.vocabulary import Strings, as_rows
+from fologic.classifier import LABELS
+from fologic.compiler.devices import Device, pick_device
+from fologic.compiler.fixed_point.bags import Bags, to_bags
+from fologic.compiler.fixed_point.descent import Descent, Fit
+from fologic.compiler.fixed_point.model import FixedPointEncoder
+from fologic.compiler.fixed_point.pruning import pruned
+from fologic.compiler.fixed_point.shape import Shape
+from fologic.errors import FologicError
+
+_PERIODS = (1, 2, 1, 3)  # tried in turn, if none is given
+
+
+def train(
+    strings: Strings,
+    labels: Sequence[int],
+    *,
+    classifier: bool = False,
+    steps: int = 1000,
+    attempts: int = 6,
+    prune: bool = True,
+    seed: int = 0,
+    device: Device = None,
+    **sizes: int,
+) -> FixedPointEncoder:
+    """The best of some attempts, which end with the first that gets every string right.
+
+    Labels are truth values, or for a `classifier` indices into LABELS. `sizes` are those of Shape.
+    """
+    rows, shape, device = as_rows(strings), Shape(**sizes), pick_device(device)
+    _check(len(rows), labels, len(LABELS) if classifier else 2)
+    if steps < 0 or attempts < 1:
+        raise FologicError("training takes at least 0 steps and 1 attempt")
+    alphabet, words = sorted(set(chain.from_iterable(rows))), not isinstance(rows[0], str)
+    rng, gold = np.random.default_rng(seed), torch.as_tensor(labels, device=device)
+
+    @cache
+    def task(period: int) -> tuple[FixedPointEncoder, Descent]:
+        sized = replace(shape, period=period)
+        model = FixedPointEncoder(sized, alphabet, classifier=classifier, words=words).to(device)
+        bags, targets = _distinct(to_bags(rows, model.vocabulary, period), labels, rng)
+        return model, Descent(sized, model.sizes, bags.to(device), targets.to(device))
+
+    tried: list[tuple[int, int, Fit]] = []
+    periods = [shape.period] if classifier or "period" in sizes else _PERIODS
+    for period in islice(cycle(periods), attempts):
+        model, descent = task(period)
+        fit = descent.run(descent.start(rng), steps)
+        model.load_state_dict(descent.views(fit.latent.round()))
+        # The bags of one period can hide differences that another sees, so count on the strings.
+        errors = int((model.labels(rows) != gold).sum())
+        tried.append((errors, period, fit))
+        if not errors or (not fit.errors and len(periods) == 1):
+            break
+    _, period, fit = min(tried, key=lambda attempt: attempt[:2])
+    model, descent = task(period)
+    if prune:
+        fit = pruned(descent, fit, steps // 4)
+    model.load_state_dict(descent.views(fit.latent.round()))
+    return model
+
+
+def _check(rows: int, labels: Sequence[int], kinds: int) -> None:
+    if rows != len(labels):
+        raise FologicError(f"there are {rows:,} strings, but {len(labels):,} labels")
+    if not rows:
+        raise FologicError("there is no labelled string to train on")
+    for row, label in enumerate(labels):
+        if label not in range(kinds):
+            raise FologicError(f"row {row} has the label {label!r}, not one from 0 to {kinds - 1}")
+
+
+def _distinct(bags: Bags, labels: Sequence[int], rng: np.random.Generator) -> tuple[Bags, Tensor]:
+    """Each bag once, with its commonest label, in random order."""
+    keys = torch.cat(bags, 1).numpy()
+    _, first, which = np.unique(keys.view(f"V{keys[0].nbytes}")[:, 0], True, True)
+    votes = np.zeros((len(first), len(LABELS)), int)
+    np.add.at(votes, (which, np.asarray(labels, int)), 1)
+    order = rng.permutation(len(first))
+    return bags.rows(torch.from_numpy(first[order])), torch.from_numpy(votes.argmax(1)[order])

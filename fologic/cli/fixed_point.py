@@ -1,0 +1,133 @@
+"""`fologic train` and `fologic extract`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fologic.classifier import Classifier
+from fologic.cli.options import PATH, device_option, json_option, seed_option, words_option
+from fologic.cli.output import note, say, say_json
+from fologic.errors import FologicError
+from fologic.files import writing
+
+
+def _size_option(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", type=int, metavar="N", help=text)
+
+
+@click.command("train")
+@click.argument("data", type=PATH)
+@click.option("-o", "--output", type=PATH, required=True, help="The folder to save the model in.")
+@words_option
+@click.option("--nli", is_flag=True, help="DATA holds NLI rows.  [default: if it reads as such]")
+@_size_option("layers", "Encoder layers.  [default: 1]")
+@_size_option("width", "Channels of the residual stream.  [default: 8]")
+@_size_option("heads", "Attention heads.  [default: 2]")
+@_size_option("hidden", "Units of a feed-forward block.  [default: 16]")
+@_size_option("period", "Of the position embeddings.  [default: 1, 2 and 3 are tried; for NLI 1]")
+@_size_option("bits", "Of a weight or an activation, from 3 to 8.  [default: 4]")
+@_size_option("steps", "Gradient steps in an attempt, at most.  [default: 1000]")
+@_size_option("attempts", "Fresh starts, until one gets every row right.  [default: 6]")
+@click.option("--prune/--no-prune", default=True, help="Zero the parts that are not needed.")
+@seed_option
+@device_option
+@json_option
+def train_command(
+    data: Path, output: Path, words: bool, nli: bool, as_json: bool, **options: Any
+) -> None:
+    """Train a fixed-point transformer, with its rounding in the loop.
+
+    DATA holds labelled strings, as `fologic sample` writes them, or NLI rows.
+
+    \b
+    Example:
+      fologic sample '#a > #b' --alphabet ab -o majority.jsonl
+      fologic train majority.jsonl -o majority
+    """
+    if output.is_file():
+        raise FologicError(f"cannot write {output}: it is a file")
+    nli = nli or _reads_as_nli(data)
+    examples = _nli_examples(data) if nli else _string_examples(data, words)
+    if not examples:
+        raise FologicError(f"{data} has no labelled rows")
+    strings, labels = zip(*examples, strict=True)
+
+    from fologic.compiler.fixed_point import train
+
+    given = {name: value for name, value in options.items() if value is not None}
+    model = train(strings, labels, classifier=nli, **given)
+    model.save(output)
+    errors = sum(a != b for a, b in zip(model.labels(strings).tolist(), labels, strict=True))
+    if as_json:
+        report = {"rows": len(labels), "errors": errors, "accuracy": 1 - errors / len(labels)}
+        say_json(report | vars(model.shape) | {"symbols": len(model.alphabet), "classifier": nli})
+        return
+    sizes = ", ".join(f"{name} {value}" for name, value in vars(model.shape).items())
+    say(f"Model: {sizes}, symbols {len(model.alphabet):,}")
+    say(f"Right on {len(labels) - errors:,} of {len(labels):,} training rows.")
+    if errors:
+        note("For a closer fit, try another --period, or more --steps, --attempts or --width.")
+
+
+def _reads_as_nli(data: Path) -> bool:
+    from fologic.nli.records import read_rows
+
+    try:
+        return data.is_file() and any(read_rows(data))  # a pipe cannot be read twice
+    except FologicError:
+        return False
+
+
+def _nli_examples(data: Path) -> list[tuple[Sequence[str], int]]:
+    from sys import intern
+
+    from fologic.nli.records import read_rows
+    from fologic.nli.tokens import row_tokens
+
+    return [
+        ([*map(intern, row_tokens(row.premise, row.hypothesis))], row.label)
+        for row in read_rows(data)
+        if row.label is not None
+    ]
+
+
+def _string_examples(data: Path, words: bool) -> list[tuple[Sequence[str], int]]:
+    from fologic.sampling import read_labelled
+
+    try:
+        return [(example.string, example.label) for example in read_labelled(data, words=words)]
+    except FologicError as error:
+        hint = "; if these are NLI rows, pass --nli" if data.is_file() else ""
+        raise FologicError(f"{error}{hint}") from None
+
+
+@click.command("extract")
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("-o", "--output", type=PATH, help="Write the sentence to a file.")
+@json_option
+def extract_command(folder: Path, output: Path | None, as_json: bool) -> None:
+    """Print the sentence that equals a trained model on every string.
+
+    A model that was trained on NLI rows gives a classifier of three sentences.
+
+    \b
+    Example:
+      fologic extract majority -o majority.foc
+      fologic equiv @majority.foc '#a > #b'
+    """
+    from fologic.compiler.fixed_point import extract, load
+    from fologic.dag import walk
+    from fologic.syntax import Compare
+
+    found = extract(load(folder, device="cpu"))
+    if output:
+        with writing(output) as file:
+            print(found, file=file)
+    if as_json:
+        nodes = walk(found if isinstance(found, Classifier) else [found])
+        comparisons = sum(isinstance(node, Compare) for node in nodes)
+        say_json({"comparisons": comparisons} | ({} if output else {"sentence": str(found)}))
+    elif not output:
+        say(str(found))
