@@ -14,6 +14,7 @@ from fologic.compiler.negation import padding, runs
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.compiler.program import compile_formula
+from fologic.compiler.transformer import to_transformer
 from fologic.dag import named_symbols
 from fologic.errors import FologicError
 
@@ -21,6 +22,7 @@ from fologic.errors import FologicError
 _CPU_BLOCK = 1 << 22
 _CPU_CACHED_BLOCK = 1 << 17
 _GPU_BLOCK = 1 << 26
+_STOCK_PRODUCTS_A_BATCH = 1 << 34  # about a second of one CPU core
 
 
 class NegationAware(nn.Module):
@@ -163,16 +165,34 @@ class SentenceEngine(NegationAware):
 
 
 class TransformerEngine(SentenceEngine):
-    """The sentence of T′, as the weights of a stock encoder."""
+    """The sentence of T′, as the weights of a stock encoder.
+
+    The stock forward pass costs over a hundred times as much as the linear-time path, so it
+    decides only an evenly spaced share of each batch. Both paths check their input.
+    """
 
     def compile(self, symbols: list[str]) -> None:
-        from fologic.compiler.transformer import to_transformer
-
         longest = self.construction.input_length
         self.model = to_transformer(self.sentence, symbols, max_length=longest, device="cpu")
+        self.strings = self.stock_strings = self._credit = 0
+
+    @property
+    def details(self) -> dict[str, Any]:
+        shares = {"strings": self.strings, "stock_strings": self.stock_strings}
+        return self.model.summary() | shares
 
     def decide(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        return self.model(tokens, lengths) > 0
+        logits = self.model.linear_time(tokens, lengths)
+        cost = (tokens.shape[1] + 1) * self.model.parameter_count
+        self._credit += _STOCK_PRODUCTS_A_BATCH
+        share = min(len(tokens), max(self._credit // cost, int(not self.stock_strings)))
+        if share:
+            rows = torch.arange(share, device=tokens.device) * len(tokens) // share
+            logits[rows] = self.model(tokens[rows], lengths[rows])
+            self._credit %= cost
+        self.strings += len(tokens)
+        self.stock_strings += share
+        return logits > 0
 
 
 ENGINES: dict[str, type[NegationAware]] = {

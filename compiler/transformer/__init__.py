@@ -1,6 +1,15 @@
 """Sentences as weights for a stock transformer encoder."""
 
 from fologic.compiler.transformer.compile import to_transformer
+from fologic.compiler.transformer.export import to_onnx, to_transformer_lens
 from fologic.compiler.transformer.model import Transformer
+from fologic.compiler.transformer.stream import plot_stream, residual_stream
 
-__all__ = ["Transformer", "to_transformer"]
+__all__ = [
+    "Transformer",
+    "plot_stream",
+    "residual_stream",
+    "to_onnx",
+    "to_transformer",
+    "to_transformer_lens",
+]

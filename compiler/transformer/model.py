@@ -1,6 +1,7 @@
 """A stock `nn.TransformerEncoder` between two embeddings and a linear read-out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from math import log2
 from typing import Any, NamedTuple, Self
@@ -13,12 +14,11 @@ from fologic.batch.vocabulary import Strings
 from fologic.compiler.alphabet import Alphabet
 from fologic.compiler.devices import Device
 from fologic.compiler.saved import Config, load_model, save_model
+from fologic.compiler.transformer.linear import BLOCK_ACTIVATIONS, linear_logits
 from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike
 
 KIND, VERSION = "compiled", 1
-
-_BLOCK_ACTIVATIONS = 1 << 20  # the linear-time path works on this many at a time
 
 
 class Channel(NamedTuple):
@@ -46,6 +46,7 @@ class Transformer(nn.Module):
         self.bits: int = config["bits"]
         self.layers: int = config["layers"]
         self.width: int = config["layer"]["d_model"]
+        self.hidden: int = config["layer"]["dim_feedforward"]
         self.counting_layer: int = config["counting_layer"]
         self.is_classifier: bool = config["outputs"] > 1
         self.channels = [Channel(**channel) for channel in config["channels"]]
@@ -78,11 +79,17 @@ class Transformer(nn.Module):
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
 
+    def channels_at(self, point: int) -> list[Channel]:
+        """The channels in use at a point, by slot."""
+        return sorted(
+            channel for channel in self.channels if channel.first <= point <= channel.last
+        )
+
     def summary(self) -> dict[str, Any]:
         return {
             "layers": self.layers,
             "width": self.width,
-            "hidden": self.config["layer"]["dim_feedforward"],
+            "hidden": self.hidden,
             "parameters": self.parameter_count,
             "dtype": str(self.dtype).removeprefix("torch."),
             "bits": self.bits,
@@ -92,8 +99,8 @@ class Transformer(nn.Module):
     def forward(self, tokens: Any, lengths: Any = None) -> Tensor:
         """Logits [batch], or [batch, 3] for a classifier, from the stock forward pass."""
         tokens, lengths = self._checked(tokens, lengths)
-        with torch.autocast(self.device.type, enabled=False):
-            return self._exact().unchecked(tokens, lengths).to(self.dtype)
+        with self.full_precision() as model:
+            return model.unchecked(tokens, lengths).to(self.dtype)
 
     def linear_time(self, tokens: Any, lengths: Any = None) -> Tensor:
         """The same logits, in time and memory that grow linearly with the length."""
@@ -101,15 +108,20 @@ class Transformer(nn.Module):
         if lengths is None:
             lengths = torch.full((len(tokens),), tokens.shape[1], device=self.device)
         inside = torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]
-        return self._exact()._from_cls(tokens[inside], lengths).to(self.dtype)
+        return self._from_cls(tokens[inside], lengths)
 
-    def logits(self, strings: Strings, *, first_row: int = 0) -> Tensor:
-        """`linear_time` on strings: each a str of characters, or a list of tokens."""
-        flat = self.alphabet.flatten(strings, first_row=first_row)
-        tokens, lengths = map(torch.tensor, flat)
+    def logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
+        """For strs of characters or lists of tokens: by `linear_time`, or else by `forward`."""
+        tokens, lengths = map(torch.tensor, self.alphabet.flatten(strings, first_row=first_row))
         self._check_lengths(lengths, first_row)
-        found = self._exact()._from_cls(tokens.to(self.device), lengths.to(self.device))
-        return found.to(self.dtype)
+        if not stock or not len(lengths):
+            return self._from_cls(tokens.to(self.device), lengths.to(self.device))
+        longest = int(lengths.max()) + 1
+        rows = max(1, BLOCK_ACTIVATIONS // (longest * max(longest, self.width, self.hidden)))
+        pieces = tokens.split(lengths.tolist())
+        blocks = (pieces[start : start + rows] for start in range(0, len(pieces), rows))
+        padded = (nn.utils.rnn.pad_sequence(list(block), batch_first=True) for block in blocks)
+        return torch.cat(list(map(self, padded, lengths.split(rows))))
 
     def accepts(self, strings: Strings) -> Tensor:
         return self.logits(strings) > 0
@@ -132,43 +144,18 @@ class Transformer(nn.Module):
         logits = self.readout(cls)
         return logits if self.is_classifier else logits[:, 0]
 
-    def _from_cls(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """The logits of strings that are laid end to end.
-
-        Uniform attention is a mean, and only the counting layer's has values. So CLS is the only
-        position that matters after it, and before it each (symbol, position) pair is done once.
-        """
-        period, starts = len(self.positions), lengths.cumsum(0) - lengths
-        pairs = tokens.long()
-        if period > 1:
-            places = torch.arange(len(tokens), device=self.device)
-            places -= starts.repeat_interleave(lengths, output_size=len(tokens))
-            pairs = pairs * period + places % period
-        if len(self.symbols) * period <= len(pairs) // 16:
-            distinct = torch.arange(len(self.symbols) * period, device=self.device)
-        else:
-            distinct, pairs = pairs.unique(return_inverse=True)
-
-        layers: Sequence[Any] = list(self.encoder.layers)
-        before, after = layers[: self.counting_layer], layers[self.counting_layer :]
-        attention = after[0].self_attn
-        weight, bias = attention.in_proj_weight.chunk(3)[2], attention.in_proj_bias.chunk(3)[2]
-        rows = max(64, _BLOCK_ACTIVATIONS // max(after[0].linear1.weight.shape))
-
-        def values(block: Tensor) -> Tensor:
-            x = _feed_forward(
-                before, self.symbols[block // period] + self.positions[block % period]
-            )
-            return functional.linear(after[0].norm1(x), weight, bias)
-
-        def logits(means: Tensor) -> Tensor:
-            return self.read_out(_feed_forward(after, attention.out_proj(means)))
-
+    @contextmanager
+    def full_precision(self) -> Iterator[Self]:
+        """The model outside autocast, or a float64 copy if torch is set to use TF32 or the like."""
+        check_dtype(self.dtype, self.bits, self.max_length)
+        backend: Any = torch.backends.cuda if self.device.type == "cuda" else torch.backends.mkldnn
+        reduced = backend.matmul.fp32_precision not in ("none", "ieee")
         with torch.autocast(self.device.type, enabled=False):
-            table = torch.cat([values(block) for block in distinct.split(rows)])
-            totals = functional.embedding_bag(pairs, table, starts, mode="sum") + bias  # of CLS
-            means = totals / (lengths[:, None] + 1)
-            return torch.cat([logits(block) for block in means.split(rows)])
+            yield deepcopy(self).double() if reduced and self.dtype == torch.float32 else self
+
+    def _from_cls(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        with self.full_precision() as model:
+            return linear_logits(model, tokens, lengths).to(self.dtype)
 
     def _checked(self, tokens: Any, lengths: Any) -> tuple[Tensor, Tensor | None]:
         tokens, lengths = self.alphabet.check(tokens, lengths)
@@ -184,20 +171,6 @@ class Transformer(nn.Module):
                 f"row {first_row + row} has {int(lengths[row]):,} tokens, but the model was "
                 f"compiled for at most {self.max_length:,}; compile it with a larger max_length"
             )
-
-    def _exact(self) -> Self:
-        """The model, or a float64 copy while torch is set to multiply float32 with fewer bits."""
-        check_dtype(self.dtype, self.bits, self.max_length)
-        backend: Any = torch.backends.cuda if self.device.type == "cuda" else torch.backends.mkldnn
-        if self.dtype == torch.float32 and backend.matmul.fp32_precision not in ("none", "ieee"):
-            return deepcopy(self).double()
-        return self
-
-
-def _feed_forward(layers: Sequence[Any], x: Tensor) -> Tensor:
-    for layer in layers:
-        x = x + layer.linear2(layer.activation(layer.linear1(layer.norm2(x))))
-    return x
 
 
 def significand_bits(dtype: torch.dtype) -> int:

@@ -1,0 +1,105 @@
+"""The residual stream on one string, as labelled values and as a picture."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from fologic.compiler.transformer.model import Channel, Transformer
+from fologic.errors import LimitError
+from fologic.files import PathLike
+from fologic.plots import figure
+
+MAX_DRAWN_TOKENS = 200
+MAX_DRAWN_POINTS = 24
+_ROWS_A_PANEL = 16
+_LABEL_CHARACTERS = 64
+_CELL_INCHES = 0.3
+
+
+class Snapshot(NamedTuple):
+    """The channels in use at one point, with their values [channels, positions].
+
+    Before counting there is a column for CLS and for each token, which holds that position's share
+    of the labelled count. After it there is one column, for CLS.
+    """
+
+    name: str
+    channels: list[Channel]
+    values: Tensor
+
+
+def residual_stream(model: Transformer, string: Sequence[str]) -> list[Snapshot]:
+    """What the stock forward pass holds at each point where something is written."""
+    seen: list[Tensor] = []
+    hooks = [model.encoder.register_forward_pre_hook(lambda _, given: seen.append(given[0]))]
+    layer: Any
+    for layer in model.encoder.layers:
+        hooks.append(layer.norm2.register_forward_pre_hook(lambda _, given: seen.append(given[0])))
+        hooks.append(layer.register_forward_hook(lambda _, given, output: seen.append(output)))
+    try:
+        model.logits([string], stock=True)
+    finally:
+        for hook in hooks:
+            hook.remove()
+
+    snapshots = []
+    for point in sorted({channel.first for channel in model.channels}):
+        live = model.channels_at(point)
+        stream = seen[point][0].detach().cpu().double()
+        if point > 2 * model.counting_layer:
+            stream = stream[:1] * len(stream)
+        values = torch.stack([stream[:, channel.slot] * channel.scale for channel in live])
+        snapshots.append(Snapshot(_name(point), live, values))
+    return snapshots
+
+
+def _name(point: int) -> str:
+    part = "attention" if point % 2 else "feed-forward"
+    return f"layer {(point - 1) // 2}, {part}" if point else "embedding"
+
+
+def plot_stream(model: Transformer, string: Sequence[str], path: PathLike) -> None:
+    """Draw a panel for each snapshot, with a row for each channel, and then the logits."""
+    if len(string) > MAX_DRAWN_TOKENS:
+        raise LimitError(f"a picture takes at most {MAX_DRAWN_TOKENS} tokens, not {len(string):,}")
+    snapshots = residual_stream(model, string)
+    if len(snapshots) > MAX_DRAWN_POINTS:
+        raise LimitError(f"a picture has at most {MAX_DRAWN_POINTS} panels, not {len(snapshots):,}")
+    heights = [min(len(snapshot.channels), _ROWS_A_PANEL) for snapshot in snapshots]
+    longest = min(_LABEL_CHARACTERS, max(len(channel.label) for channel in model.channels))
+    across = max(6.4, 1.5 + 0.075 * longest + 1.4 * _CELL_INCHES * (len(string) + 1))
+    logits = ", ".join(f"{x:+.4g}" for x in model.logits([string]).flatten().tolist())
+    with figure(path, (across, 1 + _CELL_INCHES * sum(h + 1.5 for h in heights))) as drawing:
+        panels = drawing.subplots(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+        for axes, snapshot in zip(panels, snapshots, strict=True):
+            _draw(axes, snapshot, len(string) + 1)
+        names = ["CLS", *(_shortened(token, 16) for token in string)]
+        panels[0].xaxis.tick_top()
+        panels[0].set_xticks(range(len(names)), names, rotation=90 * (max(map(len, names)) > 3))
+        drawing.supxlabel(f"read-out: {logits}", fontsize="medium")
+
+
+def _draw(axes: Any, snapshot: Snapshot, columns: int) -> None:
+    """If the channels do not all fit, those that are newest and not zero come first."""
+    rows = list(zip(snapshot.channels, snapshot.values.round().long().tolist(), strict=True))
+    rows.sort(key=lambda row: (not any(row[1]), -row[0].first))
+    shown = sorted(rows[:_ROWS_A_PANEL])
+    values = torch.tensor([numbers for _, numbers in shown])
+    shades = values / values.abs().amax(1, keepdim=True).clamp(min=1)
+    axes.imshow(shades, cmap="RdBu", vmin=-2.5, vmax=2.5, aspect="auto")
+    for y, (_, numbers) in enumerate(shown):
+        for x, number in enumerate(numbers):
+            axes.text(x, y, number, ha="center", va="center", size=8, alpha=1 if number else 0.35)
+    labels = [f"{_shortened(c.label, _LABEL_CHARACTERS)}   [{c.slot}]" for c, _ in shown]
+    axes.set_yticks(range(len(shown)), labels, size=9)
+    hidden = f" ({len(shown)} of {len(rows):,} channels)" if len(shown) < len(rows) else ""
+    axes.set_title(snapshot.name + hidden, loc="left", size=10)
+    axes.set(xticks=[], xlim=(-0.5, columns - 0.5), frame_on=False)
+    axes.tick_params(length=0)
+
+
+def _shortened(text: str, most: int) -> str:
+    text = text if text.isprintable() else repr(text)
+    return text if len(text) <= most else text[: most - 1] + "…"
