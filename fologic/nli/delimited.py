@@ -75,6 +75,8 @@ def _quotes_enclose_cells(lines: Iterator[str], tabs: int) -> bool:
         if match["open"]:  # a line break inside a cell, unless both lines are whole rows
             following = next(filter(str.strip, lines), line)
             return line.count("\t") != tabs or following.count("\t") != tabs
-        if '""' in line or line.count("\t") > tabs:
+        if any("\t" in cell for cell in re.findall(f'{_OPENED}"', line)):
+            return line.count("\t") != tabs
+        if '""' in line:
             return True
     return True
