@@ -21,7 +21,7 @@ from fologic.substitution import substitute
 from fologic.syntax import Formula, Node, SortError, Term, Variable, Weights, expect
 
 MAX_DIGITS = 3000
-MAX_EXPANSION = 300_000  # nodes rebuilt for calls, which can double at each definition
+MAX_EXPANSION = 100_000  # nodes rebuilt for calls, which can double at each definition
 
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 
@@ -181,7 +181,7 @@ class _Builder(Transformer[Token, Any]):
         expanded = substitute(body, dict(zip(parameters, arguments, strict=True)))
         if expanded is not body:
             scope.expansion += len(walk([body]))
-            if scope.expansion > MAX_EXPANSION:
+            if scope.expansion > MAX_EXPANSION + len(scope.text):
                 raise LimitError(f"the definitions expand to more than {MAX_EXPANSION:,} parts")
         return expanded
 

@@ -23,7 +23,8 @@ def substitute(node: N, values: Mapping[str, Term | Rational]) -> N:
     incoming = frozenset().union(*(value.free for value in wanted.values()))
     taken = variable_names(node) | incoming
     # Going through fresh names keeps one value's variables from being replaced by the next.
-    staged = {name: next(_fresh(name, taken)) if name in incoming else name for name in wanted}
+    at_risk = incoming if len(wanted) > 1 else ()
+    staged = {name: next(_fresh(name, taken)) if name in at_risk else name for name in wanted}
     for name, stage in staged.items():
         if stage != name:
             node = _replace(node, name, Variable(stage), taken)
@@ -72,6 +73,6 @@ def _replace(root: N, name: str, value: Term, taken: set[str]) -> N:
             return type(node)(*node.payload[:-1], value.name)
         return value if isinstance(node, Variable) else node.rebuilt(children)
 
-    if value.free:
+    if any(_bound(node) for node in walk([root], is_open)):
         root = rewrite(root, step_aside, is_open)
     return rewrite(root, put, is_open)

@@ -50,19 +50,21 @@ _node = dataclass(eq=False, repr=False)
 class Node(metaclass=_Interned):
     """A formula, a term or a table of weights. Nodes are never changed once built."""
 
-    def __post_init__(self) -> None:
-        self._adopt(())
+    children: tuple[Node, ...] = ()
+    positions: frozenset[str] = frozenset()  # the free variables of each sort
+    counts: frozenset[str] = frozenset()
 
-    def _adopt(self, children: Sequence[Node], kind: type[Node] | None = None) -> None:
-        """Record the children, and the free variables of each sort that they bring."""
-        self.children: tuple[Node, ...] = tuple(children)
-        self.positions: frozenset[str] = _NONE
-        self.counts: frozenset[str] = _NONE
-        if kind is not None:
-            expect(kind, *children)
+    def _adopt(self, children: Sequence[Node], kind: type[Node]) -> None:
+        """Record the children, and the free variables that they bring."""
+        self.children = tuple(children)
+        for child in children:
+            if not isinstance(child, kind):
+                expect(kind, child)
         if open_children := [child for child in children if child.positions or child.counts]:
-            self.positions = _NONE.union(*(child.positions for child in open_children))
-            self.counts = _NONE.union(*(child.counts for child in open_children))
+            self.positions, self.counts = open_children[0].positions, open_children[0].counts
+        if len(open_children) > 1:
+            self.positions = self.positions.union(*[child.positions for child in open_children])
+            self.counts = self.counts.union(*[child.counts for child in open_children])
             if clash := self.positions & self.counts:
                 raise SortError(min(clash))
 
@@ -94,9 +96,6 @@ class Node(metaclass=_Interned):
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
-
-
-_NONE: frozenset[str] = frozenset()
 
 
 def expect(kind: type[Node], *nodes: object) -> None:
@@ -202,7 +201,6 @@ class Symbol(Formula):
     position: str
 
     def __post_init__(self) -> None:
-        self._adopt(())
         self.positions = frozenset([self.position])
 
 
@@ -217,7 +215,6 @@ class Mod(Formula):
     def __post_init__(self) -> None:
         if self.modulus < 1 or self.residue < 0:
             raise FologicError("a modulus is at least 1, and a residue at least 0")
-        self._adopt(())
         self.positions = frozenset([self.position])
 
 
@@ -326,7 +323,6 @@ class Variable(Term):
     name: str
 
     def __post_init__(self) -> None:
-        self._adopt(())
         self.counts = frozenset([self.name])
 
 
@@ -355,7 +351,7 @@ class Count(Term):
     def __post_init__(self) -> None:
         expect(Formula, self.body)
         expect(Weights, self.weights)
-        self._adopt([self.body, self.weights])
+        self._adopt([self.body, self.weights], Node)
         if self.position in self.counts:
             raise SortError(self.position)
         self.positions = self.positions - {self.position}
@@ -373,28 +369,29 @@ class IfThenElse(Term):
     def __post_init__(self) -> None:
         expect(Formula, self.condition)
         expect(Term, self.then, self.otherwise)
-        self._adopt([self.condition, self.then, self.otherwise])
+        self._adopt([self.condition, self.then, self.otherwise], Node)
 
 
 def exact(number: Any) -> Rational:
     """An int or a Fraction. A float is read as the decimal that it prints as."""
-    if type(number) is not int:
+    if type(number) is int and number.bit_length() <= MAX_BITS:
+        return number
+    if type(number) is not Fraction:
         try:
-            number = Fraction(str(number) if isinstance(number, float) else number)
+            number = Fraction(int(number) if isinstance(number, int) else str(number))
         except (TypeError, ValueError):
             raise FologicError(f"expected a number or a term, but found {number!r}") from None
-        if number.denominator == 1:
-            number = int(number)
     if max(number.numerator.bit_length(), number.denominator.bit_length()) > MAX_BITS:
         raise LimitError(f"a number has more than {MAX_BITS:,} bits")
-    return number
+    return int(number) if number.denominator == 1 else number
 
 
 def term(value: Term | Rational) -> Term:
     """A term as it is, or a number as a term."""
+    if isinstance(value, Term):
+        return value
     if isinstance(value, Node):
         expect(Term, value)
-        return value
     return Sum((), exact(value))
 
 

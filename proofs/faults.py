@@ -6,7 +6,8 @@ from torch import Tensor
 
 from fologic.compiler.negation import OMEGA, KernelEngine, NegationAware, Run
 from fologic.compiler.negation.sentence import ScalingSentence
-from fologic.syntax import Count, Formula
+from fologic.normal.code import region_function
+from fologic.syntax import FALSE, TRUE, Count, Formula, add, weights
 
 
 class _ParityKernels(KernelEngine):

@@ -92,16 +92,12 @@ def test_ten_thousand_levels(text):
 
 
 def test_a_normal_form_that_explodes_is_refused():
-    rng = random.Random(0)
-
-    def comparison():
-        return (
-            " + ".join(f"{rng.randint(1, 99)}x{k}" for k in range(9)) + f" > {rng.randint(1, 99)}#a"
-        )
-
-    prefix = "".join(f"{'∃∀'[k % 2]}x{k}." for k in range(9))
+    bits = range(40)
+    guards = " and ".join(f"(x{k} = 0 or x{k} = {2**k})" for k in bits)
+    total = " + ".join(f"x{k}" for k in bits)
+    subset_sum = parse(f"exists {', '.join(f'x{k}' for k in bits)}. {guards} and #a = {total}")
     with pytest.raises(LimitError, match="too large"):
-        to_circuit(parse(prefix + " <-> ".join(comparison() for _ in range(12))), budget=50_000)
+        to_circuit(subset_sum, budget=50_000)
 
 
 def test_bounds_hold_and_are_reached():

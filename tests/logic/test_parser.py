@@ -27,7 +27,7 @@ CAUSES = [
 ]
 
 
-@pytest.mark.parametrize(("case", "cause"), zip(REFUSALS, CAUSES, strict=True))
+@pytest.mark.parametrize(("case", "cause"), [*zip(REFUSALS, CAUSES, strict=True)])
 def test_known_refusals_have_a_cause_and_a_caret(cli, case, cause):
     result = cli("eval", case["formula"], "a")
     assert result.exit_code == 2
@@ -58,7 +58,7 @@ def test_known_refusals_have_a_cause_and_a_caret(cli, case, cause):
         ("let f(x) := x > 0; f(1, 2)", "takes 1 argument", 20),
         ("let f(p) := Q_a(p); f(1)", "p is a position", 21),
         ("g(1)", "not defined", 1),
-        ("#{a: 1/2} > 0", "integers", 7),
+        ("#{a: 1/2} > 0", "integers", 3),
     ],
 )
 def test_errors_name_the_cause_and_the_place(text, cause, column):

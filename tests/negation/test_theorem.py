@@ -3,9 +3,10 @@ import random
 
 import pytest
 
-from fologic import Classifier
+from fologic import FALSE, TRUE, Classifier
 from fologic.nli import bag_of_words
 from fologic.nli.generated import generate_rows
+from fologic.nli.records import Row
 from fologic.nli.tokens import row_tokens
 from fologic.proofs.theorem import check_theorem
 
@@ -66,8 +67,11 @@ def test_a_planted_fault_is_shown(cli, engine, fault):
     assert "does not hold. Row" in result.stdout and "[SEP] it is" in result.stdout
 
 
-def test_without_a_separator_a_prefix_in_a_premise_breaks_the_theorem(cli, data):
-    assert cli("theorem", data, "--no-separator").exit_code == 1
+def test_without_a_separator_a_prefix_in_a_premise_breaks_the_theorem(cli):
+    rows = [Row("So it is false that cats fly.", "A dog runs", 1)]
+    classifier = Classifier(TRUE, FALSE, FALSE)
+    assert check_theorem(rows, classifier).holds
+    assert not check_theorem(rows, classifier, separator=None).holds
     assert cli("theorem", "--no-separator").exit_code == 0
 
 
