@@ -4,11 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from os import path
+from os import makedirs, path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
@@ -282,6 +283,8 @@ def _parser() -> Lark:
     # The tables take longer to build than all the rest of start-up. They are kept beside the
     # package's bytecode, which is trusted as much, and never in a folder that others can write.
     tables = path.join(folder, "__pycache__", "grammar.tables")
+    with suppress(OSError):
+        makedirs(path.dirname(tables), exist_ok=True)
     with open(path.join(folder, "grammar.lark"), encoding="utf-8") as grammar:
         return Lark(grammar.read(), parser="lalr", transformer=_Builder(), cache=tables)
 

@@ -113,6 +113,7 @@ class Gates:
         if relation in "<≥":
             left, right = right, left
         terms, constant = self.linear(left if right is ZERO else left - right)
+        self.spend(2 * len(terms))  # for the arithmetic on fractions
         atom = self._zero(terms, constant) if relation in "=≠" else self._positive(terms, constant)
         return negate(atom) if relation in "≠≤≥" else atom
 

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The version that development uses. The package accepts any from 2.11.
+TORCH ?= torch==2.13.0
+
+.PHONY: demo test lint wheel benchmark
+
+demo: $(VENV)/.installed
+	$(BIN)/fologic theorem
+
+test: $(VENV)/.developing
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 8
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(VENV)/.developing
+	$(BIN)/python .ci/check_install.py
+
+benchmark: $(VENV)/.developing
+	$(BIN)/python -m benchmarks
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q $(TORCH) -e ".[plot]"
+	touch $@
+
+$(VENV)/.developing: $(VENV)/.installed
+	$(BIN)/pip install -q $(TORCH) -e ".[dev]"
+	touch $@

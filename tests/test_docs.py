@@ -1,0 +1,79 @@
+"""The manual's examples run, and print what it says.
+
+In a `console` block, a line that starts with `$ ` is a command and the lines under it are its
+output, where `...` matches anything. A `python` block is a script, or a doctest if it has `>>>`.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from fologic.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_console(block):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "CUDA_VISIBLE_DEVICES": ""}
+    for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
+        found = subprocess.run(
+            ["bash", "-c", command],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            env=environment,
+        )
+        output = re.sub(r"(?m)^.*: [\d,]+ of [\d,]+\n", "", found.stdout)  # progress
+        matches = doctest.OutputChecker().check_output(expected, output, FLAGS)
+        assert matches and "Traceback" not in output, f"$ {command}\n{output}"
+
+
+def run_python(block, names):
+    if ">>>" not in block:
+        exec(block, names)
+        return
+    test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
+    assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_page(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    text, names = page.read_text(encoding="utf-8"), {}
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S):
+        if language == "console":
+            run_console(block)
+        elif language == "python":
+            run_python(block, names)
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.S)
+    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+        assert (page.parent / link).exists(), link
+
+
+def commands(group, path=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*path, name))
+        else:
+            yield " ".join((*path, name))
+
+
+def test_every_command_has_an_example_and_is_in_the_manual(cli):
+    manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    for command in commands(main):
+        assert f"fologic {command}" in cli(*command.split(), "--help").stdout.partition("Example")[2]
+        assert f"`{command}" in manual, command
