@@ -8,6 +8,7 @@ from fologic.compiler.negation.engines import (
     SentenceEngine,
     TransformerEngine,
 )
+from fologic.compiler.negation.equations import paper_sentence
 from fologic.compiler.negation.padding import pad
 from fologic.compiler.negation.runs import Run, find_run
 from fologic.compiler.negation.sentence import negation_sentence
@@ -24,4 +25,5 @@ __all__ = [
     "find_run",
     "negation_sentence",
     "pad",
+    "paper_sentence",
 ]
