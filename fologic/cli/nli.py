@@ -1,5 +1,6 @@
 """`fologic nli`: the negation experiments."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +105,9 @@ def negate(
         raise FologicError("--up-to needs a --depth of at least 1")
     if output.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".parquet")):
         raise FologicError(f"the output is JSON Lines, so end {output} in .jsonl or .jsonl.gz")
+    # Rows form no cycles, and searching half a million of them for some would take longest.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     depths = range(1 if up_to else depth, depth + 1)
     pool = Pool.read(data, prefix, **reading)
     parts = {output: (pool, rows)}
@@ -120,9 +124,8 @@ def negate(
         path: part.challenge_set(depths, prefix, size=size, seed=seed)
         for path, (part, size) in parts.items()
     }
-    for path, negated in sets.items():
-        write_set(path, negated)
-    reports.negate({str(path): len(negated) for path, negated in sets.items()}, pool, as_json)
+    written = {str(path): write_set(path, negated) for path, negated in sets.items()}
+    reports.negate(written, pool, as_json)
 
 
 @nli_command.command()

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -20,7 +21,7 @@ from fologic.nli.delimited import SEPARATORS, header_cells, split_rows
 # Some rows' numbers, and their values column by column.
 Block = tuple[Sequence[int], list[list[Any]]]
 
-_BLOCK_ROWS = 256  # a block this small stays in the cache
+_BLOCK_ROWS = 64  # a block this small stays in the cache
 _TITLE_LINES = 20
 
 
@@ -60,6 +61,7 @@ def row_error(path: PathLike, number: int, cause: str) -> FologicError:
     return FologicError(f"{path}, row {number}: {cause}")
 
 
+@lru_cache(1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 

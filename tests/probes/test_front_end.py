@@ -66,7 +66,7 @@ def test_a_run_may_be_far_longer_than_the_model_reads(tiny):
 
 
 def test_misuse_is_explained():
-    with pytest.raises(FologicError, match="list of .premise, hypothesis."):
+    with pytest.raises(FologicError, match=r"list of \(premise, hypothesis\)"):
         NegationProof(always_entailment).predict(("ab", "cd"))
     with pytest.raises(FologicError, match="gave the label 'LABEL_0'"):
         NegationProof(lambda pairs: ["LABEL_0"]).predict([("p", "h")])

@@ -58,7 +58,7 @@ def test_the_longest_text_is_read_and_a_longer_one_refused(tiny):
     longest = "§" * 127  # two tokens each
     assert model.lengths([longest]) == [model.max_tokens]
     assert len(model.predict([longest])) == 1
-    with pytest.raises(FologicError, match="at most 256 tokens.* has 257"):
+    with pytest.raises(FologicError, match=r"at most 256 tokens.* has 257"):
         model.predict([longest + "~"])
 
 

@@ -4,7 +4,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 from fologic.errors import FologicError
 from fologic.extras import require
@@ -38,27 +39,37 @@ class Capitals:
 
     def __init__(self, rows: Sequence[Row], *, spacy: str | None = None) -> None:
         self._rows = rows
-        self._spacy = spacy
+        self._spacy = _pipeline(spacy) if spacy else None
+        self._is_name = cache(self._usually_a_name)
 
     def after_prefix(self, rows: Sequence[Row]) -> list[str]:
         """Each hypothesis, with its first letter in lower case unless that is a name's."""
-        names = self._entities(rows) if self._spacy else map(self._starts_with_name, rows)
-        return [
-            text if name else text[0].lower() + text[1:]
-            for (_, text, _, _, _), name in zip(rows, names, strict=True)
-        ]
+        texts = [row.hypothesis for row in rows]
+        if self._spacy:
+            # Numbers and dates are entities too, but "Two" is no name.
+            names = [
+                _always_kept(_first_word(parsed.text)) or parsed[0].ent_type_ in _NAME_ENTITIES
+                for parsed in self._spacy.pipe(texts)
+            ]
+        else:
+            names = [
+                text.partition(" ")[0] not in _NEVER_NAMES and self._starts_with_name(row)
+                for text, row in zip(texts, rows, strict=True)
+            ]
+        return [t if name else t[0].lower() + t[1:] for t, name in zip(texts, names, strict=True)]
 
     def _starts_with_name(self, row: Row) -> bool:
-        if row.hypothesis.partition(" ")[0] in _NEVER_NAMES:
-            return False
         word = _first_word(row.hypothesis)
         if word in _NEVER_NAMES or _always_kept(word):
             return word not in _NEVER_NAMES
-        following = _first_word(row.hypothesis[len(word) + 1 :])
-        if following[:1].isupper() and following != "I":  # "New York"
+        rest = row.hypothesis[len(word) + 1 :]
+        if rest[:1].isupper() and _first_word(rest) != "I":  # "New York"
             return True
         if word in row.premise and word in _MID_SENTENCE_WORD.findall(row.premise):
             return True
+        return self._is_name(word)
+
+    def _usually_a_name(self, word: str) -> bool:
         lower = word.lower()
         stem = lower.removesuffix("s")
         if lower in _SELDOM_NAMES or stem in _SELDOM_NAMES:
@@ -75,21 +86,17 @@ class Capitals:
         texts = {text for row in sample for text in (row.premise, row.hypothesis)}
         return Counter(_MID_SENTENCE_WORD.findall("\n".join(texts)))
 
-    def _entities(self, rows: Sequence[Row]) -> list[bool]:
-        require("spacy", extra="spacy")
-        import spacy
 
-        try:
-            pipeline = spacy.load(self._spacy, exclude=["parser", "lemmatizer"])
-        except OSError:
-            raise FologicError(
-                f"spaCy has no pipeline {self._spacy}; run python -m spacy download en_core_web_sm"
-            ) from None
-        # Numbers and dates are entities too, but "Two" is no name.
-        return [
-            _always_kept(_first_word(text.text)) or text[0].ent_type_ in _NAME_ENTITIES
-            for text in pipeline.pipe(row.hypothesis for row in rows)
-        ]
+def _pipeline(name: str) -> Any:
+    require("spacy", extra="spacy")
+    import spacy
+
+    try:
+        return spacy.load(name, exclude=["parser", "lemmatizer"])
+    except OSError:
+        raise FologicError(
+            f"spaCy has no pipeline {name}; run python -m spacy download en_core_web_sm"
+        ) from None
 
 
 def _first_word(text: str) -> str:

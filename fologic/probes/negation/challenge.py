@@ -7,7 +7,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, repeat
+from itertools import accumulate, chain, islice, repeat
 from json.encoder import encode_basestring_ascii as quote
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.sentences import is_sentence
 
 MAX_DEPTH = 1000
+_BLOCK_ROWS = 256  # few enough to stay in the cache
 
 _REASONS = {
     "skipped": "with no gold label",
@@ -102,7 +103,7 @@ class Pool:
 
         With no `size`, they are the largest that are exactly equal and `at_most` rows in all.
         """
-        labels = np.array([row.label for row in self.rows])
+        labels = np.fromiter([row.label for row in self.rows], np.int8)
         classes = [np.flatnonzero(labels == label) for label in range(3)]
         smallest = min(map(len, classes))
         if size is None:
@@ -127,19 +128,18 @@ class Pool:
         runs: Iterable[tuple[str, str]] = repeat(_both_cases(words[0] * depth))
         if len(words) > 1:
             runs = (_both_cases("".join(chance.choices(words, k=depth))) for _ in rows)
+        # The run takes over the hypothesis's case, so that the front end can give it back.
+        texts = [
+            upper + rest if lower != upper and text[0] == text[0].upper() else lower + text
+            for (_, text, _, _, _), rest, (lower, upper) in zip(
+                rows, self.capitals.after_prefix(rows), runs, strict=False
+            )
+        ]
         labels = {label: flipped(label, depth) for label in range(3)}
-        negated = []
-        for row, rest, (lower, upper) in zip(
-            rows, self.capitals.after_prefix(rows), runs, strict=False
-        ):
-            # The run takes over the hypothesis's case, so that the front end can give it back.
-            first = row.hypothesis[0]
-            if lower == upper or first.upper() != first:
-                text = lower + row.hypothesis
-            else:
-                text = upper + rest
-            negated.append(Negated(row.premise, text, labels[row.label], depth))
-        return negated
+        fields = zip(
+            [row.premise for row in rows], texts, [labels[row.label] for row in rows], repeat(depth)
+        )
+        return list(map(tuple.__new__, repeat(Negated), fields))  # far faster than `Negated(...)`
 
     def challenge_set(
         self,
@@ -149,18 +149,20 @@ class Pool:
         size: int | None = None,
         at_most: int | None = None,
         seed: int = 0,
-    ) -> list[Negated]:
+    ) -> Iterable[Negated]:
         """A balanced set with an equal share of each class at each of `depths`."""
         check_prefixes([tokenize(prefix) for prefix in prefixes])
         shares = self.draw(size, at_most=at_most, shares=len(depths), seed=seed)
-        negated = [
-            row
+        negated = chain.from_iterable(
+            self.negate(rows[n : n + _BLOCK_ROWS], depth, prefixes, seed=hash((seed, depth, n)))
             for depth, rows in zip(depths, shares, strict=True)
-            for row in self.negate(rows, depth, prefixes, seed=seed + depth)
-        ]
-        if len(depths) > 1:
-            random.Random(seed).shuffle(negated)
-        return negated
+            for n in range(0, len(rows), _BLOCK_ROWS)
+        )
+        if len(depths) == 1:
+            return negated
+        mixed = list(negated)
+        random.Random(seed).shuffle(mixed)
+        return mixed
 
     def tally(self) -> dict[str, int]:
         return {reason: self.left_out[reason] for reason in _REASONS}
@@ -183,13 +185,19 @@ class Pool:
         )
 
 
-def write_set(path: PathLike, rows: Iterable[Negated]) -> None:
+def write_set(path: PathLike, rows: Iterable[Negated]) -> int:
+    """Write JSON Lines, and return their number."""
+    count, rows = 0, iter(rows)
     with writing(path) as file:
-        file.writelines(
-            f'{{"premise": {quote(premise)}, "hypothesis": {quote(hypothesis)}, '
-            f'"label": "{LABELS[label]}", "depth": {depth}}}\n'
-            for premise, hypothesis, label, depth in rows
-        )
+        while block := list(islice(rows, _BLOCK_ROWS)):
+            lines = [
+                f'{{"premise": {quote(premise)}, "hypothesis": {quote(hypothesis)}, '
+                f'"label": "{LABELS[label]}", "depth": {depth}}}\n'
+                for premise, hypothesis, label, depth in block
+            ]
+            file.write("".join(lines))
+            count += len(block)
+    return count
 
 
 def _both_cases(run: str) -> tuple[str, str]:

@@ -53,9 +53,10 @@ def prepare(
         seen = [row for row in held_out.rows if row.premise in premises]
         sources["dev"] = held_out = held_out.without(seen, "premise_in_training")
         dev, test = held_out.split({"dev": 1, "test": 1}, seed=seed)
+    depths = range(1, depth + 1)
     return Data(
-        pool.challenge_set(range(1, depth + 1), prefixes, size=rows, at_most=TRAIN_ROWS, seed=seed),
-        dev.challenge_set([0], size=dev_rows, at_most=HELD_OUT_ROWS, seed=seed),
+        [*pool.challenge_set(depths, prefixes, size=rows, at_most=TRAIN_ROWS, seed=seed)],
+        [*dev.challenge_set([0], size=dev_rows, at_most=HELD_OUT_ROWS, seed=seed)],
         test.draw(test_rows, at_most=HELD_OUT_ROWS, seed=seed)[0],
         test,
         sources,

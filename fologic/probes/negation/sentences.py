@@ -3,7 +3,9 @@
 
 import re
 
-_WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
+_WORD = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*")
+# After any other word, 's is taken for a possessive.
+_CONTRACTION = re.compile(r"(it|he|she|that|there|here|what)'s|[^']*'(t|re|m|ve|ll|d)")
 
 _LONG = 7  # words
 
@@ -24,7 +26,7 @@ _DETERMINERS = frozenset(
     """a an the his her its their my our your these those some no two three four five six several
     many""".split()
 )
-_LINKS = frozenset(
+_BEFORE_NOUNS = _DETERMINERS.union(
     """about across after against along and around at before behind beside between by down during
     for from in inside into near next of off on or out outside over through to together under up
     with without""".split()
@@ -37,33 +39,31 @@ def is_sentence(text: str, parse: str | None = None) -> bool:
         return False
     if parse is not None:
         return parse.startswith("(ROOT (S ")
-    return " is " in text or " are " in text or _has_finite_verb(_WORD.findall(text.lower()))
+    if " is " in text or " are " in text:
+        return True
+    text = text.lower().rstrip(".").replace("’", "'")
+    plain = text.replace(" ", "").isalnum()  # then `split` finds the same words, and faster
+    return _has_finite_verb(text.split() if plain else _WORD.findall(text))
 
 
 def _has_finite_verb(words: list[str]) -> bool:
     """Whether some word, by its ending and the word before it, could be a subject's verb."""
-    for earlier, before, word in zip(["the", *words], words, words[1:], strict=False):
-        if word in _AUXILIARIES or before in _SUBJECT_PRONOUNS or _contracted(before):
+    for n in range(1, len(words)):
+        before, word = words[n - 1], words[n]
+        if word in _AUXILIARIES or before in _SUBJECT_PRONOUNS:
             return True
-        if word in _LINKS or word in _DETERMINERS or word.endswith("ing"):
+        if "'" in before and _CONTRACTION.fullmatch(before):
+            return True
+        if word in _BEFORE_NOUNS or before in _BEFORE_NOUNS or word[-3:] == "ing":
             continue
-        if before in _LINKS or before in _DETERMINERS:
-            continue
-        if before.endswith("ing") and earlier not in _DETERMINERS:  # an object: "riding bikes"
-            continue
-        inflected = _ends_in_s(word) or word.endswith("ed") or word in _IRREGULAR_PASTS
+        if before[-3:] == "ing" and n > 1 and words[n - 2] not in _DETERMINERS:
+            continue  # an object, as in "riding bikes"
+        inflected = _ends_in_s(word) or word[-2:] == "ed" or word in _IRREGULAR_PASTS
         if inflected or _ends_in_s(before) or before in _PLURALS:
             return True
     # A bare verb shows no ending, but a long fragment seldom does without a participle.
-    return len(words) >= _LONG and not any(word.endswith("ing") for word in words)
+    return len(words) >= _LONG and "ing " not in " ".join([*words, ""])
 
 
 def _ends_in_s(word: str) -> bool:
-    return word.endswith("s") and not word.endswith(("ss", "'s", "’s"))
-
-
-def _contracted(word: str) -> bool:
-    stem, _, verb = word.replace("’", "'").partition("'")
-    if verb == "s":  # after a noun it is a possessive
-        return stem in ("it", "he", "she", "that", "there", "here", "what")
-    return verb in ("t", "re", "m", "ve", "ll", "d")
+    return word[-1] == "s" and word[-2:] not in ("ss", "'s")
