@@ -89,6 +89,11 @@ class Node(metaclass=_Interned):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
 
+    def _repr_latex_(self) -> str:
+        from fologic.export.latex import for_notebook
+
+        return for_notebook(self)
+
     def __reduce__(self) -> tuple[Callable[..., Node], tuple[str]]:
         from fologic.parser import parse_open
 

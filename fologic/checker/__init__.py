@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from fologic.checker.found import Witness
-from fologic.checker.search import ever_shorter
+from fologic.checker.search import Search
 from fologic.checker.solver import TIMEOUT, Deadline
-from fologic.syntax import Formula, Iff, Not
+from fologic.classifier import Classifier
+from fologic.syntax import Formula, Iff, Not, any_of
 
-__all__ = ["Witness", "equivalent", "witness"]
+__all__ = ["Witness", "equivalent", "mislabelled", "witness"]
 
 
 def witness(
@@ -22,8 +23,8 @@ def witness(
 
     With no alphabet, strings may hold any symbol. Raises UndecidedError after `timeout` seconds.
     """
-    found = list(ever_shorter(sentence, alphabet, Deadline(timeout), min_length, max_length))
-    return found[-1] if found else None
+    deadline = Deadline(timeout)
+    return Search(sentence, alphabet, min_length=min_length, max_length=max_length).run(deadline)
 
 
 def equivalent(
@@ -36,5 +37,12 @@ def equivalent(
     timeout: float | None = TIMEOUT,
 ) -> bool:
     """Whether the sentences accept the same strings. The options are those of `witness`."""
-    differ = Not(Iff(left, right))
-    return not any(ever_shorter(differ, alphabet, Deadline(timeout), min_length, max_length))
+    deadline, differ = Deadline(timeout), Not(Iff(left, right))
+    search = Search(differ, alphabet, min_length=min_length, max_length=max_length, shortest=False)
+    return search.run(deadline) is None
+
+
+def mislabelled(classifier: Classifier) -> Formula:
+    """A sentence that holds of the strings to which a classifier gives no label, or several."""
+    a, b, c = classifier
+    return any_of([~any_of(classifier), a & b, a & c, b & c])

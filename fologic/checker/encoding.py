@@ -1,5 +1,6 @@
 """A space and its circuit as linear integer arithmetic."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fologic.checker.positions import Positions, Progression
@@ -8,54 +9,70 @@ from fologic.checker.space import Space
 from fologic.syntax import Node
 
 
-def tally_names(space: Space) -> list[list[str]]:
-    return [
-        [f"x{cell}_{index}" for index in range(len(block.classes))]
-        for cell, block in enumerate(space.blocks)
-    ]
+class Encoding:
+    """A script whose models are the length `n` and the tally of the accepted strings."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.tally = [
+            [f"x{cell}_{index}" for index in range(len(block.classes))]
+            for cell, block in enumerate(space.blocks)
+        ]
+        sets = [*space.blind.values(), *(block.cell.positions for block in space.blocks)]
+        self._progressions = sorted({p for positions in sets for p in positions if p.step > 1})
+        steps = Counter(step for _, step in self._progressions)
+        blind = {step for positions in space.blind.values() for _, step in positions}
+        # Progressions of one step share n's quotient and remainder, which relates their sizes.
+        # One that only arose where regions meet is cheaper without them.
+        self.remainders = {s: f"r{s}" for s in steps if steps[s] > 1 or s in blind}
+
+    def lines(self) -> Iterator[str]:
+        space = self.space
+        yield _natural("n")
+        if space.longest is not None:
+            yield f"(assert (<= n {space.longest:d}))"
+        yield from self._progression_sizes()
+
+        terms: list[list[tuple[int, str]]] = [[] for _ in space.counts]
+        for index, positions in space.blind.items():
+            terms[index] = _size(positions)
+        for block, names in zip(space.blocks, self.tally, strict=True):
+            for name, weights in zip(names, block.classes, strict=True):
+                yield _natural(name)
+                for index, weight in zip(block.readers, weights, strict=True):
+                    terms[index].append((weight, name))
+            total = linear((1, name) for name in names)
+            yield f"(assert (= {total} {linear(_size(block.cell.positions))}))"
+
+        gates: dict[Node, str] = {}
+        for index, count in enumerate(space.counts):
+            gates[count] = f"c{index}"
+            yield f"(define-fun c{index} () Int {linear(terms[index])})"
+        yield from definitions([space.circuit], gates)
+        yield f"(assert {gates[space.circuit]})"
+
+    def _progression_sizes(self) -> Iterator[str]:
+        for step, r in self.remainders.items():
+            yield _natural(f"q{step}")
+            yield _natural(r)
+            yield f"(assert (and (= n (+ (* {step} q{step}) {r})) (< {r} {step})))"
+        for progression in self._progressions:
+            (first, step), k = progression, _name(progression)
+            if r := self.remainders.get(step, ""):
+                yield f"(define-fun {k} () Int (+ q{step} (ite (>= {r} {first}) 1 0)))"
+            else:
+                yield _natural(k)
+                yield f"(assert (<= 1 (- (+ {first} (* {step} {k})) n) {step}))"
 
 
-def encode(space: Space) -> Iterator[str]:
-    """A script whose models are the length `n` and the tally of the strings that are accepted."""
-    yield from _natural("n")
-    if space.longest is not None:
-        yield f"(assert (<= n {space.longest:d}))"
-    sets = [*space.blind.values(), *(block.cell.positions for block in space.blocks)]
-    for step in sorted({progression.step for positions in sets for progression in positions} - {1}):
-        yield from _natural(f"q{step}")
-        yield from _natural(f"r{step}")
-        yield f"(assert (and (= n (+ (* {step} q{step}) r{step})) (< r{step} {step})))"
-
-    terms: list[list[tuple[int, str]]] = [[] for _ in space.counts]
-    for index, positions in space.blind.items():
-        terms[index] = _size(positions)
-    for block, names in zip(space.blocks, tally_names(space), strict=True):
-        for name, weights in zip(names, block.classes, strict=True):
-            yield from _natural(name)
-            for index, weight in zip(block.readers, weights, strict=True):
-                terms[index].append((weight, name))
-        total = linear((1, name) for name in names)
-        yield f"(assert (= {total} {linear(_size(block.cell.positions))}))"
-
-    gates: dict[Node, str] = {}
-    for index, count in enumerate(space.counts):
-        gates[count] = f"c{index}"
-        yield f"(define-fun c{index} () Int {linear(terms[index])})"
-    yield from definitions([space.circuit], gates)
-    yield f"(assert {gates[space.circuit]})"
-
-
-def _natural(name: str) -> Iterator[str]:
-    yield f"(declare-const {name} Int) (assert (>= {name} 0))"
+def _natural(name: str) -> str:
+    return f"(declare-const {name} Int) (assert (>= {name} 0))"
 
 
 def _size(positions: Positions) -> list[tuple[int, str]]:
-    return [(c, _members(progression)) for progression, c in positions.items()]
+    return [(c, _name(progression)) for progression, c in positions.items()]
 
 
-def _members(progression: Progression) -> str:
-    """How many of the first n = step · q + r positions are in the progression."""
-    first, step = progression
-    if step == 1:
-        return "n"
-    return f"q{step}" if first == step else f"(+ q{step} (ite (>= r{step} {first}) 1 0))"
+def _name(progression: Progression) -> str:
+    """Of the number of a string's positions that are in the progression."""
+    return "n" if progression.step == 1 else f"k{progression.first}_{progression.step}"

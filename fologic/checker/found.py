@@ -2,14 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fologic.checker.positions import Cell, size
+from fologic.checker.positions import Cell, Venn, nth, size
 from fologic.checker.space import Space, Tally
 from fologic.errors import LimitError
 from fologic.evaluator import compile_circuits
+from fologic.normal import to_circuit
+from fologic.normal.analysis import counts_of
 from fologic.normal.code import gate_function
 from fologic.syntax import Formula, all_of
 
@@ -18,7 +21,7 @@ _LONGEST_EVALUATED = 10_000  # a longer witness is checked on its counts
 
 
 class Part(NamedTuple):
-    """How many of each symbol stand at one class of positions, in any order."""
+    """How many of each symbol stand at one class of positions, one symbol after another."""
 
     cell: Cell
     symbols: dict[str, int]
@@ -52,6 +55,27 @@ class Witness:
             tokens[cell.members(self.length)] = row
         return tokens.tolist()
 
+    def satisfies(self, sentence: Formula) -> bool:
+        """Whether a sentence holds of this string, however long it is."""
+        return self._verdict(to_circuit(sentence))
+
+    def _verdict(self, circuit: Formula) -> bool:
+        if self.length <= _LONGEST_EVALUATED:
+            return compile_circuits([circuit])(self.tokens())
+        counts = counts_of([circuit])
+        regions = list(dict.fromkeys(count.body for count in counts))
+        venn = Venn([*regions, *(part.where for part in self.parts)], self.length)
+        inside: dict[Formula, Counter[str]] = {region: Counter() for region in regions}
+        for cell, symbols in self.parts:
+            ranks = accumulate(symbols.values(), initial=0)
+            ends = [nth(cell.positions, rank, self.length) for rank in ranks]
+            for region in regions:
+                common = venn.both(cell.positions, venn.of[region])
+                for symbol, (start, end) in zip(symbols, pairwise(ends), strict=True):
+                    inside[region][symbol] += size(common, end) - size(common, start)
+        values = [sum(c.weights.of(s) * k for s, k in inside[c.body].items()) for c in counts]
+        return gate_function([circuit], counts)(values)[0]
+
     def __repr__(self) -> str:
         shown = self.tokens() if self.length <= 20 else self.counts()
         return f"<Witness of length {self.length}: {shown}>"
@@ -62,15 +86,11 @@ def checked_witness(space: Space, length: int, tally: Tally) -> Witness:
     parts = []
     for (cell, _, classes), amounts in zip(space.blocks, tally, strict=True):
         if min(amounts) < 0 or sum(amounts) != size(cell.positions, length):
-            raise AssertionError(f"no string of length {length} has the counts {tally}")
+            raise AssertionError(f"no string of length {length} has the tally {tally}")
         pairs = zip(classes.values(), amounts, strict=True)
         if symbols := {alike[0]: amount for alike, amount in pairs if amount}:
             parts.append(Part(cell, symbols))
     found = Witness(length, tuple(parts))
-    if length <= _LONGEST_EVALUATED:
-        accepted = compile_circuits([space.circuit])(found.tokens())
-    else:
-        [accepted] = gate_function([space.circuit], space.counts)(space.values(length, tally))
-    if not accepted:
+    if not found._verdict(space.circuit):
         raise AssertionError(f"the evaluator rejects {found}")
     return found

@@ -34,6 +34,15 @@ def size(positions: Positions, length: int) -> int:
     return sum(c * ((length - first) // step + 1) for (first, step), c in positions.items())
 
 
+def nth(positions: Positions, rank: int, length: int) -> int:
+    """The least length at which the set has `rank` members, given that `length` is enough."""
+    low = 0
+    while low < length:
+        middle = (low + length) // 2
+        low, length = (middle + 1, length) if size(positions, middle) < rank else (low, middle)
+    return low
+
+
 class Cell(NamedTuple):
     positions: Positions
     regions: tuple[Formula, ...]  # those that it lies in
@@ -51,7 +60,7 @@ class Venn:
     """The positions in regions and in their intersections, exact up to position `longest`."""
 
     def __init__(self, regions: Sequence[Formula], longest: int | None) -> None:
-        self._horizon = period(*regions)
+        self._horizon = int(syntax.exact(period(*regions)))  # which refuses an absurd size
         if longest is not None:
             self._horizon = min(self._horizon, longest)
         self._steps = 0
@@ -65,7 +74,7 @@ class Venn:
         return cells
 
     def _split(self, cell: Cell, region: Formula) -> list[Cell]:
-        inside = self._both(cell.positions, self.of[region])
+        inside = self.both(cell.positions, self.of[region])
         if not size(inside, self._horizon):
             return [cell]
         outside, regions = _without(cell.positions, inside), (*cell.regions, region)
@@ -94,10 +103,10 @@ class Venn:
     def _all(self, sets: Iterable[Positions]) -> Positions:
         common = EVERYWHERE
         for positions in sets:
-            common = self._both(common, positions)
+            common = self.both(common, positions)
         return common
 
-    def _both(self, left: Positions, right: Positions) -> Positions:
+    def both(self, left: Positions, right: Positions) -> Positions:
         self._steps += len(left) * len(right)
         if self._steps > MAX_STEPS:
             raise LimitError(

@@ -4,13 +4,16 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
-from fologic.errors import FologicError, UndecidedError
+from fologic.errors import FologicError, LimitError, UndecidedError
 
 TIMEOUT = 60.0  # seconds
 _MEGABYTES = 4096
-_FOREVER = 2**32 - 1  # milliseconds, to Z3
+_LINES_A_BATCH = 5000
+_MOST_DIGITS = 4000  # Python reads and prints few more
+_UNLIMITED = 2**32 - 1
 
 _thread = threading.local()  # a context is not thread-safe, and costs more than an easy question
 
@@ -24,6 +27,9 @@ class Deadline:
         self.seconds = math.inf if seconds is None else seconds
         self._end = time.monotonic() + self.seconds
 
+    def within(self, seconds: float) -> "Deadline":
+        return Deadline(min(seconds, self.check()))
+
     def check(self) -> float:
         """The seconds that are left. Raises UndecidedError if there are none."""
         left = self._end - time.monotonic()
@@ -35,45 +41,86 @@ class Deadline:
 class Solver:
     """An SMT-LIB script of declarations and assertions, and questions about it."""
 
-    def __init__(self, script: str, deadline: Deadline) -> None:
+    def __init__(self, script: str | Iterable[str], deadline: Deadline) -> None:
         import z3
 
-        self._deadline = deadline
+        self.deadline = deadline
         if not hasattr(_thread, "context"):
             _thread.context = z3.Context()
         self._solver = z3.SimpleSolver(ctx=_thread.context)
-        self._solver.set(max_memory=_MEGABYTES)
+        self._solver.set(max_memory=_MEGABYTES, ctrl_c=False)
         self._model: Any = None
         self.add(script)
 
-    def add(self, script: str) -> None:
-        self._solver.from_string(script)
+    def add(self, script: str | Iterable[str]) -> None:
+        """Add a script, or its lines."""
+        lines = iter([script] if isinstance(script, str) else script)
+        while batch := list(islice(lines, _LINES_A_BATCH)):
+            self.deadline.check()
+            self._solver.from_string("\n".join(batch))
 
     def satisfiable(self, condition: str = "true") -> bool:
         """Whether the assertions and the condition, a Boolean term that is not kept, can hold."""
+        answer = self.attempt(condition, 0)
+        if answer is None:
+            raise UndecidedError("undecided: Z3 gave up")
+        return answer
+
+    def attempt(self, condition: str, effort: int) -> bool | None:
+        """`satisfiable`, or None after `effort` of Z3's steps. These repeat, unlike seconds."""
         solver = self._solver
         solver.push()
         try:
             self.add(f"(assert {condition})")
-            solver.set(timeout=int(min(self._deadline.check() * 1000 + 2, _FOREVER)))
-            answer = str(solver.check())
-            if answer == "unknown":
-                self._give_up(solver.reason_unknown())
+            milliseconds = min(self.deadline.check() * 1000 + 2, _UNLIMITED)
+            solver.set(timeout=int(milliseconds), rlimit=min(effort, _UNLIMITED))
+            answer = self._check()
             if answer == "sat":
                 self._model = solver.model()
+            elif answer != "unsat":
+                if "memory" in answer:
+                    raise UndecidedError(f"undecided within {_MEGABYTES:,} MB of memory")
+                self.deadline.check()
+                return None
             return answer == "sat"
         finally:
             solver.pop()
 
-    def _give_up(self, reason: str) -> None:
-        self._deadline.check()
-        if "interrupted" in reason or "canceled" in reason:  # Z3 swallows Ctrl-C
-            raise KeyboardInterrupt
-        raise UndecidedError(f"undecided: Z3 gave up ({reason})")
+    def _check(self) -> str:
+        """One of sat and unsat, or the reason for neither.
+
+        Z3 would swallow Ctrl-C, so it runs in another thread while this one takes the signal.
+        """
+        import z3
+
+        solver, answer, done = self._solver, "", threading.Event()
+
+        def check() -> None:
+            nonlocal answer
+            try:
+                answer = str(solver.check())
+                answer = solver.reason_unknown() if answer == "unknown" else answer
+            except z3.Z3Exception as error:
+                answer = str(error)
+            finally:
+                done.set()
+
+        worker = threading.Thread(target=check, daemon=True)
+        try:
+            worker.start()
+            done.wait()
+        except BaseException:
+            while not done.wait(0.01) and worker.ident:
+                solver.interrupt()
+            raise
+        return answer
 
     def values(self, names: Iterable[str]) -> list[int]:
         """Declared integer constants, in the model of the last question that had one."""
         import z3
 
         model = self._model
-        return [model.eval(z3.Int(name, model.ctx), True).as_long() for name in names]
+        numbers = [model.eval(z3.Int(name, model.ctx), True).as_string() for name in names]
+        if any(len(digits) > _MOST_DIGITS for digits in numbers):
+            raise LimitError(f"a number in the answer has more than {_MOST_DIGITS:,} digits")
+        return list(map(int, numbers))

@@ -5,7 +5,7 @@ from itertools import chain, count
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from fologic.checker.positions import Cell, Positions, Venn, size
+from fologic.checker.positions import Cell, Positions, Venn
 from fologic.dag import named_symbols
 from fologic.errors import FologicError
 from fologic.normal.analysis import counts_of, symbol_classes
@@ -19,7 +19,8 @@ def symbols_for(sentence: Formula, alphabet: Iterable[str] | None) -> list[str]:
     """A closed alphabet as it is; for an open one, the named symbols and one for all others."""
     if alphabet is None:
         named = named_symbols(sentence)
-        spare = chain(ascii_lowercase, map(chr, count(0x3B1)))
+        words = ["other"] if any(len(symbol) > 1 for symbol in named) else []
+        spare = chain(words, ascii_lowercase, map(chr, count(ord("α"))))
         taken = set(named)
         return [*named, next(s for s in spare if s not in taken and s.isalpha())]
     symbols = list(alphabet) if isinstance(alphabet, Iterable) else []
@@ -66,12 +67,3 @@ class Space:
             if key not in classes:
                 classes[key] = symbol_classes(key, symbols)
             self.blocks.append(Block(cell, here, classes[key]))
-
-    def values(self, length: int, tally: Tally) -> list[int]:
-        """The counts of the strings that have this tally."""
-        values = [size(self.blind.get(index, {}), length) for index in range(len(self.counts))]
-        for block, amounts in zip(self.blocks, tally, strict=True):
-            for weights, amount in zip(block.classes, amounts, strict=True):
-                for index, weight in zip(block.readers, weights, strict=True):
-                    values[index] += weight * amount
-        return values

@@ -46,12 +46,14 @@ plot_option = click.option(
 
 def read_formula(argument: str) -> "Formula":
     """The sentence that a FORMULA argument gives: text, or `@path` for a file."""
+    from fologic.cli.hints import note_fractions
     from fologic.parser import parse
 
     reject_options(argument)
-    if argument.startswith("@"):
-        return parse(read_text(argument[1:]), source=argument[1:])
-    return parse(argument)
+    source = argument[1:] if argument.startswith("@") else None
+    sentence = parse(argument if source is None else read_text(source), source=source)
+    note_fractions(sentence)
+    return sentence
 
 
 def reject_options(*arguments: str) -> None:

@@ -1,0 +1,53 @@
+"""A bounded space on NumPy arrays, to judge many tallies at once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fologic.checker.positions import size
+from fologic.checker.space import Space
+from fologic.normal.analysis import bounds, gates_of
+from fologic.normal.code import gate_function
+from fologic.syntax import Sum
+
+Array = NDArray[Any]
+
+
+class Judge:
+    """Works on `values`, which has a row for each count and a column for each string."""
+
+    def __init__(self, space: Space, longest: int) -> None:
+        self._space = space
+        gates = gates_of([space.circuit])
+        self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
+        numbers = [
+            *(end for ends in bounds([space.circuit], longest).values() for end in ends),
+            *(c for gate in gates if isinstance(gate, Sum) for c, _ in gate.terms),
+            *(gate.constant for gate in gates if isinstance(gate, Sum)),
+            *(w for block in space.blocks for weights in block.classes for w in weights),
+        ]
+        self._dtype = np.int64 if max(map(abs, numbers), default=0) < 2**62 else object
+        self._gates = gate_function([space.circuit], space.counts, self._where)
+
+    def _where(self, condition: Array, then: Any, otherwise: Any) -> Array:
+        return np.where(
+            condition, np.asarray(then, self._dtype), np.asarray(otherwise, self._dtype)
+        )
+
+    def weights(self, cell: int) -> Array:
+        """The values that one position of a cell adds, with a column for each class."""
+        _, readers, classes = self._space.blocks[cell]
+        table = np.zeros((len(self._space.counts), len(classes)), self._dtype)
+        table[readers] = np.array(list(classes), self._dtype).T
+        return table
+
+    def blind(self, length: int) -> Array:
+        """The values that follow from the length, as a column."""
+        column = np.zeros((len(self._space.counts), 1), self._dtype)
+        for index, positions in self._space.blind.items():
+            column[index] = size(positions, length)
+        return column
+
+    def accepts(self, values: Array) -> Array:
+        return np.broadcast_to(self._gates(values)[0], values.shape[1])  # type: ignore[arg-type]

@@ -1,0 +1,230 @@
+"""`fologic sat`, `valid`, `equiv`, `implies` and `partition`: each looks for a shortest string."""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from fologic.classifier import LABELS, Classifier, describe_labels
+from fologic.cli.hints import note_absent_symbols, note_fractions
+from fologic.cli.options import (
+    PATH,
+    TAKES_FORMULA,
+    alphabet_option,
+    json_option,
+    read_alphabet,
+    read_formula,
+    words_option,
+)
+from fologic.cli.output import note, say, say_json
+from fologic.dag import named_symbols
+from fologic.errors import UndecidedError
+from fologic.files import writing
+from fologic.syntax import Formula
+
+if TYPE_CHECKING:
+    from fologic.checker import Witness
+
+_LONGEST_SHOWN = 200  # tokens; a longer string is shown as counts
+
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="Stop as undecided after this long; `inf` is no limit.",
+)
+
+
+def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    length = {"type": click.IntRange(0), "metavar": "N"}
+    decorators: list[Callable[[Any], Any]] = [
+        click.command(name, context_settings=TAKES_FORMULA),
+        alphabet_option,
+        words_option,
+        click.option("--min-length", default=0, help="Leave out shorter strings.", **length),
+        click.option("--max-length", help="Leave out longer strings.", **length),
+        timeout_option,
+        click.option("-o", "--output", type=PATH, help="Write the string found, however long."),
+        json_option,
+    ]
+
+    def decorate(function: Any) -> click.Command:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+class _Question(NamedTuple):
+    sought: Formula
+    answers: tuple[str, str]  # with such a string, and without
+    role: str = "counterexample"
+    # What the string shows: for the JSON, and in words.
+    explain: Callable[["Witness"], tuple[dict[str, Any], str]] | None = None
+
+
+@_decider("sat")
+@click.argument("formula")
+def sat_command(formula: str, **options: Any) -> None:
+    """Find a shortest accepted string, or prove that there is none.
+
+    \b
+    Example:
+      fologic sat '#a = 2#b and #b >= 3'
+    """
+    _decide(
+        _Question(read_formula(formula), ("satisfiable", "unsatisfiable"), "witness"), **options
+    )
+
+
+@_decider("valid")
+@click.argument("formula")
+def valid_command(formula: str, **options: Any) -> None:
+    """Prove that every string is accepted, or find a shortest that is not.
+
+    \b
+    Example:
+      fologic valid '#a + #b = #p[true]' --alphabet ab
+    """
+    _decide(_Question(~read_formula(formula), ("not valid", "valid")), **options)
+
+
+@_decider("equiv")
+@click.argument("first")
+@click.argument("second")
+def equiv_command(first: str, second: str, **options: Any) -> None:
+    """Prove that two sentences agree, or find a shortest string where not.
+
+    \b
+    Example:
+      fologic equiv '#a > #b' '2#a > #p[true]' --alphabet ab
+    """
+    left, right = read_formula(first), read_formula(second)
+
+    def explain(found: "Witness") -> tuple[dict[str, Any], str]:
+        side = "first" if found.satisfies(left) else "second"
+        return {"accepted_by": side}, f"only the {side} sentence accepts it"
+
+    answers = ("not equivalent", "equivalent")
+    _decide(_Question(~left.iff(right), answers, explain=explain), **options)
+
+
+@_decider("implies")
+@click.argument("first")
+@click.argument("second")
+def implies_command(first: str, second: str, **options: Any) -> None:
+    """Prove that SECOND accepts whatever FIRST does, or find a shortest exception.
+
+    \b
+    Example:
+      fologic implies '#a > #b' 'exists p. Q_a(p)'
+    """
+    sought = read_formula(first) & ~read_formula(second)
+    _decide(_Question(sought, ("not implied", "implied")), **options)
+
+
+@_decider("partition")
+@click.argument("classifier")
+def partition_command(classifier: str, **options: Any) -> None:
+    """Prove that a classifier gives every string exactly one label.
+
+    CLASSIFIER is a file that defines entailment, neutral and contradiction.
+
+    \b
+    Example:
+      fologic partition examples/classifier.foc
+    """
+    from fologic.checker import mislabelled
+
+    sentences = Classifier.load(classifier.removeprefix("@"))
+    note_fractions(*sentences)
+
+    def explain(found: "Witness") -> tuple[dict[str, Any], str]:
+        verdicts = [found.satisfies(sentence) for sentence in sentences]
+        labels = [label for label, holds in zip(LABELS, verdicts, strict=True) if holds]
+        return {"labels": labels}, f"it gets {describe_labels(verdicts)}"
+
+    answers = ("not a partition", "a partition: every string gets exactly one label")
+    _decide(_Question(mislabelled(sentences), answers, explain=explain), **options)
+
+
+def _decide(
+    question: _Question,
+    *,
+    alphabet: str | None,
+    words: bool,
+    min_length: int,
+    max_length: int | None,
+    timeout: float,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    from fologic.checker.search import Search
+    from fologic.checker.solver import Deadline
+
+    symbols, named = read_alphabet(alphabet, words), named_symbols(question.sought)
+    note_absent_symbols(question.sought, symbols)
+    deadline = Deadline(timeout)
+    search = Search(question.sought, symbols, min_length=min_length, max_length=max_length)
+    try:
+        search.run(deadline)
+    except UndecidedError as error:
+        if search.best is None:
+            if as_json:
+                say_json({"holds": None, "answer": "undecided", question.role: None})
+            else:
+                say("undecided")
+            raise
+        note(f"note: the answer is proved, but not that this string is a shortest: {error}")
+
+    found, answer = search.best, question.answers[search.best is None]
+    holds = (found is not None) == (question.role == "witness")
+    report: dict[str, Any] = {"holds": holds, "answer": answer, question.role: None}
+    last = "any length" if max_length is None else f"{max_length:,}"
+    is_ranged = min_length or max_length is not None
+    lines = [f"{answer} (lengths from {min_length:,} to {last})" if is_ranged else answer]
+    if found:
+        joint = " " if words or any(len(symbol) != 1 for symbol in symbols or named) else ""
+        details, meaning = question.explain(found) if question.explain else ({}, "")
+        shown = _describe(found) | {"shortest": search.low >= found.length} | details
+        report[question.role] = shown
+        lines += [*_lines(question.role, shown, joint), *([meaning] if meaning else [])]
+        unnamed = set() if symbols else found.counts().keys() - named
+        lines += [f"{_quoted(s)} stands for any symbol that is not named" for s in unnamed]
+        if output:
+            with writing(output) as file:
+                file.write(joint.join(found.tokens()) + "\n")
+    if as_json:
+        say_json(report)
+    else:
+        say("\n".join(lines))
+    sys.exit(0 if holds else 1)
+
+
+def _describe(found: "Witness") -> dict[str, Any]:
+    return {
+        "length": found.length,
+        "tokens": found.tokens() if found.length <= _LONGEST_SHOWN else None,
+        "counts": [{"where": str(part.where), "symbols": part.symbols} for part in found.parts],
+    }
+
+
+def _lines(role: str, shown: dict[str, Any], joint: str) -> list[str]:
+    title = f"{'shortest ' * shown['shortest']}{role}, of length {shown['length']:,}:"
+    if shown["tokens"] is not None:
+        return [f"{title} {_quoted(joint.join(shown['tokens']))}"]
+    lines = [title]
+    for part in shown["counts"]:
+        amounts = ", ".join(f"{k:,} × {_quoted(s)}" for s, k in part["symbols"].items())
+        lines.append(f"  {amounts}" + ("" if part["where"] == "⊤" else f" where {part['where']}"))
+    return lines
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
