@@ -88,7 +88,7 @@ def _draw(axes: Any, snapshot: Snapshot, columns: int) -> None:
     shown = sorted(rows[:_ROWS_A_PANEL])
     values = torch.tensor([numbers for _, numbers in shown])
     shades = values / values.abs().amax(1, keepdim=True).clamp(min=1)
-    axes.imshow(shades, cmap="RdBu", vmin=-2.5, vmax=2.5, aspect="auto")
+    axes.imshow(shades.numpy(), cmap="RdBu", vmin=-2.5, vmax=2.5, aspect="auto")
     for y, (_, numbers) in enumerate(shown):
         for x, number in enumerate(numbers):
             axes.text(x, y, number, ha="center", va="center", size=8, alpha=1 if number else 0.35)
