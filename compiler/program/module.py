@@ -7,69 +7,86 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fologic.batch.plan import BadInput, Plan
+from fologic.batch.rows import Rows
 from fologic.batch.vocabulary import Strings
 from fologic.classifier import Classifier
 from fologic.compiler.alphabet import Alphabet, as_batch
 from fologic.compiler.devices import Device, pick_device
-from fologic.normal import to_circuits
-from fologic.normal.analysis import bounds, counts_of
-from fologic.normal.code import gate_function, region_function
+from fologic.compiler.program.runner import Runner
 from fologic.syntax import Formula, expect
+
+Symbols = Iterable[str] | Alphabet | None
 
 
 def compile_formula(
-    sentence: Formula | Classifier,
-    alphabet: Iterable[str] | Alphabet | None = None,
-    *,
-    device: Device = None,
+    sentence: Formula | Classifier, alphabet: Symbols = None, *, device: Device = None
 ) -> "Program":
-    """An exact tensor program for a sentence, or for the three sentences of a classifier."""
-    return Program(sentence, alphabet).to(pick_device(device))
+    """An exact tensor program for a sentence, or for the three sentences of a classifier.
+
+    With no alphabet it is open: the named symbols, sorted, and then one index for any other.
+    """
+    return Program(sentence, alphabet, device)
 
 
 class Program(nn.Module):
-    anchor: Tensor
+    """Verdicts are bool [batch], or [batch, 3] for a classifier, on the program's device.
+
+    It holds no floats, so `.half()` and the like change nothing.
+    """
 
     def __init__(
-        self, sentence: Formula | Classifier, alphabet: Iterable[str] | Alphabet | None = None
+        self, sentence: Formula | Classifier, alphabet: Symbols = None, device: Device = None
     ) -> None:
         super().__init__()
-        self.sentence = sentence
         sentences = list(sentence) if isinstance(sentence, Classifier) else [sentence]
         expect(Formula, *sentences)
+        self.sentence = sentence
         self.alphabet = Alphabet.of(alphabet, *sentences)
-        self._circuits = to_circuits(sentences)
-        self._counts = counts_of(self._circuits)
-        self._gates = gate_function(self._circuits, self._counts, np.where)
-        self._tables = {
-            table: np.array([*map(table.of, self.alphabet.symbols), table.other], object)
-            for table in {count.weights for count in self._counts}
-        }
-        self.register_buffer("anchor", torch.empty(0, dtype=torch.bool), persistent=False)
+        self.plan = Plan(sentences, self.alphabet)
+        self._columns = slice(None) if isinstance(sentence, Classifier) else 0
+        self._runners: dict[torch.device, Runner] = {}
+        anchor = torch.empty(0, dtype=torch.bool, device=pick_device(device))
+        self.register_buffer("_anchor", anchor, persistent=False)
 
     @property
     def device(self) -> torch.device:
-        return self.anchor.device
+        return self._buffers["_anchor"].device  # type: ignore[union-attr]
 
     def forward(self, tokens: Any, lengths: Any = None, *, check: bool = True) -> Tensor:
-        tokens, lengths = (self.alphabet.check if check else as_batch)(tokens, lengths)
-        batch, width = tokens.shape
-        indices = tokens.cpu().numpy().astype(np.int64).clip(0, self.alphabet.other)
-        ends = np.full(batch, width) if lengths is None else lengths.cpu().numpy()
-        largest = sum(abs(n) for ends in bounds(self._circuits, width + 1).values() for n in ends)
-        counts = []
-        for count in self._counts:
-            columns = np.flatnonzero([*map(region_function(count.body), range(1, width + 1))])
-            table = self._tables[count.weights].astype(np.int64 if largest < 2**62 else object)
-            counts.append((table[indices[:, columns]] * (columns < ends[:, None])).sum(1))
-        if largest >= 2**62:
-            plain = gate_function(self._circuits, self._counts)
-            rows = [plain([count[row] for count in counts]) for row in range(batch)]
-            verdicts = np.array(rows, bool).reshape(batch, len(self._circuits))
-        else:
-            verdicts = np.stack([np.broadcast_to(v, batch) for v in self._gates(counts)], 1)
-        result = torch.as_tensor(verdicts, device=self.device)
-        return result if isinstance(self.sentence, Classifier) else result[:, 0]
+        """`tokens` are indices [batch, length]; past a row's length they may be anything.
+
+        With `check=False` no token or length is validated and nothing waits for a GPU. A bad one
+        then gives its row an arbitrary verdict.
+        """
+        tokens, lengths = as_batch(tokens, lengths)
+        device = self.device
+        if device.type == "cpu":
+            return self._on_cpu(tokens, lengths, check)
+        if check:
+            self.alphabet.check(tokens, lengths)
+        if device not in self._runners:
+            self._runners = {device: Runner(self.plan, device)}
+        return self._runners[device](tokens, lengths)[:, self._columns]
+
+    def _on_cpu(self, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
+        rows = Rows(tokens.cpu().numpy(), None if lengths is None else lengths.cpu().numpy())
+        try:
+            return torch.from_numpy(self.plan.run(rows, check=check)[:, self._columns])
+        except BadInput:
+            self.alphabet.check(tokens, lengths)  # names the row
+            raise
 
     def accepts(self, strings: Strings) -> Tensor:
-        return self(*self.alphabet.encode(strings), check=False)
+        """The verdicts on strs of characters or lists of tokens.
+
+        They are counted on the host, since that takes less time than turning them into indices.
+        """
+        verdicts = self.plan.run_strings(strings)[:, self._columns]
+        return torch.from_numpy(np.ascontiguousarray(verdicts)).to(self.device)
+
+    def extra_repr(self) -> str:
+        return f"{self.alphabet}, tallies={len(self.plan.tallies)}, gates={len(self.plan.gates)}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.sentence, self.alphabet, self.device)

@@ -1,0 +1,157 @@
+"""Counting by tables: several are packed into each 64-bit entry, which is looked up and summed."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fologic.batch.regions import columns, density
+from fologic.batch.rows import Tile
+from fologic.batch.tables import largest, only_symbol
+from fologic.batch.vocabulary import Array, Vocabulary
+from fologic.normal.analysis import period
+from fologic.syntax import Count, Formula, Mod, Weights
+
+MOST_PACKED_SYMBOLS = 32  # more single symbols than these are counted by a histogram
+_WORK_A_TILE = 1 << 15
+
+
+class Lane(NamedTuple):
+    """Tables side by side in the bits of one integer. The arrays of fields are [tables, 1, 1]."""
+
+    entries: Array  # for each symbol, and then 0 for padding
+    bias: int  # makes every field of a sum nonnegative
+    shifts: Array
+    halves: Array  # each field's part of the bias
+
+    def unpack(self, sums: Any) -> Any:
+        """[tables, regions, rows] from [regions, rows]. The fields may be arrays or tensors."""
+        return ((sums + self.bias) >> self.shifts & 2 * self.halves - 1) - self.halves
+
+
+class Layout(NamedTuple):
+    """Where a group's regions lie in a tile."""
+
+    columns: Array  # [depth, regions], filled up with the tile's width
+    has_gaps: bool
+    is_reshape: bool  # the columns are all of the tile's, in order
+    depth: int  # the number of rows of `columns`, rounded up to a power of two
+
+
+class Group:
+    """Every one of some tables over every one of some regions of like size."""
+
+    def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.regions = _in_order([*dict.fromkeys(tally.body for tally in tallies)])
+        tables = dict.fromkeys(tally.weights for tally in tallies)
+        singles = {t: symbol for t in tables if (symbol := only_symbol(t)) is not None}
+        self.binned = singles if len(singles) > MOST_PACKED_SYMBOLS else {}
+        self.packed = sorted((table for table in tables if table not in self.binned), key=largest)
+        # The histogram's last bin takes every other symbol, and padding.
+        self.bins = np.full(len(vocabulary) + 1, len(self.binned))
+        self.bins[[vocabulary.indices[s] for s in self.binned.values()]] = range(len(self.binned))
+        self.tables = [*self.packed, *self.binned]
+        self.density = sum(map(density, self.regions))
+        self.layout = lru_cache(maxsize=64)(self._layout)
+        self.lanes = lru_cache(maxsize=None)(self._pack)
+
+    def _layout(self, offset: int, width: int) -> Layout:
+        found = [columns(region, offset, width) for region in self.regions]
+        grid = np.full((max(map(len, found)), len(found)), width)
+        for index, some in enumerate(found):
+            grid[: len(some), index] = some
+        is_reshape = grid.size == width and np.array_equal(grid.ravel(), np.arange(width))
+        depth = 1 << max(0, len(grid) - 1).bit_length()
+        return Layout(grid, bool((grid == width).any()), is_reshape, depth)
+
+    def _pack(self, depth: int) -> list[Lane]:
+        """Lanes whose fields hold any sum of `depth` weights."""
+        lanes: list[dict[Weights, int]] = []
+        for table in self.packed:
+            bits = (depth * largest(table)).bit_length() + 1
+            if not lanes or sum(lanes[-1].values()) + bits > 63:
+                lanes.append({})
+            lanes[-1][table] = bits
+        return [self._lane(fields) for fields in lanes]
+
+    def _lane(self, fields: dict[Weights, int]) -> Lane:
+        bits = np.array([*fields.values()])[:, None, None]
+        shifts, halves = bits.cumsum(0) - bits, 1 << bits - 1
+        entries = np.zeros(len(self.vocabulary) + 1, np.int64)
+        for table, shift in zip(fields, shifts.ravel().tolist(), strict=True):
+            entries[:-1] += table.other << shift
+            listed = [self.vocabulary.indices[symbol] for symbol in table.table]
+            entries[listed] += np.array([*table.table.values()], np.int64) - table.other << shift
+        return Lane(entries, int((halves << shifts).sum()), shifts, halves)
+
+    def add(self, totals: Array, tile: Tile) -> None:
+        """`totals` is [tables, regions, rows]."""
+        rows, width = tile.tokens.shape
+        layout = self.layout(tile.offset, width)
+        if layout.is_reshape:
+            tokens = tile.tokens.reshape(rows, *layout.columns.shape)
+        else:
+            tokens = tile.tokens.take(layout.columns, axis=1, mode="clip")
+        if tile.lengths is not None or layout.has_gaps:
+            narrow = np.min_scalar_type(len(self.vocabulary))
+            # All ones is clipped to a table's last entry, the one for padding.
+            tokens = tokens.astype(narrow) | -tile.outside(layout.columns).astype(narrow)
+        indices = tokens.astype(np.intp, copy=False)
+        first = 0
+        for lane in self.lanes(layout.depth):
+            sums = np.einsum("bdr->rb", lane.entries.take(indices, mode="clip"))
+            totals[first : first + len(lane.shifts)] += lane.unpack(np.ascontiguousarray(sums))
+            first += len(lane.shifts)
+        if self.binned:
+            cells = np.arange(totals[0].size).reshape(-1, rows).T[:, None]
+            keys = self.bins.take(indices, mode="clip") * cells.size + cells
+            size = totals[first:].size
+            totals[first:] += np.bincount(keys.ravel(), minlength=size)[:size].reshape(
+                totals[first:].shape
+            )
+
+
+class Lookups:
+    """Takes tallies with any tables of small weights, over any regions."""
+
+    def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
+        self.regions = list(dict.fromkeys(tally.body for tally in tallies))
+        kinds = {region: (period(region), isinstance(region, Mod)) for region in self.regions}
+        alike: dict[object, list[Count]] = {}
+        for tally in tallies:
+            alike.setdefault(kinds[tally.body], []).append(tally)
+        self.groups = [Group(some, vocabulary) for some in alike.values()]
+        self.tallies = [
+            Count("p", region, table)
+            for group in self.groups
+            for table in group.tables
+            for region in group.regions
+        ]
+        self.cost = sum(
+            group.density * (1000 + 200 * len(group.packed) + 2000 * bool(group.binned))
+            for group in self.groups
+        )
+        densest = max([2**-6, *(group.density for group in self.groups)])
+        self.tile_size = max(1024, int(_WORK_A_TILE / densest))
+
+    def add(self, totals: Array, tile: Tile) -> None:
+        for group, some in self.split(totals):
+            group.add(some, tile)
+
+    def split(self, totals: Any) -> Iterator[tuple[Group, Any]]:
+        """Each group's part of an array or tensor [tallies, rows], as [tables, regions, rows]."""
+        end = 0
+        for group in self.groups:
+            shape = len(group.tables), len(group.regions), totals.shape[1]
+            start, end = end, end + shape[0] * shape[1]
+            yield group, totals[start:end].reshape(shape)
+
+
+def _in_order(regions: list[Formula]) -> list[Formula]:
+    """Residues by first position, and all of them if most are wanted, to read a tile in place."""
+    atoms = [region for region in regions if isinstance(region, Mod)]
+    if atoms and 2 * len(atoms) > (modulus := atoms[0].modulus):
+        return [Mod(position % modulus, modulus, "p") for position in range(1, modulus + 1)]
+    return regions

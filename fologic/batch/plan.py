@@ -1,0 +1,151 @@
+"""How to run sentences on a batch: a kernel takes tallies, and gates turn them into verdicts.
+
+A tally is a count that is simple enough for a kernel. Each count of the normal form is rewritten
+as a sum of tallies, so that large coefficients are left to the gates.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import lcm
+from typing import Any
+
+import numpy as np
+
+from fologic.batch.lookups import MOST_PACKED_SYMBOLS, Lookups
+from fologic.batch.planes import Planes
+from fologic.batch.rows import Rows
+from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
+from fologic.batch.vocabulary import Array, Strings, Vocabulary, as_rows
+from fologic.dag import fold
+from fologic.normal import to_circuits
+from fologic.normal.analysis import bounds, counts_of, gates_of, period
+from fologic.normal.code import gate_function
+from fologic.syntax import Count, Formula, Node, Sum, Weights, add
+
+_FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
+_FEW_ROWS = 16  # for which Python's integers are faster than arrays
+_MOST_ROWS = 1 << 16
+_VALUES_A_BLOCK = 1 << 25
+_STRINGS_A_BLOCK = 1 << 14
+
+
+class BadInput(Exception):
+    """Some token or length is out of range. The caller finds out which."""
+
+
+class Plan:
+    def __init__(self, sentences: Sequence[Formula], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        circuits = to_circuits(sentences)
+        counts = counts_of(circuits)
+        self.kernel, parts = _cheapest_kernel(counts, vocabulary)
+        sums = {
+            count: add((c, Count("p", count.body, part)) for c, part in parts[count.weights])
+            for count in counts
+        }
+        rewritten = fold(
+            circuits,
+            lambda node, children: node.rebuilt([sums.get(child, child) for child in children]),
+            lambda node: node not in sums,
+        )
+        self.outputs = [rewritten[circuit] for circuit in circuits]
+        self.tallies = self.kernel.tallies
+        self.gates = gates_of(self.outputs)
+        self.period = period(*self.kernel.regions)
+        self._bits: dict[int, int] = {}
+
+    def bits(self, width: int) -> int:
+        """A signed type of this size holds every intermediate value on rows up to `width`."""
+        size = max(6, (width - 1).bit_length())
+        if size not in self._bits:
+            self._bits[size] = _largest_value(
+                [*self.outputs, *self.tallies], 1 << size
+            ).bit_length()
+        return self._bits[size] + 2  # a sign, and room for the difference of two branches
+
+    def widest(self, size: int) -> int:
+        """A width to cut long rows at, such that all their tiles look alike if they can."""
+        unit = lcm(self.period, 64)
+        return size - size % (unit if unit <= size else 64)
+
+    def run(self, rows: Rows, *, check: bool = False) -> Array:
+        """bool [rows, sentences]."""
+        if check and not rows.lengths_fit():
+            raise BadInput
+        verdicts = np.empty((len(rows), len(self.outputs)), bool)
+        most = min(_MOST_ROWS, 1 + _VALUES_A_BLOCK // (len(self.gates) + len(self.tallies)))
+        size = self.kernel.tile_size
+        for place, block in rows.blocks(most, self.kernel.cost):
+            bits = self.bits(block.width)
+            dtype = np.int16 if bits <= 16 else np.int32 if bits <= 32 else np.int64
+            totals = np.zeros((len(self.tallies), len(block)), dtype)
+            for some, tile in block.tiles(size, self.widest(size)):
+                if check and not tile.fits(len(self.vocabulary)):
+                    raise BadInput
+                if tile.offset:
+                    tile = tile._replace(offset=tile.offset % self.period)
+                self.kernel.add(totals[:, some], tile)
+            if bits > 64 or len(block) <= _FEW_ROWS:
+                verdicts[place] = self.decide_exactly(totals)
+            else:
+                for column, values in enumerate(self.on_arrays(totals)):
+                    verdicts[place, column] = values
+        return verdicts
+
+    def run_strings(self, strings: Strings) -> Array:
+        rows = as_rows(strings)
+        verdicts = np.empty((len(rows), len(self.outputs)), bool)
+        for start in range(0, len(rows), _STRINGS_A_BLOCK):
+            place = slice(start, start + _STRINGS_A_BLOCK)
+            flat, lengths = self.vocabulary.flatten(rows[place], first_row=start)
+            verdicts[place] = self.run(Rows.end_to_end(flat, lengths))
+        return verdicts
+
+    def decide_exactly(self, totals: Array) -> list[list[bool]]:
+        """Each row's verdicts, in Python's unbounded integers."""
+        return [*map(self._on_integers, totals.T.tolist())]
+
+    @cached_property
+    def on_arrays(self) -> Callable[[Any], list[Any]]:
+        """The gates, for arrays or tensors whose type has `bits`."""
+        return gate_function(self.outputs, self.tallies, _choose)
+
+    @cached_property
+    def _on_integers(self) -> Callable[[Any], list[Any]]:
+        return gate_function(self.outputs, self.tallies)
+
+
+def _cheapest_kernel(
+    counts: Sequence[Count], vocabulary: Vocabulary
+) -> tuple[Planes | Lookups, dict[Weights, Parts]]:
+    tables = {count.weights: count.weights for count in counts}
+    tables = {table: restricted(table, vocabulary) for table in tables}
+    few = {old: by_symbol(new) for old, new in tables.items() if len(new.entries) <= _FEW_SYMBOLS}
+    limbs = {old: by_limb(new) for old, new in tables.items()}
+    if len(few) > MOST_PACKED_SYMBOLS:
+        limbs |= few
+
+    def tallies(parts: dict[Weights, Parts]) -> list[Count]:
+        found = (Count("p", c.body, part) for c in counts for _, part in parts[c.weights])
+        return list(dict.fromkeys(found))
+
+    options: list[tuple[Planes | Lookups, dict[Weights, Parts]]]
+    options = [(Lookups(tallies(limbs), vocabulary), limbs)]
+    if len(few) == len(tables):
+        options.append((Planes(tallies(few), vocabulary), few))
+    return min(options, key=lambda option: option[0].cost)
+
+
+def _largest_value(roots: Sequence[Node], length: int) -> int:
+    """A bound on every term, coefficient and partial sum."""
+    sizes = {term: max(1, -low, high) for term, (low, high) in bounds(roots, length).items()}
+    sums = [term for term in sizes if isinstance(term, Sum)]
+    partial = [abs(s.constant) + sum(abs(c) * sizes[term] for c, term in s.terms) for s in sums]
+    return max([length, *sizes.values(), *partial])
+
+
+def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
+    """`where` without branches, which random conditions would mispredict."""
+    if type(otherwise) is int and not otherwise:
+        return condition * then
+    return condition * (then - otherwise) + otherwise
