@@ -1,25 +1,47 @@
-"""`fologic theorem`."""
+"""The options of `fologic theorem`, and the choice of its mode."""
 
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from fologic.classifier import LABELS, Classifier
-from fologic.cli.options import PATH, device_option, json_option, plot_option, seed_option
-from fologic.cli.output import say, say_json, say_table
-from fologic.files import writing
+from fologic.classifier import Classifier
+from fologic.cli.options import (
+    PATH,
+    device_option,
+    json_option,
+    plot_option,
+    read_alphabet,
+    seed_option,
+)
 from fologic.nli.prefixes import DEFAULT_PREFIXES
-from fologic.nli.tokens import SEPARATOR
 
-if TYPE_CHECKING:
-    from fologic.nli.records import Row
-    from fologic.proofs.theorem import Report
+# Each mode: the parameter that chooses it, and those that not every mode takes.
+_MODES = {
+    "random": ("trials", "alphabet", "checkpoint", "seed"),
+    "exhaustive": ("exhaustive", "alphabet", "checkpoint"),
+    "strings": ("strings", "alphabet"),
+    "data": ("data", "depth", "seed", "save_classifier", "save_sentence", "save_data", "plot"),
+}
 
 
 @click.command("theorem")
 @click.argument("data", type=PATH, required=False)
+@click.option(
+    "--random",
+    "trials",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Run N random trials through every engine. Each draws whatever no option sets.",
+)
+@click.option("--exhaustive", is_flag=True, help="Check every string of at most w tokens.")
+@click.option(
+    "--string",
+    "strings",
+    multiple=True,
+    help="Check this string of tokens, as in 'a [SEP] not b'; repeat the option for several.",
+)
 @click.option(
     "--depth",
     type=click.IntRange(0),
@@ -31,36 +53,42 @@ if TYPE_CHECKING:
     "--prefix",
     "prefixes",
     multiple=True,
-    default=DEFAULT_PREFIXES,
-    show_default=True,
-    help="A negation prefix; repeat the option to mix several.",
+    help="A negation prefix; repeat the option to mix several.  "
+    f"[default: {', '.join(DEFAULT_PREFIXES)}; with --exhaustive: not, no way]",
 )
-@click.option("--classifier", type=PATH, help="T, as a file.  [default: a fitted bag of words]")
+@click.option(
+    "--classifier",
+    type=PATH,
+    help="T, as a file, or - for standard input.  [default on data: a fitted bag of words]",
+)
 @click.option(
     "--transform",
     type=click.Choice(["pad", "none"]),
-    default="pad",
-    show_default=True,
-    help="Whether T′ reads the paper's f(σ), or σ itself.",
+    help="Whether T′ reads the paper's f(σ), or σ itself.  [default: pad]",
 )
 @click.option(
     "--engine",
     type=click.Choice(["kernels", "sentence", "transformer"]),
-    default="kernels",
-    show_default=True,
-    help="The form of T′.",
+    help="The form of T′.  [default: kernels]",
 )
 @click.option(
     "--width",
     type=click.IntRange(1),
-    help="w; longer rows are left out.  [default: the longest negated row]",
+    help="w; longer rows are left out.  [default on data: the longest negated row]",
 )
 @click.option(
     "--separator/--no-separator",
+    "separated",
     default=True,
     help="The paper has none, and then a prefix inside a premise breaks the theorem.",
 )
-@click.option("--fault", type=click.Choice(["parity", "shift"]), help="Plant a fault in T′.")
+@click.option("--alphabet", metavar="WORDS", help="The words of a property test, or @FILE.")
+@click.option("--checkpoint", type=PATH, help="Keep progress in this file, and go on from it.")
+@click.option(
+    "--fault",
+    type=click.Choice(["f", "columns", "run", "shift", "parity", "flip"]),
+    help="Plant a fault in this stage of T′.",
+)
 @click.option("--save-classifier", type=PATH, help="Write T as three sentences.")
 @click.option("--save-sentence", type=PATH, help="Write T′ as three sentences.")
 @click.option("--save-data", type=PATH, help="Write the generated data set as JSON Lines.")
@@ -68,108 +96,63 @@ if TYPE_CHECKING:
 @seed_option
 @device_option
 @json_option
-def theorem_command(
-    data: Path | None,
-    classifier: Path | None,
-    transform: str,
-    engine: str,
-    separator: bool,
-    fault: str | None,
-    save_classifier: Path | None,
-    save_sentence: Path | None,
-    save_data: Path | None,
-    plot: Path | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+@click.pass_context
+def theorem_command(context: click.Context, /, as_json: bool, **options: Any) -> None:
     """Build T′ from a classifier T, run it, and check Theorem 1.
 
     T′ should give a row whose hypothesis has n negation prefixes T's label for the plain row,
     flipped n times. DATA is an NLI file; with none, a generated data set is used.
 
+    --random, --exhaustive and --string are property tests, which take no DATA. The first two
+    shrink a failure and print a command that repeats it, and torchrun splits them over its ranks.
+
     \b
-    Example:
+    Examples:
       fologic theorem snli_1.0_dev.jsonl --depth 8 --plot theorem.png
+      fologic theorem --random 100 --classifier mine.foc
+      fologic theorem --exhaustive --width 13 --checkpoint run.json
     """
-    if data is not None and save_data is not None:
-        raise click.UsageError("--save-data writes the generated data set, so it takes no DATA")
-    given = None if classifier is None else Classifier.load(classifier)
-
-    from fologic.compiler.negation import ENGINES, negation_sentence
-    from fologic.nli.generated import generate_rows
-    from fologic.proofs.faults import with_fault
-    from fologic.proofs.theorem import check_theorem
-
-    generated = [] if data else list(generate_rows(seed=options["seed"]))
-    report = check_theorem(
-        data or generated,
-        given,
-        padded=transform == "pad",
-        separator=SEPARATOR if separator else None,
-        engine=with_fault(ENGINES[engine], fault) if fault else ENGINES[engine],
-        **options,
-    )
-    if as_json:
-        say_json(report.as_json() | {"engine": engine, "transform": transform})
-    else:
-        _show(report, engine)
-    if save_data:
-        _save_rows(generated, save_data)
-    if save_classifier:
-        report.classifier.save(save_classifier)
-    if save_sentence:
-        negation_sentence(report.classifier, report.negation_aware.construction).save(save_sentence)
-    if plot:
-        _plot(report, plot)
-    sys.exit(0 if report.holds else 1)
-
-
-def _show(report: "Report", engine: str) -> None:
-    construction = report.negation_aware.construction
-    apart = {
-        "with no gold label": report.skipped,
-        "too long": report.too_long,
-        "already negated, checked only for the flip": report.already_negated,
+    # The modes have their own defaults, so only what the user gave is passed on.
+    given = {
+        name: value
+        for name, value in options.items()
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT
     }
-    notes = "".join(f"; {number:,} {kind}" for kind, number in apart.items() if number)
-    say(f"Rows: {report.rows:,}{notes}")
-    if report.fitted:
-        say("T:    a bag of words; its accuracy is on the rows that it was fitted to")
-    details = "".join(f", {name} {value}" for name, value in report.negation_aware.details.items())
-    reads = "f(σ)" if construction.padded else "σ"
-    say(f"T′:   {engine} on {report.device}, reading {reads}, w = {report.w}{details}\n")
-    header = ["depth", "T accuracy", "T′ accuracy", "disagreements", "failed flips"]
-    shown = len(header) if report.already_negated else -1
-    cells = [["-" if v is None else v for v in vars(depth).values()] for depth in report.depths]
-    say_table(header[:shown], [row[:shown] for row in cells])
-    if (example := report.counterexample) is None:
-        say("\nTheorem 1 holds on every row, at every depth.")
-        return
-    say(f"\nTheorem 1 does not hold. Row {example.row} at depth {example.depth}:")
-    say(f"  {' '.join(example.tokens)}")
-    expected, found = (" and ".join(v) or "no label" for v in (example.expected, example.found))
-    say(f"  T′ should give {expected}, but gives {found}.")
+    mode = _choose_mode(context, given)
+    given.pop("exhaustive", None)
+    if "transform" in given:
+        given["padded"] = given.pop("transform") == "pad"
+    if "classifier" in given:
+        given["classifier"] = Classifier.load(given["classifier"])
+    if "alphabet" in given:
+        given["alphabet"] = read_alphabet(given["alphabet"], words=True)
+
+    from fologic.cli.theorem_data import run_on_data
+    from fologic.cli.theorem_tests import run_test
+    from fologic.proofs.testing.ranks import world_size
+
+    if world_size() > 1 and "checkpoint" not in _MODES[mode]:
+        raise click.UsageError("torchrun splits only --random and --exhaustive over its ranks")
+    if mode == "data":
+        sys.exit(0 if run_on_data(as_json=as_json, **given) else 1)
+    sys.exit(0 if run_test(mode, as_json=as_json, **given) else 1)
 
 
-def _plot(report: "Report", path: Path) -> None:
-    from fologic.plots import figure
-
-    depths = [depth.depth for depth in report.depths]
-    with figure(path) as drawing:
-        axes = drawing.subplots()
-        axes.plot(depths, [d.base_accuracy for d in report.depths], "o--", label="T")
-        axes.plot(depths, [d.accuracy for d in report.depths], "s-", label="T′")
-        axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
-        axes.set(xlabel="negation prefixes", ylabel="accuracy", ylim=(0, 1.02))
-        axes.set_title(f"Theorem 1 {'holds' if report.holds else 'fails'} on {report.rows:,} rows")
-        axes.locator_params(axis="x", integer=True)
-        axes.legend(loc="lower right", ncols=3)
-
-
-def _save_rows(rows: list["Row"], path: Path) -> None:
-    import json
-
-    with writing(path) as file:
-        for premise, hypothesis, label, *_ in rows:
-            row = {"premise": premise, "hypothesis": hypothesis, "label": LABELS[label or 0]}
-            print(json.dumps(row), file=file)
+def _choose_mode(context: click.Context, given: dict[str, Any]) -> str:
+    """The mode, if all the options apply to it."""
+    flags = {option.name: option.opts[0] for option in context.command.params} | {"data": "DATA"}
+    mode = next((mode for mode, names in _MODES.items() if names[0] in given), "data")
+    for name in given:
+        takers = [flags[names[0]] for names in _MODES.values() if name in names]
+        if takers and name not in _MODES[mode]:
+            chosen = "a data set" if mode == "data" else flags[_MODES[mode][0]]
+            hint = "" if flags[name] in takers else f"; it goes with {' or '.join(takers)}"
+            raise click.UsageError(f"{flags[name]} does not go with {chosen}{hint}")
+    if "data" in given and "save_data" in given:
+        raise click.UsageError("--save-data writes the generated data set, so it takes no DATA")
+    needs_f = ("f", "columns") if given.get("engine", "kernels") == "kernels" else ("f",)
+    if given.get("fault") in needs_f and given.get("transform") == "none":
+        raise click.UsageError(
+            f"--fault {given['fault']} needs f, which --transform none leaves out"
+        )
+    return mode

@@ -1,0 +1,109 @@
+"""`fologic theorem` on a data set."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from fologic.classifier import LABELS
+from fologic.cli.output import say, say_json, say_table
+from fologic.compiler.negation import ENGINES, negation_sentence
+from fologic.files import writing
+from fologic.nli.generated import generate_rows
+from fologic.nli.records import Row
+from fologic.nli.tokens import SEPARATOR
+from fologic.proofs.faults import with_fault
+from fologic.proofs.theorem import Report, check_theorem
+
+
+def run_on_data(
+    *,
+    as_json: bool,
+    data: Path | None = None,
+    engine: str = "kernels",
+    padded: bool = True,
+    separated: bool = True,
+    fault: str | None = None,
+    seed: int = 0,
+    save_classifier: Path | None = None,
+    save_sentence: Path | None = None,
+    save_data: Path | None = None,
+    plot: Path | None = None,
+    **options: Any,
+) -> bool:
+    """Print the report, write the files, and say whether the theorem holds."""
+    generated = [] if data else list(generate_rows(seed=seed))
+    report = check_theorem(
+        data or generated,
+        padded=padded,
+        separator=SEPARATOR if separated else None,
+        engine=with_fault(ENGINES[engine], fault),
+        seed=seed,
+        **options,
+    )
+    if as_json:
+        say_json(report.as_json() | {"engine": engine, "transform": "pad" if padded else "none"})
+    else:
+        _show(report, engine)
+    if save_data:
+        _save_rows(generated, save_data)
+    if save_classifier:
+        report.classifier.save(save_classifier)
+    if save_sentence:
+        negation_sentence(report.classifier, report.negation_aware.construction).save(save_sentence)
+    if plot:
+        _plot(report, plot)
+    return report.holds
+
+
+def say_mismatch(tokens: list[str], expected: list[str], found: list[str]) -> None:
+    say(f"  {' '.join(tokens) or '(the empty string)'}")
+    wanted, given = (" and ".join(labels) or "no label" for labels in (expected, found))
+    say(f"  T′ should give {wanted}, but gives {given}.")
+
+
+def _show(report: Report, engine: str) -> None:
+    construction = report.negation_aware.construction
+    apart = {
+        "with no gold label": report.skipped,
+        "too long": report.too_long,
+        "already negated, checked only for the flip": report.already_negated,
+    }
+    notes = "".join(f"; {number:,} {kind}" for kind, number in apart.items() if number)
+    say(f"Rows: {report.rows:,}{notes}")
+    if report.fitted:
+        say("T:    a bag of words; its accuracy is on the rows that it was fitted to")
+    details = "".join(f", {name} {value}" for name, value in report.negation_aware.details.items())
+    reads = "f(σ)" if construction.padded else "σ"
+    say(f"T′:   {engine} on {report.device}, reading {reads}, w = {report.w}{details}\n")
+    header = ["depth", "T accuracy", "T′ accuracy", "disagreements", "failed flips"]
+    shown = len(header) if report.already_negated else -1
+    cells = [["-" if v is None else v for v in vars(depth).values()] for depth in report.depths]
+    say_table(header[:shown], [row[:shown] for row in cells])
+    if (example := report.counterexample) is None:
+        say("\nTheorem 1 holds on every row, at every depth.")
+        return
+    say(f"\nTheorem 1 does not hold. Row {example.row} at depth {example.depth}:")
+    say_mismatch(example.tokens, example.expected, example.found)
+
+
+def _plot(report: Report, path: Path) -> None:
+    from fologic.plots import figure
+
+    rows = [(depth.depth, depth.base_accuracy, depth.accuracy) for depth in report.depths]
+    depths, base, aware = zip(*rows, strict=True)
+    with figure(path) as drawing:
+        axes = drawing.subplots()
+        axes.plot(depths, base, "o--", label="T")
+        axes.plot(depths, aware, "s-", label="T′")
+        axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
+        axes.set(xlabel="negation prefixes", ylabel="accuracy", ylim=(0, 1.02))
+        axes.set_title(f"Theorem 1 {'holds' if report.holds else 'fails'} on {report.rows:,} rows")
+        axes.locator_params(axis="x", integer=True)
+        axes.legend(loc="lower right", ncols=3)
+
+
+def _save_rows(rows: list[Row], path: Path) -> None:
+    with writing(path) as file:
+        for premise, hypothesis, label, *_ in rows:
+            row = {"premise": premise, "hypothesis": hypothesis, "label": LABELS[label or 0]}
+            print(json.dumps(row), file=file)

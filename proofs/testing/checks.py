@@ -1,0 +1,239 @@
+"""The property tests: on random cases, on every string, and on given strings.
+
+Prefixes are texts, tokenised as rows are. An alphabet is a list of words. With `separated=False`
+rows have no separator, as in the paper, and with `padded=False` T′ does without f.
+"""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+import torch
+
+from fologic.classifier import LABELS, Classifier
+from fologic.compiler.devices import Device
+from fologic.compiler.negation import ENGINES, Construction
+from fologic.dag import named_symbols
+from fologic.errors import FologicError
+from fologic.files import PathLike
+from fologic.nli.prefixes import DEFAULT_PREFIXES
+from fologic.nli.tokens import SEPARATOR, tokenize
+from fologic.proofs.faults import FAULTS
+from fologic.proofs.testing import ranks
+from fologic.proofs.testing.case import Case
+from fologic.proofs.testing.checkpoint import Checkpoint
+from fologic.proofs.testing.enumeration import Enumeration
+from fologic.proofs.testing.generation import Generator
+from fologic.proofs.testing.report import Failure, Report
+from fologic.proofs.testing.shrinking import shrink
+from fologic.proofs.testing.specification import String
+from fologic.proofs.testing.sweep import Sweep, Tally, sweep
+
+SHORT_PREFIXES = ("not", "no way")
+EXAMPLE = Classifier.parse("""
+    let score := #"no" - #"not" + #p[MOD^1_3(p) and not Q_"way"(p)] - #p[MOD^0_2(p) and Q_"way"(p)];
+    let entailment := score > 2; let neutral := 1 <= score <= 2; let contradiction := score < 1;
+""")
+
+_QUICK_STRINGS = {"kernels": 2 * 10**7, "sentence": 10**6, "transformer": 10**4}
+
+
+def check_random(
+    classifier: Classifier | None = None,
+    *,
+    trials: int = 100,
+    prefixes: Sequence[str] | None = None,
+    alphabet: Iterable[str] | None = None,
+    width: int | None = None,
+    padded: bool | None = None,
+    separated: bool | None = None,
+    engine: str | None = None,
+    fault: str | None = None,
+    seed: int = 0,
+    device: Device = None,
+    checkpoint: PathLike | None = None,
+) -> Report:
+    """Check Theorem 1 on random data sets. Each trial draws what is None, and runs every engine."""
+    if trials < 1 or (width is not None and width < 1):
+        raise FologicError("the number of trials and the width are each at least 1")
+    engines = list(ENGINES) if engine is None else [engine]
+    _check_arguments(classifier, engines[0], fault)
+    closed = None if alphabet is None else _words(alphabet)
+    vocabulary = closed or (() if classifier is None else _open(classifier, []))
+    words = None if prefixes is None else _tokenized(prefixes)
+    generator = Generator(
+        classifier, words, closed, vocabulary, width, padded, separated, engines, fault, seed
+    )
+    chosen = ranks.own_device(device)
+
+    def check(numbers: range) -> Tally:
+        tally = Tally()
+        for trial in numbers:
+            cases = generator.cases(trial)
+            fails = any(case.failure(chosen) for case in cases)
+            tally = tally.then(Tally(cases[0].counts(), trial if fails else None))
+            if fails:
+                break
+        return tally
+
+    result = sweep(check, trials, "Trials", Checkpoint(checkpoint, repr(generator)))
+    report = _report(result, trials, engines, width, closed, chosen)
+    if (trial := result.tally.failure) is None:
+        return report
+    suspects = generator.cases(trial)
+    return _with_counterexample(report, suspects, suspects[0], chosen)
+
+
+def check_exhaustive(
+    classifier: Classifier | None = None,
+    *,
+    prefixes: Sequence[str] = SHORT_PREFIXES,
+    alphabet: Iterable[str] | None = None,
+    width: int | None = None,
+    padded: bool = True,
+    separated: bool = True,
+    engine: str = "kernels",
+    fault: str | None = None,
+    device: Device = None,
+    checkpoint: PathLike | None = None,
+) -> Report:
+    """Check Theorem 1 on every string of at most `width` tokens; by default, seconds' worth."""
+    case = _case(classifier, prefixes, alphabet, 1, padded, separated, engine, fault)
+    needed = case.construction.symbols
+    symbols = _words([*case.alphabet, *needed]) if case.alphabet else _open(case.classifier, needed)
+    least = 1 + min(map(len, case.construction.prefixes))
+    if width is None:
+        quick = int(math.log(_QUICK_STRINGS[engine], max(2, len(symbols))))
+        width = max(least, quick)
+    if width < least:
+        raise FologicError(f"no run of prefixes fits in the width {width}; it takes {least}")
+    case = replace(case, alphabet=symbols, construction=replace(case.construction, width=width))
+    chosen = ranks.own_device(device)
+    strings = Enumeration(case, chosen)
+    result = sweep(strings.check, strings.total, "Strings", Checkpoint(checkpoint, case.command()))
+    report = _report(result, strings.total, [engine], width, symbols, chosen)
+    if (number := result.tally.failure) is None:
+        return report
+    suspect = replace(case, strings=[strings.string(number)])
+    return _with_counterexample(report, [suspect], case, chosen)
+
+
+def check_strings(
+    strings: Iterable[str],
+    classifier: Classifier | None = None,
+    *,
+    prefixes: Sequence[str] = DEFAULT_PREFIXES,
+    alphabet: Iterable[str] | None = None,
+    width: int | None = None,
+    padded: bool = True,
+    separated: bool = True,
+    engine: str = "kernels",
+    fault: str | None = None,
+    device: Device = None,
+) -> Report:
+    """Check Theorem 1 on strings of tokens that spaces separate, such as "a [SEP] not b"."""
+    rows = [tuple(string.split()) for string in _texts("strings", strings)]
+    longest = max(1, *map(len, rows))
+    if width is not None and width < longest:
+        raise FologicError(f"the width {width} is too small: the longest string takes {longest}")
+    case = _case(classifier, prefixes, alphabet, width or longest, padded, separated, engine, fault)
+    case, chosen, began = replace(case, strings=rows), ranks.own_device(device), time.perf_counter()
+    failure = case.failure(chosen)
+    result = Sweep(Tally(case.counts()), 0, time.perf_counter() - began)
+    report = _report(result, len(rows), [engine], case.construction.width, case.alphabet, chosen)
+    if failure is None:
+        return report
+    return replace(report, holds=False, counterexample=failure, command=case.command())
+
+
+def _case(
+    classifier: Classifier | None,
+    prefixes: Sequence[str],
+    alphabet: Iterable[str] | None,
+    width: int,
+    padded: bool,
+    separated: bool,
+    engine: str,
+    fault: str | None,
+) -> Case:
+    _check_arguments(classifier, engine, fault)
+    construction = Construction(
+        _tokenized(prefixes), width, SEPARATOR if separated else None, padded
+    )
+    closed = None if alphabet is None else _words(alphabet)
+    return Case(classifier or EXAMPLE, construction, closed, engine, fault)
+
+
+def _check_arguments(classifier: object, engine: str, fault: str | None) -> None:
+    if not isinstance(classifier, Classifier | None):
+        raise FologicError(f"expected a Classifier, but found {classifier!r}; use Classifier.load")
+    if engine not in ENGINES:
+        raise FologicError(f"the engine is one of {', '.join(ENGINES)}, not {engine!r}")
+    if fault is not None and fault not in FAULTS:
+        raise FologicError(f"the fault is one of {', '.join(FAULTS)}, not {fault!r}")
+
+
+def _texts(name: str, given: Iterable[str]) -> list[str]:
+    texts = [] if isinstance(given, str) else list(given)
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise FologicError(f"{name} must be a list of one or more str, but found {given!r}")
+    return texts
+
+
+def _tokenized(prefixes: Sequence[str]) -> list[String]:
+    return [tuple(tokenize(prefix)) for prefix in _texts("prefixes", prefixes)]
+
+
+def _words(alphabet: Iterable[str]) -> String:
+    words = tuple(dict.fromkeys(_texts("the alphabet", list(alphabet))))
+    for word in words:
+        if word.split() != [word]:
+            raise FologicError(f"the alphabet has {word!r}, but a token is one word")
+    return words
+
+
+def _open(classifier: Classifier, needed: list[str]) -> String:
+    """The words that T′ can tell apart, and one more that stands for all the rest."""
+    named = [symbol for symbol in named_symbols(*classifier) if symbol.split() == [symbol]]
+    known = dict.fromkeys(named + needed)
+    return (*known, next(word for n in count(1) if (word := "other" * n) not in known))
+
+
+def _report(
+    result: Sweep,
+    total: int,
+    engines: list[str],
+    width: int | None,
+    alphabet: String | None,
+    device: torch.device,
+) -> Report:
+    (strings, negated, *labels), failure = result.tally
+    return Report(
+        holds=failure is None,
+        cases=total if failure is None else failure + 1,
+        strings=strings,
+        negated=negated,
+        labels=dict(zip(LABELS, labels, strict=True)),
+        engines=engines,
+        w=width,
+        alphabet=None if alphabet is None else list(alphabet),
+        device=str(device),
+        ranks=ranks.world_size(),
+        resumed=result.resumed,
+        seconds=result.seconds,
+        counterexample=None,
+        command=None,
+    )
+
+
+def _with_counterexample(
+    report: Report, suspects: list[Case], whole: Case, device: torch.device
+) -> Report:
+    for case in suspects:
+        if failure := case.failure(device):
+            case, failure = shrink(case, failure, device)
+            return replace(report, counterexample=failure, command=case.command())
+    failure = Failure([], [], [], "the case did not fail again on its own")
+    return replace(report, counterexample=failure, command=whole.command())
