@@ -17,12 +17,13 @@ Array = NDArray[Any]
 class Judge:
     """Works on `values`, which has a row for each count and a column for each string."""
 
-    def __init__(self, space: Space, longest: int) -> None:
+    def __init__(self, space: Space) -> None:
+        assert space.longest is not None
         self._space = space
         gates = gates_of([space.circuit])
         self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
         numbers = [
-            *(end for ends in bounds([space.circuit], longest).values() for end in ends),
+            *(end for ends in bounds([space.circuit], space.longest).values() for end in ends),
             *(c for gate in gates if isinstance(gate, Sum) for c, _ in gate.terms),
             *(gate.constant for gate in gates if isinstance(gate, Sum)),
             *(w for block in space.blocks for weights in block.classes for w in weights),

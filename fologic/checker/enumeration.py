@@ -28,11 +28,7 @@ def each_length(
     space: Space, shortest: int, deadline: Deadline
 ) -> Iterator[tuple[int, Tally | None]]:
     """Each length from `shortest` with an accepted tally or None, while that stays cheap."""
-    assert space.longest is not None
-    judge = Judge(space, space.longest)
-    cell_at = np.zeros(space.longest, int)
-    for cell, block in enumerate(space.blocks):
-        cell_at[block.cell.members(space.longest)] = cell
+    judge = Judge(space)
     start = np.zeros(1, int)
     level = _Level(start, start, judge.blind(0), np.zeros((len(space.blocks), 1), int))
     if shortest == 0:
@@ -40,7 +36,7 @@ def each_length(
 
     history: list[tuple[int, Array, Array]] = []
     operations = numbers = 0
-    for length, cell in enumerate(cell_at.tolist(), 1):
+    for length, cell in enumerate(space.cell_at().tolist(), 1):
         weights, blind = judge.weights(cell), judge.blind(length)
         tallies = int((weights.shape[1] - level.latest[cell]).sum())
         operations += max(tallies, _CHUNK // 4) * (judge.cost + 20)

@@ -41,13 +41,16 @@ class Deadline:
 class Solver:
     """An SMT-LIB script of declarations and assertions, and questions about it."""
 
-    def __init__(self, script: str | Iterable[str], deadline: Deadline) -> None:
+    def __init__(
+        self, script: str | Iterable[str], deadline: Deadline, *, repeatable: bool = False
+    ) -> None:
+        """If `repeatable`, the models do not depend on what this thread has asked before."""
         import z3
 
         self.deadline = deadline
         if not hasattr(_thread, "context"):
             _thread.context = z3.Context()
-        self._solver = z3.SimpleSolver(ctx=_thread.context)
+        self._solver = z3.SimpleSolver(ctx=z3.Context() if repeatable else _thread.context)
         self._solver.set(max_memory=_MEGABYTES, ctrl_c=False)
         self._model: Any = None
         self.add(script)

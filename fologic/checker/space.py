@@ -5,6 +5,9 @@ from itertools import chain, count
 from string import ascii_lowercase
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fologic.checker.positions import Cell, Positions, Venn
 from fologic.dag import named_symbols
 from fologic.errors import FologicError
@@ -67,3 +70,11 @@ class Space:
             if key not in classes:
                 classes[key] = symbol_classes(key, symbols)
             self.blocks.append(Block(cell, here, classes[key]))
+
+    def cell_at(self) -> NDArray[np.intp]:
+        """Each position's cell, in a bounded space."""
+        assert self.longest is not None
+        cells = np.zeros(self.longest, np.intp)
+        for index, block in enumerate(self.blocks):
+            cells[block.cell.members(self.longest)] = index
+        return cells

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fologic.cli.options import TAKES_FORMULA, json_option, read_formula, words_option
+from fologic.cli.options import PATH, TAKES_FORMULA, json_option, read_formula, words_option
 from fologic.cli.output import say, say_json
 from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
 from fologic.syntax import Formula
@@ -17,6 +17,7 @@ from fologic.syntax import Formula
 @file_option
 @words_option
 @click.option("--explain", is_flag=True, help="Show the counts and comparisons behind a verdict.")
+@click.option("--score", type=PATH, help="Compare the verdicts with the labels in a data set.")
 @json_option
 def eval_command(
     formula: str,
@@ -24,6 +25,7 @@ def eval_command(
     file: Path | None,
     words: bool,
     explain: bool,
+    score: Path | None,
     as_json: bool,
 ) -> None:
     """Print true or false for each string.
@@ -35,6 +37,12 @@ def eval_command(
       fologic eval '#a > #b' aab abb --explain
     """
     sentence = read_formula(formula)
+    if score is not None:
+        from fologic.cli.score import report_score
+
+        if strings or file or explain:
+            raise click.UsageError("--score takes no other strings, and no --explain")
+        return report_score(sentence, score, words, as_json)
     check_sources(strings, file)
     blocks = string_blocks(strings, file, words)
     if explain:

@@ -24,8 +24,8 @@ def note_fractions(*sentences: Formula) -> None:
                 if (divisor := _divisor(gates, name, quantifier.body)) > 1:
                     note(
                         f"note: count variables range over the rationals, so {name} can be a "
-                        f"fraction such as 1/{divisor}, and this is no test of divisibility. MOD "
-                        "tests positions, and with them the length; nothing tests a count such as #a."
+                        f"fraction such as 1/{divisor}, and this is no test of divisibility.\n"
+                        "MOD can test the length, but no sentence tests a count such as #a."
                     )
                     return
 

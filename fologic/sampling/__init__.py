@@ -1,5 +1,15 @@
 """Labelled data sets: drawing them from a sentence, reading them and scoring them."""
 
-from fologic.sampling.labelled import Example, read_labelled
+from fologic.sampling.labelled import Example, read_labelled, write_flare, write_json_lines
+from fologic.sampling.sampler import Sample as sample
+from fologic.sampling.scoring import Score, score
 
-__all__ = ["Example", "read_labelled"]
+__all__ = [
+    "Example",
+    "Score",
+    "read_labelled",
+    "sample",
+    "score",
+    "write_flare",
+    "write_json_lines",
+]

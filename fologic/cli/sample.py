@@ -1,0 +1,113 @@
+"""`fologic sample`."""
+
+import re
+import sys
+from collections.abc import Sequence
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fologic.cli.decide import timeout_option
+from fologic.cli.hints import note_absent_symbols
+from fologic.cli.options import (
+    PATH,
+    TAKES_FORMULA,
+    alphabet_option,
+    read_alphabet,
+    read_formula,
+    seed_option,
+    words_option,
+)
+from fologic.cli.output import note
+from fologic.files import writing
+
+_SHARE = click.FloatRange(0, 1)
+_RUNS_SHOWN = 12
+
+
+def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) -> list[range]:
+    ranges = []
+    for text in map(str.strip, ",".join(texts).split(",")):
+        ends = re.fullmatch(r"([0-9]{1,30})(?:\s*(?:-|–|\.\.)\s*([0-9]{1,30}))?", text)
+        if not ends or int(ends[1]) > int(ends[2] or ends[1]) or re.match("0[0-9]", text):
+            raise click.BadParameter(f"{text!r} is not a length or a rising range, such as 41-500")
+        ranges.append(range(int(ends[1]), int(ends[2] or ends[1]) + 1))
+    return ranges
+
+
+@click.command("sample", context_settings=TAKES_FORMULA | {"show_default": True})
+@click.argument("formula")
+@alphabet_option
+@words_option
+@click.option("--rows", type=click.IntRange(1), default=1000, help="For each range of lengths.")
+@click.option(
+    "--lengths",
+    "ranges",
+    multiple=True,
+    default=["0-40"],
+    callback=_ranges,
+    metavar="MIN-MAX",
+    help="Both ends count. Repeat it for several ranges.",
+)
+@click.option("--accepted", type=_SHARE, default=0.5, help="The share of rows that are accepted.")
+@click.option(
+    "--near-misses", type=_SHARE, default=0.0, help="The share one edit from the other class."
+)
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["jsonl", "flare"], case_sensitive=False),
+    default="jsonl",
+    help="FLaRe's layout is a folder with main.tok and labels.txt.",
+)
+@click.option("-o", "--output", type=PATH, help="Write here, and not to standard output.")
+@seed_option
+@timeout_option
+def sample_command(
+    formula: str,
+    alphabet: str | None,
+    ranges: list[range],
+    layout: str,
+    output: Path | None,
+    seed: int,
+    **options: Any,
+) -> None:
+    """Draw a balanced set of accepted and rejected strings.
+
+    \b
+    Example:
+      fologic sample '#a = #b' --alphabet ab --lengths 0-40 --near-misses 0.5 -o train.jsonl
+    """
+    from fologic.sampling import sample, write_flare, write_json_lines
+
+    if layout == "flare" and output is None:
+        raise click.UsageError("--format flare writes a folder; name it with -o")
+    sentence, symbols = read_formula(formula), read_alphabet(alphabet, options["words"])
+    note_absent_symbols(sentence, symbols)
+    samples = [
+        sample(sentence, symbols, lengths=lengths, seed=[seed, index], **options)
+        for index, lengths in enumerate(ranges)
+    ]
+    if symbols is None:
+        other = samples[0].symbols[-1]
+        note(f"note: {other!r} stands for the symbols that are not named; --alphabet chooses them")
+    examples = chain.from_iterable(samples)
+    if output is None:
+        write_json_lines(examples, sys.stdout)
+    elif layout == "flare":
+        write_flare(examples, output)
+    else:
+        with writing(output) as file:
+            write_json_lines(examples, file)
+    for label, name in ((True, "accepted"), (False, "rejected")):
+        if empty := sorted({n for drawn in samples for n in drawn.empty_lengths(label)}):
+            note(f"note: no string is {name} at length {_runs(empty)}")
+
+
+def _runs(lengths: list[int]) -> str:
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(lengths), lambda p: p[1] - p[0])]
+    shown = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RUNS_SHOWN]]
+    more = sum(map(len, runs[_RUNS_SHOWN:]))
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")

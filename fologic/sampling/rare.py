@@ -1,0 +1,126 @@
+"""Drawing from a class however rare: Z3 finds some members, and a random walk spreads them."""
+
+import numpy as np
+
+from fologic.batch.vocabulary import Array
+from fologic.checker.arrays import Judge
+from fologic.checker.encoding import Encoding
+from fologic.checker.positions import size
+from fologic.checker.solver import Deadline, Solver
+from fologic.checker.space import Space
+from fologic.normal import to_circuit
+from fologic.sampling.spelling import Speller
+from fologic.syntax import Formula
+
+_EFFORT = 100_000  # of Z3's steps, for a question that need not be answered
+_NUMBERS_FROM_Z3 = 1024  # in all the tallies, but each length gets one at least
+_MOST_STEPS = 512
+_EDITS_A_STEP = 3  # at most; keeping an equation true takes several
+
+
+class RareClass:
+    """The strings that a sentence accepts. A bin is one cell's class of symbols."""
+
+    def __init__(
+        self,
+        sentence: Formula,
+        speller: Speller,
+        lengths: range,
+        rng: np.random.Generator,
+        timeout: float | None,
+    ) -> None:
+        self._speller, self._rng, self._timeout = speller, rng, timeout
+        self._longest, vocabulary = lengths[-1], speller.vocabulary
+        space = Space(to_circuit(sentence), vocabulary.symbols, self._longest)
+        encoding = Encoding(space)
+        self._solver = Solver(encoding.lines(), Deadline(timeout), repeatable=True)
+        self._judge = Judge(space)
+        self._cells = [block.cell for block in space.blocks]
+        self._cell_at = space.cell_at()
+        self._names = encoding.tally
+        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(self._cells))])
+
+        bins = [(c, alike) for c, b in enumerate(space.blocks) for alike in b.classes.values()]
+        self._members = [np.array([*map(vocabulary.index, alike)]) for _, alike in bins]
+        self._bin_of = np.zeros((len(self._cells), len(vocabulary)), int)
+        for index, (cell, _) in enumerate(bins):
+            self._bin_of[cell, self._members[index]] = index
+        self._tallies: dict[int, list[Array]] = {}
+        self._quota = max(1, _NUMBERS_FROM_Z3 // (len(bins) * len(lengths)))
+
+    def gap(self, length: int) -> int:
+        """How many lengths in a row, from this one, are shown to have no member."""
+        if length in self._tallies or self._find_tally(length):
+            return 0
+        end, width, is_growing = length + 1, 1, True
+        while width and end <= self._longest:
+            if self._solver.attempt(f"(<= {end} n {end + width - 1})", _EFFORT) is False:
+                end += width
+            else:
+                is_growing = False
+            width = 2 * width if is_growing else width // 2
+        return end - length
+
+    def _find_tally(self, length: int) -> bool:
+        """Left alone, Z3 would give one corner of the class, so it is pushed towards others."""
+        solver, cell = self._solver, self._cell_at[self._rng.integers(length)] if length else 0
+        name = self._rng.choice(self._names[cell])
+        share = self._rng.integers(size(self._cells[cell].positions, length) + 1)
+        solver.deadline = Deadline(self._timeout)
+        push = f"(and (= n {length}) (>= {name} {share}))"
+        if not (solver.attempt(push, _EFFORT) or solver.satisfiable(f"(= n {length})")):
+            return False
+        tally = np.array(solver.values(name for names in self._names for name in names))
+        self._tallies.setdefault(length, []).append(tally)
+        return True
+
+    def draw(self, lengths: Array) -> Array:
+        """A member for each length, none of which is in a gap."""
+        tokens = np.empty(lengths.sum(), self._speller.vocabulary.dtype)
+        starts = lengths.cumsum() - lengths
+        values = np.empty((len(self._weights), len(lengths)), self._weights.dtype)
+        for length in np.unique(lengths).tolist():
+            rows, known = np.flatnonzero(lengths == length), self._tallies[length]
+            for _ in range(min(len(rows) - 1, self._quota - len(known))):
+                self._find_tally(length)
+            turns = self._rng.integers(len(known)) + np.arange(len(rows))
+            for turn, tally in enumerate(known):
+                if len(sharing := rows[turns % len(known) == turn]):
+                    places = starts[sharing, None] + np.arange(length)
+                    tokens[places] = self._arranged(tally, len(sharing), length)
+                    values[:, sharing] = self._weights @ tally[:, None] + self._judge.blind(length)
+        self._walk(tokens, starts, lengths, values)
+        return self._speller.spell(tokens, lengths)
+
+    def _arranged(self, tally: Array, rows: int, length: int) -> Array:
+        """Strings drawn uniformly from those with this tally."""
+        by_bin = [np.empty((rows, 0), int)]
+        for index in np.flatnonzero(tally):
+            by_bin.append(self._rng.choice(self._members[index], (rows, tally[index])))
+        # Bins are in the order of their cells, so each cell's positions are shuffled in place.
+        places = np.argsort(self._cell_at[:length] + self._rng.random((rows, length)) / 2, axis=1)
+        strings = np.empty((rows, length), int)
+        np.put_along_axis(strings, places, np.hstack(by_bin), axis=1)
+        return strings
+
+    def _walk(self, tokens: Array, starts: Array, lengths: Array, values: Array) -> None:
+        """Replace symbols at random, and undo each step that leaves the class.
+
+        A long walk ends where most members are, so some are short, to keep unusual counts too.
+        """
+        steps = np.minimum(8 * lengths, _MOST_STEPS) * self._rng.random(len(lengths)) ** 2
+        for step in range(int(steps.max(initial=0))):
+            rows = np.flatnonzero(steps > step)
+            proposed, edits = values[:, rows], []
+            for _ in range(1 + step % _EDITS_A_STEP):
+                positions = self._rng.integers(lengths[rows])
+                places, cells = starts[rows] + positions, self._cell_at[positions]
+                old, new = tokens[places], self._speller.random(self._rng, len(rows))
+                tokens[places] = new
+                proposed += self._weights[:, self._bin_of[cells, new]]
+                proposed -= self._weights[:, self._bin_of[cells, old]]
+                edits.append((places, old))
+            kept = self._judge.accepts(proposed)
+            values[:, rows[kept]] = proposed[:, kept]
+            for places, old in reversed(edits):
+                tokens[places[~kept]] = old[~kept]

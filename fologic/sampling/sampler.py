@@ -1,0 +1,171 @@
+"""Balanced data sets: a label and a length for each row, and then a string that fits them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, product, repeat
+
+import numpy as np
+
+from fologic.batch import evaluate_many
+from fologic.batch.vocabulary import Array
+from fologic.checker.solver import TIMEOUT, Deadline
+from fologic.checker.space import symbols_for
+from fologic.errors import FologicError, LimitError
+from fologic.progress import progress
+from fologic.sampling.common import CommonClasses
+from fologic.sampling.labelled import Example
+from fologic.sampling.near import crossings
+from fologic.sampling.rare import RareClass
+from fologic.sampling.spelling import Speller
+from fologic.syntax import Formula, expect
+
+MAX_LENGTH = 1_000_000
+CLASSES = ("rejected", "accepted")
+
+_BLOCK_TOKENS, _BLOCK_ROWS = 1 << 21, 1 << 14
+_FEW_STRINGS = 16  # a length with no more is settled without Z3
+
+
+class Sample(Iterator[Example]):
+    """Labelled strings, drawn as they are read. A row's length is uniform over its class's."""
+
+    def __init__(
+        self,
+        sentence: Formula,
+        alphabet: Iterable[str] | None = None,
+        *,
+        rows: int = 1000,
+        lengths: range = range(41),
+        accepted: float = 0.5,
+        near_misses: float = 0.0,
+        words: bool = False,
+        seed: int | Iterable[int] = 0,
+        timeout: float | None = TIMEOUT,
+    ) -> None:
+        """`accepted` and `near_misses` are shares of the rows. `timeout` is for each length."""
+        _check(sentence, rows, lengths, accepted=accepted, near_misses=near_misses)
+        Deadline(timeout)
+        self.symbols = symbols_for(sentence, alphabet)
+        self._sentence, self._lengths, self._timeout = sentence, lengths, timeout
+        self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
+        self._speller = Speller(self.symbols, words=words)
+        self._common = CommonClasses(sentence, self._speller, lengths[-1], self._rng)
+        self._rare: dict[int, RareClass] = {}
+        # For each label, the lengths that have not been shown to be empty.
+        self._possible = np.zeros((2, lengths[-1] + 1), bool)
+        self._possible[:, lengths.start :] = True
+        self._settle_short_lengths()
+        self._rows = chain.from_iterable(self._blocks(rows, accepted, near_misses))
+
+    def __iter__(self) -> Iterator[Example]:
+        return self._rows
+
+    def __next__(self) -> Example:
+        return next(self._rows)
+
+    def empty_lengths(self, label: bool) -> list[int]:
+        """The lengths at which a class has so far been shown to have no string."""
+        return [n for n in self._lengths if not self._possible[int(label), n]]
+
+    def _settle_short_lengths(self) -> None:
+        for length in self._lengths[:4]:
+            if max(2, len(self.symbols)) ** min(length, _FEW_STRINGS) <= _FEW_STRINGS:
+                verdicts = set(map(self._sentence.decide, product(self.symbols, repeat=length)))
+                self._possible[:, length] = False in verdicts, True in verdicts
+
+    def _blocks(
+        self, rows: int, accepted: float, near_misses: float
+    ) -> Iterator[Iterable[Example]]:
+        size = min(_BLOCK_ROWS, _BLOCK_TOKENS // (self._lengths[-1] + 1))
+        # The rows left of each kind: rejected, accepted, and then near misses of both.
+        totals = np.array([rows - int(rows * accepted + 0.5), int(rows * accepted + 0.5)])
+        near = (totals * near_misses + 0.5).astype(int)
+        left = np.concatenate([totals - near, near])
+        with progress("Sampling", rows) as advance:
+            while left.any():
+                amounts = self._rng.multivariate_hypergeometric(left, min(size, left.sum()))
+                left -= amounts
+                kinds = self._rng.permutation(np.arange(4).repeat(amounts))
+                yield self._block(kinds % 2, kinds >= 2)
+                advance(len(kinds))
+
+    def _block(self, labels: Array, is_near: Array) -> Iterable[Example]:
+        strings = self._strings(labels, np.zeros_like(labels), self._any_length)
+        neighbours = np.full(len(labels), None)
+        if is_near.any():
+            starts = strings[is_near]
+            lengths = np.fromiter(map(len, starts), int) + self._rng.choice(
+                [-1, 0, 0, 1], len(starts)
+            )
+            ends = self._strings(1 - labels[is_near], lengths, self._nearest_length)
+            strings[is_near], neighbours[is_near] = crossings(
+                self._sentence, self._speller, starts, ends, self._rng
+            )
+        rows = zip(strings.tolist(), (labels == 1).tolist(), neighbours.tolist(), strict=True)
+        return map(tuple.__new__, repeat(Example), rows)  # a third of the constructor's time
+
+    def _strings(
+        self, labels: Array, lengths: Array, choose: Callable[[Array, Array], Array]
+    ) -> Array:
+        """A string for each label. Its length is chosen again until its class has one there."""
+        strings = np.empty(len(labels), object)
+        is_rare = np.zeros(len(labels), bool)
+        slots = np.arange(len(labels))
+        while len(slots):
+            for label in (0, 1):
+                if len(some := slots[labels[slots] == label]):
+                    lengths[some] = choose(self._candidates(label), lengths[some])
+            keys = 2 * lengths + labels
+            slots = self._common.fill(strings, slots, keys)
+            for key in sorted(set(keys[slots].tolist())):
+                length, label = divmod(key, 2)
+                if self._possible[label, length]:
+                    self._possible[label, length : length + self._class(label).gap(length)] = False
+            is_rare[slots] = self._possible[labels[slots], lengths[slots]]
+            slots = slots[~is_rare[slots]]
+        for label, members in self._rare.items():
+            if len(slots := np.flatnonzero(is_rare & (labels == label))):
+                strings[slots] = members.draw(lengths[slots])
+                if (evaluate_many(self._sentence, strings[slots].tolist()) != label).any():
+                    raise AssertionError("the evaluator disagrees with a string's label")
+        return strings
+
+    def _class(self, label: int) -> RareClass:
+        if label not in self._rare:
+            sentence = self._sentence if label else ~self._sentence
+            options = self._speller, self._lengths, self._rng, self._timeout
+            self._rare[label] = RareClass(sentence, *options)
+        return self._rare[label]
+
+    def _candidates(self, label: int) -> Array:
+        if not len(lengths := np.flatnonzero(self._possible[label])):
+            first, last = self._lengths[0], self._lengths[-1]
+            span = f"{first:,}" if first == last else f"{first:,} to {last:,}"
+            raise FologicError(
+                f"no string of length {span} is {CLASSES[label]}; choose other lengths or another "
+                f"alphabet, or ask for {CLASSES[1 - label]} strings alone"
+            )
+        return lengths
+
+    def _any_length(self, candidates: Array, lengths: Array) -> Array:
+        return self._rng.choice(candidates, len(lengths))
+
+    def _nearest_length(self, candidates: Array, lengths: Array) -> Array:
+        midpoints = (candidates[1:] + candidates[:-1]) / 2
+        return candidates[
+            midpoints.searchsorted(lengths + self._rng.uniform(-0.1, 0.1, len(lengths)))
+        ]
+
+
+def _check(sentence: Formula, rows: int, lengths: range, **shares: float) -> None:
+    expect(Formula, sentence)
+    if not isinstance(rows, int) or rows < 0:
+        raise FologicError(f"rows is a whole number, not {rows!r}")
+    if not (isinstance(lengths, range) and lengths and lengths.start >= 0 and lengths.step == 1):
+        raise FologicError(f"lengths is consecutive lengths, such as range(0, 41), not {lengths!r}")
+    if lengths[-1] > MAX_LENGTH:
+        raise LimitError(f"strings of up to {MAX_LENGTH:,} symbols are drawn, not {lengths[-1]:,}")
+    if rows >= 10**9:
+        raise LimitError(f"fewer than a billion rows are drawn at once, not {rows:,}")
+    for name, share in shares.items():
+        if not (isinstance(share, int | float) and 0 <= share <= 1):
+            raise FologicError(f"{name} is a share of the rows, from 0 to 1, not {share!r}")
