@@ -1,6 +1,7 @@
 """Gradient descent on real numbers that are rounded to the encoder's weights at every step."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from fologic.compiler.fixed_point.bags import Bags
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.progress import progress
 
-_BATCH = 512
+_BATCH = 1024
 _MOST_JUDGED = 8192  # bags, on which errors are counted
 _STEPS_BETWEEN_SYNCS = 20
-_RATE = 0.05  # where 1.0 is the encoder's one
-_SHARPNESS = 3  # of the logits in the loss
+_RATE = 0.02  # where 1.0 is the encoder's one
+_SHARPNESS = 2  # of the logits in the loss
+_FEW = 0.15  # of the bags
 
 
 class Fit(NamedTuple):
@@ -49,42 +51,60 @@ class Descent:
             (latent * self.shape.one).clamp(-self.shape.top, self.shape.top).to(self.labels.device)
         )
 
-    def logits(self, latent: Tensor, rows: slice) -> Tensor:
+    def judge(self, latent: Tensor, rows: slice = slice(_BATCH)) -> tuple[Tensor, Tensor]:
+        """For each of the bags: its loss, and whether the rounded weights get it wrong."""
         weights = self.views(with_gradient_of(latent, latent.detach().round()))
-        return Arithmetic(self.shape, weights).logits(self.bags.rows(rows))
-
-    def loss(self, latent: Tensor, rows: slice = slice(_BATCH)) -> Tensor:
-        logits = self.logits(latent, rows) * (_SHARPNESS / self.shape.one**3)
+        logits = Arithmetic(self.shape, weights).logits(self.bags.rows(rows))
+        labels, wrong = self.labels[rows], labels_of(logits) != self.labels[rows]
+        logits = logits * (_SHARPNESS / self.shape.one**3)
         if logits.shape[1] == 1:
             logits = functional.pad(logits, (1, 0))
-        return functional.cross_entropy(logits, self.labels[rows])
+        return functional.cross_entropy(logits, labels, reduction="none"), wrong
 
-    def errors(self, latent: Tensor) -> Tensor:
-        rows = slice(_MOST_JUDGED)
-        return (labels_of(self.logits(latent, rows)) != self.labels[rows]).sum()
+    def run(
+        self, title: str, start: Tensor, steps: int, *, free: Tensor | int = 1, enough: int = 0
+    ) -> Fit:
+        """The best weights met on the way. It ends early with `enough` errors or fewer.
 
-    def run(self, latent: Tensor, steps: int, *, free: Tensor | int = 1, enough: int = 0) -> Fit:
-        """The best weights met on the way. Those where `free` is 0 are held at 0."""
-        latent = latent * free
-        best, fewest = latent, self.errors(latent)
-        batches = math.ceil(len(self.labels) / _BATCH)
-        between_counts = min(2 * batches, _STEPS_BETWEEN_SYNCS)
-        mean, square = torch.zeros_like(latent), torch.zeros_like(latent)
-        with progress("training", steps) as advance:
-            for step in range(1, steps + 1):
-                if step % _STEPS_BETWEEN_SYNCS == 1 and fewest <= enough:
-                    break
-                point = latent.detach().requires_grad_()
-                loss = self.loss(point, slice(step % batches, None, batches))
-                gradient = torch.autograd.grad(loss, point)[0] * free
-                # Adam, written out since torch.optim takes longer to import than this to run.
-                mean.lerp_(gradient, 0.1 / (1 - 0.9**step))
-                square.lerp_(gradient.square(), 0.01 / (1 - 0.99**step))
-                rate = _RATE * self.shape.one * (1 - 0.9 * step / steps)
-                latent = latent.addcdiv(mean, square.sqrt() + 1e-8, value=-rate)
-                latent.clamp_(-self.shape.top - 0.4, self.shape.top + 0.4)
-                if step % between_counts == 0 or step == steps:
-                    errors = self.errors(latent)
-                    best, fewest = latent.where(errors < fewest, best), errors.minimum(fewest)
-                advance(1)
+        The weights where `free` is 0 are held at 0.
+        """
+        start = start * free
+        best, fewest = start, torch.tensor(len(self.labels), device=start.device)
+        with progress(title, steps) as advance:
+            for step, (latent, wrong) in enumerate(self._path(start, steps, free)):
+                due = step % _STEPS_BETWEEN_SYNCS == 0 or step == steps
+                if len(wrong) < len(self.labels):  # it was a mere batch
+                    if not due:
+                        continue
+                    wrong = self.judge(latent, slice(_MOST_JUDGED))[1]
+                errors = wrong.sum()
+                best, fewest = latent.where(errors < fewest, best), errors.minimum(fewest)
+                if due:
+                    advance(_STEPS_BETWEEN_SYNCS)
+                    if fewest <= enough:
+                        break
         return Fit(best, int(fewest))
+
+    def _path(
+        self, latent: Tensor, steps: int, free: Tensor | int
+    ) -> Iterator[tuple[Tensor, Tensor]]:
+        """The weights at each step, and which bags of that step's batch they get wrong."""
+        batches, shape = math.ceil(len(self.labels) / _BATCH), self.shape
+        mean, square = torch.zeros_like(latent), torch.zeros_like(latent)
+        emphasis = latent.new_ones(len(self.labels))
+        for step in range(1, steps + 2):
+            rows, point = slice(step % batches, None, batches), latent.detach().requires_grad_()
+            with torch.enable_grad():
+                losses, wrong = self.judge(point, rows)
+                loss = losses @ emphasis[rows] / emphasis[rows].sum()
+            yield latent, wrong
+            gradient = torch.autograd.grad(loss, point)[0] * free
+            # Once few bags are wrong, those count for more and more, or they would stay wrong.
+            stubborn = wrong & (wrong.sum() < _FEW * len(wrong))
+            emphasis[rows] = 1 + 0.995 * (emphasis[rows] - 1) + 3 * stubborn
+            # Adam, written out since torch.optim takes longer to import than this takes to run.
+            mean.lerp_(gradient, 0.1 / (1 - 0.9**step))
+            square.lerp_(gradient.square(), 0.01 / (1 - 0.99**step))
+            rate = _RATE * shape.one * (1 - 0.9 * step / (steps + 1))
+            latent = latent.addcdiv(mean, square.sqrt() + 1e-8, value=-rate)
+            latent.clamp_(-shape.top - 0.4, shape.top + 0.4)

@@ -3,26 +3,31 @@
 from itertools import combinations
 
 from fologic.classifier import LABELS, Classifier
-from fologic.compiler.fixed_point.diagram import diagrams
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded
+from fologic.compiler.fixed_point.rules import as_rules
 from fologic.compiler.fixed_point.symbolic import Symbolic
 from fologic.dag import walk
 from fologic.normal.gates import negate
 from fologic.syntax import Formula, all_of
 
+_MOST_CLASSES_FOR_RULES = 8  # with more, the proof rarely comes in time
 
-def extract(model: FixedPointEncoder) -> Formula | Classifier:
-    """The smaller of two encodings: the model's own arithmetic, or a decision diagram."""
-    options = [from_arithmetic(Symbolic(model))]
-    labels = range(len(LABELS)) if model.is_classifier else [1]
-    if model.shape.layers == 1 and (listed := diagrams(Symbolic(model), labels)):
-        options.insert(0, listed)
-    sentences = min(options, key=lambda sentences: len(walk(sentences)))
+
+def extract(model: FixedPointEncoder, *, timeout: float = 5) -> Formula | Classifier:
+    """The model's arithmetic as a sentence, or a shorter one that is proved equal to that.
+
+    `timeout` limits the search for the shorter one, in seconds. With 0 there is no search.
+    """
+    sentences, shape = _mirrored(Symbolic(model)), model.shape
+    few_classes = len(model.alphabet) * shape.period <= _MOST_CLASSES_FOR_RULES
+    if timeout > 0 and shape.layers == 1 and few_classes:
+        rules = as_rules(sentences, model.alphabet, shape.period, timeout) or sentences
+        sentences = min(rules, sentences, key=lambda option: len(walk(option)))
     return Classifier(*sentences) if model.is_classifier else sentences[0]
 
 
-def from_arithmetic(symbolic: Symbolic) -> list[Formula]:
+def _mirrored(symbolic: Symbolic) -> list[Formula]:
     """`labels_of`, on symbolic logits."""
 
     def at_least(total: Linear, least: int) -> Formula:

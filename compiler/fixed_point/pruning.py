@@ -18,10 +18,10 @@ def pruned(descent: Descent, fit: Fit, steps: int) -> Fit:
     for parts in _kinds(descent, torch.arange(len(free), device=free.device)):
         amount = len(parts)
         while amount := min(amount, (len(parts) + 1) // 2):
-            losses = torch.stack([descent.loss(fit.latent.index_fill(0, p, 0)) for p in parts])
-            parts = parts[losses.argsort(stable=True)]
+            losses = torch.stack([descent.judge(fit.latent.index_fill(0, p, 0))[0] for p in parts])
+            parts = parts[losses.mean(1).argsort(stable=True)]
             fewer = free.index_fill(0, parts[:amount].flatten(), 0)
-            trial = descent.run(fit.latent, steps, free=fewer, enough=enough)
+            trial = descent.run("pruning", fit.latent, steps, free=fewer, enough=enough)
             if trial.errors <= enough:
                 fit, free, parts = trial, fewer, parts[amount:]
             else:

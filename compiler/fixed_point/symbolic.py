@@ -11,7 +11,6 @@ from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_end
 from fologic.compiler.fixed_point.shape import MAX_SCORE
 from fologic.dag import walk
 from fologic.errors import LimitError
-from fologic.normal import normalize
 from fologic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
 
 MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
@@ -19,7 +18,6 @@ MAX_TWO_LAYER_CLASSES = 32
 _STEPS_A_COMPARISON = 20  # however short it is
 _ENTRIES_A_STEP = 16  # of a table of weights that a comparison reads
 _PRODUCTS_A_STEP = 8
-_MOST_CLASSES_SPELLED_OUT = 16
 
 Stream = list[Linear]
 Lazy = Callable[[], Term]  # built only if the output depends on it
@@ -149,9 +147,7 @@ class Symbolic:
         summands = {child for total in sums for child in total.children}
         entries = sum(len(s.weights.entries) for s in summands if isinstance(s, Count))
         self.spend(_STEPS_A_COMPARISON + len(summands) + entries // _ENTRIES_A_STEP)
-        plain = all(isinstance(s, Count | Sum) for s in summands)
-        short = plain and len(self.embeddings) - 1 <= _MOST_CLASSES_SPELLED_OUT
-        return normalize(left >= least) if short else left >= least
+        return left >= least
 
     def spend(self, steps: int) -> None:
         self._steps += steps

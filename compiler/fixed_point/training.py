@@ -56,7 +56,7 @@ def train(
     periods = [shape.period] if classifier or "period" in sizes else _PERIODS
     for period in islice(cycle(periods), attempts):
         model, descent = task(period)
-        fit = descent.run(descent.start(rng), steps)
+        fit = descent.run(f"attempt {len(tried) + 1}", descent.start(rng), steps)
         model.load_state_dict(descent.views(fit.latent.round()))
         # The bags of one period can hide differences that another sees, so count on the strings.
         errors = int((model.labels(rows) != gold).sum())

@@ -106,8 +106,16 @@ def _string_examples(data: Path, words: bool) -> list[tuple[Sequence[str], int]]
 @click.command("extract")
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option("-o", "--output", type=PATH, help="Write the sentence to a file.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    default=5,
+    show_default=True,
+    metavar="SECONDS",
+    help="Look this long for a shorter, equivalent sentence; 0 gives the model's own arithmetic.",
+)
 @json_option
-def extract_command(folder: Path, output: Path | None, as_json: bool) -> None:
+def extract_command(folder: Path, output: Path | None, timeout: float, as_json: bool) -> None:
     """Print the sentence that equals a trained model on every string.
 
     A model that was trained on NLI rows gives a classifier of three sentences.
@@ -121,7 +129,7 @@ def extract_command(folder: Path, output: Path | None, as_json: bool) -> None:
     from fologic.dag import walk
     from fologic.syntax import Compare
 
-    found = extract(load(folder, device="cpu"))
+    found = extract(load(folder, device="cpu"), timeout=timeout)
     if output:
         with writing(output) as file:
             print(found, file=file)
