@@ -82,7 +82,9 @@ class TensorLookups:
     ) -> None:
         rows, width = tokens.shape
         layout, columns = group.layout(offset, width), self._uploaded(group, offset, width)
-        if not layout.is_reshape:
+        if layout.stride:
+            tokens = tokens[:, layout.stride]
+        else:
             tokens = tokens.index_select(1, columns.flatten().clamp(max=width - 1))
         padding = len(group.vocabulary)
         # An index out of range would end the process, so even unchecked tokens are clamped.

@@ -72,10 +72,11 @@ class Program(nn.Module):
     def _on_cpu(self, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
         rows = Rows(tokens.cpu().numpy(), None if lengths is None else lengths.cpu().numpy())
         try:
-            return torch.from_numpy(self.plan.run(rows, check=check)[:, self._columns])
+            verdicts = self.plan.run(rows, check=check)
         except BadInput:
             self.alphabet.check(tokens, lengths)  # names the row
             raise
+        return torch.from_numpy(verdicts[:, self._columns])
 
     def accepts(self, strings: Strings) -> Tensor:
         """The verdicts on strs of characters or lists of tokens.

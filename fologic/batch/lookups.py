@@ -8,7 +8,7 @@ import numpy as np
 
 from fologic.batch.regions import columns, density
 from fologic.batch.rows import Tile
-from fologic.batch.tables import largest, only_symbol
+from fologic.batch.tables import dense, largest, only_symbol
 from fologic.batch.vocabulary import Array, Vocabulary
 from fologic.normal.analysis import period
 from fologic.syntax import Count, Formula, Mod, Weights
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
     columns: Array  # [depth, regions], filled up with the tile's width
     has_gaps: bool
-    is_reshape: bool  # the columns are all of the tile's, in order
+    stride: slice | None  # takes the same columns, if they are evenly spaced
     depth: int  # the number of rows of `columns`, rounded up to a power of two
 
 
@@ -62,9 +62,9 @@ class Group:
         grid = np.full((max(map(len, found)), len(found)), width)
         for index, some in enumerate(found):
             grid[: len(some), index] = some
-        is_reshape = grid.size == width and np.array_equal(grid.ravel(), np.arange(width))
+        has_gaps = bool((grid == width).any())
         depth = 1 << max(0, len(grid) - 1).bit_length()
-        return Layout(grid, bool((grid == width).any()), is_reshape, depth)
+        return Layout(grid, has_gaps, None if has_gaps else _as_slice(grid.ravel()), depth)
 
     def _pack(self, depth: int) -> list[Lane]:
         """Lanes whose fields hold any sum of `depth` weights."""
@@ -79,19 +79,16 @@ class Group:
     def _lane(self, fields: dict[Weights, int]) -> Lane:
         bits = np.array([*fields.values()])[:, None, None]
         shifts, halves = bits.cumsum(0) - bits, 1 << bits - 1
-        entries = np.zeros(len(self.vocabulary) + 1, np.int64)
-        for table, shift in zip(fields, shifts.ravel().tolist(), strict=True):
-            entries[:-1] += table.other << shift
-            listed = [self.vocabulary.indices[symbol] for symbol in table.table]
-            entries[listed] += np.array([*table.table.values()], np.int64) - table.other << shift
+        tables = np.array([dense(table, self.vocabulary) for table in fields])
+        entries = (tables << shifts[:, 0]).sum(0)
         return Lane(entries, int((halves << shifts).sum()), shifts, halves)
 
     def add(self, totals: Array, tile: Tile) -> None:
         """`totals` is [tables, regions, rows]."""
         rows, width = tile.tokens.shape
         layout = self.layout(tile.offset, width)
-        if layout.is_reshape:
-            tokens = tile.tokens.reshape(rows, *layout.columns.shape)
+        if layout.stride:
+            tokens = tile.tokens[:, layout.stride].reshape(rows, *layout.columns.shape)
         else:
             tokens = tile.tokens.take(layout.columns, axis=1, mode="clip")
         if tile.lengths is not None or layout.has_gaps:
@@ -133,7 +130,7 @@ class Lookups:
             group.density * (1000 + 200 * len(group.packed) + 2000 * bool(group.binned))
             for group in self.groups
         )
-        densest = max([2**-6, *(group.density for group in self.groups)])
+        densest = max([2**-9, *(group.density for group in self.groups)])
         self.tile_size = max(1024, int(_WORK_A_TILE / densest))
 
     def add(self, totals: Array, tile: Tile) -> None:
@@ -147,6 +144,13 @@ class Lookups:
             shape = len(group.tables), len(group.regions), totals.shape[1]
             start, end = end, end + shape[0] * shape[1]
             yield group, totals[start:end].reshape(shape)
+
+
+def _as_slice(indices: Array) -> slice | None:
+    steps = np.diff(indices)
+    if not len(steps) or not steps.min() == steps.max() > 0:
+        return None
+    return slice(int(indices[0]), int(indices[-1]) + 1, int(steps[0]))
 
 
 def _in_order(regions: list[Formula]) -> list[Formula]:

@@ -10,10 +10,12 @@ from math import lcm
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from fologic.batch import single
 from fologic.batch.lookups import MOST_PACKED_SYMBOLS, Lookups
 from fologic.batch.planes import Planes
-from fologic.batch.rows import Rows
+from fologic.batch.rows import Rows, all_below
 from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
 from fologic.batch.vocabulary import Array, Strings, Vocabulary, as_rows
 from fologic.dag import fold
@@ -26,7 +28,7 @@ _FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
 _FEW_ROWS = 16  # for which Python's integers are faster than arrays
 _MOST_ROWS = 1 << 16
 _VALUES_A_BLOCK = 1 << 25
-_STRINGS_A_BLOCK = 1 << 14
+_STRINGS_A_BLOCK = 1 << 13
 
 
 class BadInput(Exception):
@@ -72,25 +74,40 @@ class Plan:
         """bool [rows, sentences]."""
         if check and not rows.lengths_fit():
             raise BadInput
+        if len(rows) == 1 and rows.width <= single.LONGEST and self._single:
+            return self._run_one(rows.first(), check)
         verdicts = np.empty((len(rows), len(self.outputs)), bool)
         most = min(_MOST_ROWS, 1 + _VALUES_A_BLOCK // (len(self.gates) + len(self.tallies)))
-        size = self.kernel.tile_size
-        for place, block in rows.blocks(most, self.kernel.cost):
+        for start in range(0, len(rows), most):
+            block, found = rows.take(slice(start, start + most)), verdicts[start : start + most]
             bits = self.bits(block.width)
             dtype = np.int16 if bits <= 16 else np.int32 if bits <= 32 else np.int64
-            totals = np.zeros((len(self.tallies), len(block)), dtype)
-            for some, tile in block.tiles(size, self.widest(size)):
-                if check and not tile.fits(len(self.vocabulary)):
-                    raise BadInput
-                if tile.offset:
-                    tile = tile._replace(offset=tile.offset % self.period)
-                self.kernel.add(totals[:, some], tile)
+            totals = self._tally(block, dtype, check)
             if bits > 64 or len(block) <= _FEW_ROWS:
-                verdicts[place] = self.decide_exactly(totals)
+                found[:] = self.decide_exactly(totals)
             else:
                 for column, values in enumerate(self.on_arrays(totals)):
-                    verdicts[place, column] = values
+                    found[:, column] = values
         return verdicts
+
+    def _tally(self, rows: Rows, dtype: DTypeLike, check: bool) -> Array:
+        """[tallies, rows]."""
+        totals = np.zeros((len(self.tallies), len(rows)), dtype)
+        if buckets := rows.buckets(self.kernel.cost, len(self.tallies)):
+            for bucket in buckets:
+                totals[:, bucket] = self._tally(rows.take(bucket), dtype, check)
+            return totals
+        size = self.kernel.tile_size
+        for some, tile in rows.tiles(size, self.widest(size)):
+            if check and not tile.fits(len(self.vocabulary)):
+                raise BadInput
+            self.kernel.add(totals[:, some], tile._replace(offset=tile.offset % self.period))
+        return totals
+
+    def _run_one(self, tokens: Array, check: bool) -> Array:
+        if check and not all_below(tokens, len(self.vocabulary)):
+            raise BadInput
+        return np.array([self._on_integers([tally(tokens) for tally in self._single])])
 
     def run_strings(self, strings: Strings) -> Array:
         rows = as_rows(strings)
@@ -109,6 +126,12 @@ class Plan:
     def on_arrays(self) -> Callable[[Any], list[Any]]:
         """The gates, for arrays or tensors whose type has `bits`."""
         return gate_function(self.outputs, self.tallies, _choose)
+
+    @cached_property
+    def _single(self) -> list[Callable[[Array], int]]:
+        if len(self.tallies) > single.MOST_TALLIES:
+            return []
+        return [single.tally_function(tally, self.vocabulary) for tally in self.tallies]
 
     @cached_property
     def _on_integers(self) -> Callable[[Any], list[Any]]:

@@ -1,7 +1,7 @@
 """Counting a few symbols: one bit a token for each, masked by region and length, then popcounts."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from fologic.batch.rows import Tile
 from fologic.batch.vocabulary import Array, Vocabulary
 from fologic.syntax import ONES, TRUE, Count, Formula
 
-_FEW_WORDS = 16  # rows this short are transposed, so that NumPy's inner loops run along the batch
+_WIDEST_TABLED = 2048  # up to here, the mask for each length is kept in a table
 
 
 class Planes:
     """Takes tallies that each count one symbol, or every symbol, over any region."""
 
-    tile_size = 1 << 18
+    tile_size = 1 << 21
 
     def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
         self.tallies = list(tallies)
@@ -32,52 +32,72 @@ class Planes:
 
     def add(self, totals: Array, tile: Tile) -> None:
         rows, width = tile.tokens.shape
-        word = _word(width)
-        padded = -(-width // (8 * word.itemsize)) * 8 * word.itemsize
+        word, words = _words(width)
+        padded = 8 * word.itemsize * words
         tokens = tile.tokens
         if padded != width or tokens.dtype != self._dtype or not tokens.flags.c_contiguous:
             tokens = np.empty((rows, padded), self._dtype)
             tokens[:, :width] = tile.tokens
-        words = padded // 8 // word.itemsize
-        inside = None if tile.lengths is None else _prefixes(tile.lengths, words, word)
+        inside = None if tile.lengths is None else _prefixes(tile.lengths, width)
+        ones = np.empty((len(totals), rows * words), np.uint8)
         for symbol, wanted in self.wanted.items():
             plane = inside
             if symbol is not None:
                 # packbits tests for nonzero, so it finds the symbol 0 with no comparison.
-                bits = _packed(tokens == symbol) if symbol else ~_packed(tokens)
-                plane = bits.view(word).reshape(rows, words).T
-                plane = np.ascontiguousarray(plane) if words <= _FEW_WORDS else plane
+                plane = (_packed(tokens == symbol) if symbol else ~_packed(tokens)).view(word)
                 if inside is not None:
                     plane &= inside
             for slot, region in wanted:
                 found = plane
                 if plane is None or region is not TRUE or padded != width:
-                    selected = _selected(region, tile.offset, width)
+                    selected = _selected(region, tile.offset, width, _room(rows))[: rows * words]
                     found = selected if plane is None else plane & selected
-                ones = np.bitwise_count(found)  # type: ignore[arg-type]
-                totals[slot] += ones[0] if words == 1 else ones.sum(0, totals.dtype)
+                np.bitwise_count(found, out=ones[slot])  # type: ignore[arg-type]
+        if words > 1:
+            # BLAS sums short rows far faster than `sum`, and a tile's counts are exact in float32.
+            sums = ones.reshape(-1, words).astype(np.float32).dot(np.ones(words, np.float32))
+            ones = sums.astype(totals.dtype).reshape(totals.shape)
+        totals += ones
 
 
-def _word(width: int) -> np.dtype:
-    return np.dtype(
-        "<u1" if width <= 8 else "<u2" if width <= 16 else "<u4" if width <= 32 else "<u8"
-    )
+@lru_cache(maxsize=256)
+def _words(width: int) -> tuple[np.dtype, int]:
+    """The type and number of the words that hold a bit for each column."""
+    size = next((size for size in (1, 2, 4) if width <= 8 * size), 8)
+    return np.dtype(f"<u{size}"), -(-width // (8 * size))
+
+
+def _room(rows: int) -> int:
+    """Rounded up, so that tiles of like height share what is cached."""
+    return 1 << (rows - 1).bit_length()
 
 
 def _packed(flags: Array) -> Array:
     return np.packbits(flags, bitorder="little")
 
 
-@lru_cache(maxsize=1024)
-def _selected(region: Formula, offset: int, width: int) -> Array:
-    """[words, 1]: a bit for each column that is in the region."""
-    bits, word = _packed(mask(region, offset, width)), _word(width)
-    return np.append(bits, np.zeros(-len(bits) % word.itemsize, np.uint8)).view(word)[:, None]
+@lru_cache(maxsize=128)
+def _selected(region: Formula, offset: int, width: int, rows: int) -> Array:
+    """A bit for each column that is in the region, row after row."""
+    bits, (word, _) = _packed(mask(region, offset, width)), _words(width)
+    return np.tile(np.pad(bits, (0, -len(bits) % word.itemsize)).view(word), rows)
 
 
-def _prefixes(lengths: Array, words: int, word: np.dtype) -> Array:
-    """[words, rows]: a bit for each column that is inside its row."""
+def _prefixes(lengths: Array, width: int) -> Array:
+    """A bit for each column that is inside its row, row after row."""
+    word, words = _words(width)
+    if width <= _WIDEST_TABLED:
+        return _every_prefix(word, words).take(lengths, axis=0, mode="clip").ravel()
+    return _low_bits(lengths, word, words).ravel()
+
+
+@cache
+def _every_prefix(word: np.dtype, words: int) -> Array:
+    return _low_bits(np.arange(8 * word.itemsize * words + 1), word, words)
+
+
+def _low_bits(counts: Array, word: np.dtype, words: int) -> Array:
+    """[counts, words]: numbers of many words whose lowest `count` bits are set."""
     bits = 8 * word.itemsize
-    starts = np.arange(0, words * bits, bits)[:, None]
-    filled = np.subtract(lengths, starts, order="C" if words <= _FEW_WORDS else "F")
-    return ~(~word.type(0) << filled.clip(0, bits, out=filled).astype(word))
+    filled = counts[:, None] - np.arange(0, words * bits, bits)
+    return ~(~word.type(0) << filled.clip(0, bits).astype(word))

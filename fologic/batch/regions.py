@@ -17,14 +17,14 @@ def mask(region: Formula, offset: int, width: int) -> Array:
     atoms, combine = _over_atoms(region)
     masks = np.zeros((len(atoms), width), bool)
     for row, atom in zip(masks, atoms, strict=True):
-        row[_stride(atom, offset)] = True
+        row[stride(atom, offset)] = True
     return np.broadcast_to(combine(masks)[0], width)
 
 
 def columns(region: Formula, offset: int, width: int) -> Array:
     """The indices at which `mask` is true."""
     if isinstance(region, Mod):
-        return np.arange(*(min(n, width) for n in _stride(region, offset).indices(width)))
+        return np.arange(*(min(n, width) for n in stride(region, offset).indices(width)))
     return np.flatnonzero(mask(region, offset, width))
 
 
@@ -39,7 +39,7 @@ def density(region: Formula) -> float:
     return min(1, fold([region], visit)[region])
 
 
-def _stride(atom: Mod, offset: int) -> slice:
+def stride(atom: Mod, offset: int) -> slice:
     return slice((atom.residue - 1 - offset) % atom.modulus, None, atom.modulus)
 
 

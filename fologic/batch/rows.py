@@ -1,4 +1,4 @@
-"""Batches of token indices, cut into blocks of like length and tiles that fit the cache."""
+"""Batches of token indices, cut into buckets of like length and tiles that fit the cache."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,9 @@ from fologic.batch.vocabulary import Array
 
 # Whole machine words of one bit a token, growing by at most half after the first few.
 _WIDTHS = np.array([8, 16, 32, 64, *(k << shift for shift in range(6, 48) for k in (2, 3))])
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _SORTING_A_ROW = 25_000  # picoseconds, like every cost here
+_MOVING_A_TALLY = 2_000
 _SORTING = 100_000_000
 
 
@@ -22,11 +24,10 @@ class Tile(NamedTuple):
 
     def fits(self, size: int) -> bool:
         """Whether every token but the padding is an index below `size`."""
-        limit = min(size, 1 << 8 * self.tokens.itemsize - (self.tokens.dtype.kind == "i"))
-        tokens = self.tokens.view(f"u{self.tokens.itemsize}")
-        if int(tokens.max()) < limit:
+        if all_below(self.tokens, size):
             return True
-        return not ((tokens >= limit) & ~self.outside(np.arange(tokens.shape[1]))).any()
+        inside = ~self.outside(np.arange(self.tokens.shape[1]))
+        return all_below(self.tokens * inside, size)
 
     def outside(self, columns: Array) -> Array:
         """[rows, *columns.shape]: whether each column is past the end of each row."""
@@ -64,21 +65,26 @@ class Rows:
     def width(self) -> int:
         return self.tokens.shape[1]
 
-    def lengths_fit(self) -> bool:
-        return self.lengths is None or self.lengths.view(np.uint64).max(initial=0) <= self.width
+    def first(self) -> Array:
+        row = self.tokens[0 if self.picks is None else self.picks[0]]
+        return row if self.lengths is None else row[: self.lengths[0]]
 
-    def blocks(self, most: int, cost: float) -> Iterator[tuple[slice | Array, "Rows"]]:
-        """Up to `most` rows at a time, with their places, given what a token costs to count."""
-        for start in range(0, len(self), most):
-            place = slice(start, start + most)
-            block = self._take(place)
-            if block.lengths is not None:
-                padding = len(block) * block.width - int(block.lengths.sum())
-                if padding * cost > _SORTING + len(block) * _SORTING_A_ROW:
-                    for rows in _by_width(block.lengths):
-                        yield start + rows, block._take(rows)
-                    continue
-            yield place, block
+    def lengths_fit(self) -> bool:
+        return self.lengths is None or all_below(self.lengths, self.width + 1)
+
+    def buckets(self, cost: float, tallies: int) -> list[Array]:
+        """Sets of rows of like length, or none if the padding costs less to count than to skip."""
+        if self.lengths is None:
+            return []
+        padding = len(self) * self.width - int(self.lengths.sum())
+        if padding * cost < _SORTING + len(self) * (_SORTING_A_ROW + tallies * _MOVING_A_TALLY):
+            return []
+        classes = np.zeros(len(self), np.uint8)
+        for width in _WIDTHS[self.width > _WIDTHS]:
+            classes += self.lengths > width
+        sizes = np.bincount(classes)
+        buckets = np.split(classes.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
+        return buckets if len(buckets) > 1 else []
 
     def tiles(self, size: int, widest: int) -> Iterator[tuple[slice, Tile]]:
         """About `size` tokens at a time, with the rows that they belong to."""
@@ -94,7 +100,7 @@ class Rows:
                 lengths = None if self.lengths is None else self.lengths[rows] - offset
                 yield rows, Tile(self.tokens[picks, columns], lengths, offset)
 
-    def _take(self, rows: slice | Array) -> "Rows":
+    def take(self, rows: slice | Array) -> "Rows":
         """Some of the rows, with no more padding than they need."""
         tokens, picks = self.tokens, None
         if self.picks is not None:
@@ -112,13 +118,15 @@ class Rows:
         return Rows(tokens[:, : _rounded(longest)], lengths, picks)
 
 
+def all_below(numbers: Array, limit: int) -> bool:
+    """Whether each is from 0 to `limit` - 1, in one pass: read as unsigned, a negative is huge."""
+    if numbers.dtype.kind == "i":
+        limit = min(limit, 1 << 8 * numbers.itemsize - 1)
+        numbers = numbers.view(_UNSIGNED[numbers.itemsize])
+    if numbers.size < 1024:  # argmax starts faster
+        return not numbers.size or numbers.item(numbers.argmax()) < limit
+    return int(numbers.max()) < limit
+
+
 def _rounded(length: int) -> int:
     return int(_WIDTHS.take(_WIDTHS.searchsorted(length), mode="clip"))
-
-
-def _by_width(lengths: Array) -> list[Array]:
-    classes = np.zeros(len(lengths), np.uint8)
-    for width in _WIDTHS[lengths.max() > _WIDTHS][1:]:
-        classes += lengths > width
-    ends = np.bincount(classes).cumsum()
-    return [rows for rows in np.split(classes.argsort(kind="stable"), ends) if len(rows)]

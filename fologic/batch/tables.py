@@ -2,7 +2,9 @@
 
 from collections import Counter
 
-from fologic.batch.vocabulary import Vocabulary
+import numpy as np
+
+from fologic.batch.vocabulary import Array, Vocabulary
 from fologic.syntax import ONES, Weights, weights
 
 Parts = list[tuple[int, Weights]]  # a table is the sum of each coefficient times its part
@@ -39,6 +41,13 @@ def by_limb(table: Weights) -> Parts:
         (1 << k, weights({s: limb(w, k) for s, w in table.entries}, limb(table.other, k)))
         for k in range(0, bits, _LIMB)
     ]
+
+
+def dense(table: Weights, vocabulary: Vocabulary) -> Array:
+    """The weight of each index, and then 0 for padding."""
+    entries = np.append(np.full(len(vocabulary), table.other), 0)
+    entries[[vocabulary.indices[symbol] for symbol in table.table]] = [*table.table.values()]
+    return entries
 
 
 def largest(table: Weights) -> int:

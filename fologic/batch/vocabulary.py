@@ -16,6 +16,8 @@ from fologic.syntax import Node
 Array = NDArray[Any]
 Strings = Iterable[Sequence[str]]  # each a str of characters, or a list of tokens
 
+_CHARACTERS_A_STEP = 1 << 16
+
 
 class Vocabulary:
     """Symbol i has index i. An open vocabulary has one more index, for every other symbol."""
@@ -82,8 +84,11 @@ class Vocabulary:
         """The index of each character, which is `other` for one that is not listed."""
         if text.isascii() and self.other < 2**8:
             return np.frombuffer(text.encode().translate(self._by_byte), np.uint8)
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        return self._by_code.take(codes, mode="clip")
+        indices = np.empty(len(text), self.dtype)
+        for start in range(0, len(text), _CHARACTERS_A_STEP):
+            step = slice(start, start + _CHARACTERS_A_STEP)
+            self._by_code.take(np.array([text[step]]).view("u4"), mode="clip", out=indices[step])
+        return indices
 
     @cached_property
     def _by_code(self) -> Array:

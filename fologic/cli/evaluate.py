@@ -1,5 +1,6 @@
 """`fologic eval`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,16 @@ import click
 
 from fologic.cli.options import PATH, TAKES_FORMULA, json_option, read_formula, words_option
 from fologic.cli.output import say, say_json
-from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
+from fologic.cli.strings import (
+    check_sources,
+    file_option,
+    line_blocks,
+    string_blocks,
+    strings_argument,
+)
 from fologic.syntax import Formula
+
+_WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 
 
 @click.command("eval", context_settings=TAKES_FORMULA)
@@ -44,14 +53,29 @@ def eval_command(
             raise click.UsageError("--score takes no other strings, and no --explain")
         return report_score(sentence, score, words, as_json)
     check_sources(strings, file)
-    blocks = string_blocks(strings, file, words)
     if explain:
+        blocks = string_blocks(strings, file, words)
         _explain(sentence, [string for block in blocks for string in block], as_json)
     elif as_json:
-        say_json({"verdicts": [sentence.decide(string) for block in blocks for string in block]})
+        say_json({"verdicts": [*map(bool, b"".join(_verdicts(sentence, strings, file, words)))]})
     else:
-        for block in blocks:
-            click.echo("\n".join(["true" if sentence.decide(s) else "false" for s in block]))
+        for block in _verdicts(sentence, strings, file, words):
+            click.echo(block.replace(b"\0", b"false\n").replace(b"\1", b"true\n"), nl=False)
+
+
+def _verdicts(
+    sentence: Formula, strings: tuple[str, ...], file: Path | None, words: bool
+) -> Iterator[bytes]:
+    """In blocks, one byte a string."""
+    for block in string_blocks(strings, file if words else None, words):
+        yield bytes(map(sentence.decide, block))
+    for text in line_blocks(None if words else file):
+        if len(text) < _WORTH_IMPORTING_NUMPY:
+            yield bytes(map(sentence.decide, text.split("\n")[:-1]))
+        else:
+            from fologic.batch import evaluate_lines
+
+            yield evaluate_lines(sentence, text).tobytes()
 
 
 def _explain(sentence: Formula, strings: list[Any], as_json: bool) -> None:
