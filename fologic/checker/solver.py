@@ -111,7 +111,8 @@ class Solver:
         worker = threading.Thread(target=check, daemon=True)
         try:
             worker.start()
-            done.wait()
+            while not done.wait(0.05):  # an endless wait can sleep through a signal
+                pass
         except BaseException:
             while not done.wait(0.01) and worker.ident:
                 solver.interrupt()
