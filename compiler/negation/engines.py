@@ -19,8 +19,8 @@ from fologic.dag import named_symbols
 from fologic.errors import FologicError
 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
-_CPU_BLOCK = 1 << 22
-_CPU_CACHED_BLOCK = 1 << 17
+_CPU_BLOCK = 1 << 25
+_CPU_CACHED_BLOCK = 1 << 19  # bytes
 _GPU_BLOCK = 1 << 26
 _STOCK_PRODUCTS_A_BATCH = 1 << 34  # about a second of one CPU core
 
@@ -122,8 +122,10 @@ class KernelEngine(NegationAware):
         """Each block of f(σ) is counted as soon as it is written, while it is in the cache."""
         first = padding.first_row(tokens, lengths, width=self.construction.width, omega=self.omega)
         floor = padding.triangle(tokens.shape[1] + 1, first, omega=self.omega)
-        blocks = first.split(self._rows_in(_CPU_CACHED_BLOCK, tokens))
-        totals = torch.cat([padding.column_totals(padding.grid(b, floor)) for b in blocks])
+        totals = torch.empty_like(first)
+        rows = self._rows_in(_CPU_CACHED_BLOCK // first.element_size(), tokens)
+        for block, out in zip(first.split(rows), totals.split(rows), strict=True):
+            padding.column_totals(padding.grid(block, floor), out)
         return self.cancel(self.read(totals, len(floor)), lengths)
 
     def read(self, totals: Tensor, rows: int) -> Tensor:
@@ -142,7 +144,9 @@ class KernelEngine(NegationAware):
 
     def flip(self, verdicts: Tensor, run: runs.Run) -> Tensor:
         """G: the labels are in an order that it reverses."""
-        return torch.where((run.prefixes & 1).bool()[:, None], verdicts.flip(1), verdicts)
+        entailment, neutral, contradiction = verdicts.unbind(1)
+        swap = (run.prefixes & 1).bool() & (entailment ^ contradiction)
+        return torch.stack([entailment ^ swap, neutral, contradiction ^ swap], 1)
 
 
 class SentenceEngine(NegationAware):

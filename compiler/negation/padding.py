@@ -6,10 +6,12 @@ rest.
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from fologic.compiler.alphabet import as_batch
+from fologic.compiler.negation.runs import SHORT
 from fologic.errors import FologicError
+
+_TYPES = (torch.uint8, torch.int16, torch.int32, torch.int64)
 
 
 def pad(
@@ -40,10 +42,14 @@ def checked_lengths(tokens: Tensor, lengths: Tensor | None, width: int) -> Tenso
 
 def first_row(tokens: Tensor, lengths: Tensor, *, width: int, omega: int) -> Tensor:
     """σ, then Ω up to the width, in a type that can hold a column's total."""
-    tokens = tokens[:, :width].to(torch.int32 if omega * (width + 1) < 2**31 else torch.int64)
-    outside = torch.arange(tokens.shape[1], device=tokens.device) >= lengths[:, None]
-    tokens = tokens.masked_fill(outside, omega)
-    return functional.pad(tokens, (0, width - tokens.shape[1]), value=omega)
+    dtype = next(t for t in _TYPES if (omega + 1) * (width + 1) <= torch.iinfo(t).max)
+    strides = (1, len(tokens)) if width <= SHORT else (width, 1)
+    first = tokens.new_empty_strided((len(tokens), width), strides, dtype=dtype).fill_(omega)
+    given = first[:, : tokens.shape[1]].copy_(tokens[:, :width])
+    index = torch.arange(given.shape[1], dtype=dtype, device=tokens.device)
+    outside = torch.ge(index, lengths.to(dtype)[:, None], out=torch.empty_like(given))
+    given.addcmul_(outside, omega - given)
+    return first
 
 
 def triangle(rows: int, first: Tensor, *, omega: int) -> Tensor:
@@ -56,9 +62,10 @@ def grid(first: Tensor, floor: Tensor) -> Tensor:
     return torch.maximum(first[:, None, :], floor)
 
 
-def column_totals(grid: Tensor) -> Tensor:
+def column_totals(grid: Tensor, out: Tensor | None = None) -> Tensor:
     """Each column's count, with every symbol weighted by its index."""
-    return grid.sum(1, dtype=torch.promote_types(grid.dtype, torch.int32))
+    dtype = torch.promote_types(grid.dtype, torch.int32) if out is None else out.dtype
+    return torch.sum(grid, 1, dtype=dtype, out=out)
 
 
 def read_columns(totals: Tensor, rows: int, *, omega: int) -> Tensor:
@@ -67,4 +74,7 @@ def read_columns(totals: Tensor, rows: int, *, omega: int) -> Tensor:
     Column m counts σ_m exactly m times, so its total falls short of Ω's by m (Ω - σ_m).
     """
     copies = torch.arange(1, totals.shape[1] + 1, dtype=totals.dtype, device=totals.device)
-    return omega - torch.div(rows * omega - totals, copies, rounding_mode="trunc")
+    short = rows * omega - totals
+    if rows * omega >= 2**24:
+        return omega - torch.div(short, copies, rounding_mode="trunc")
+    return omega - (short.float() / copies).to(totals.dtype)  # exact, and it vectorises

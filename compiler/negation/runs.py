@@ -10,6 +10,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+SHORT = 32  # rows up to this long lie across the batch in memory, or loops would be too short
+
 
 class Run(NamedTuple):
     """For each row: the index where the run starts, its tokens, and its prefixes."""
@@ -34,7 +36,7 @@ def find_run(
     `check_prefixes`. Nothing waits for the device.
     """
     length = tokens.shape[1]
-    small = torch.int16 if length < 2**14 else torch.int32
+    small = torch.int8 if length < 2**6 else torch.int16 if length < 2**14 else torch.int32
     columns = tokens.t().contiguous()
     index = torch.arange(length + 1, dtype=small, device=tokens.device)[:, None]
     lengths = lengths.to(small)
@@ -71,6 +73,16 @@ def find_run(
 def delete_run(tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
     """Equation 14: what follows the run moves left by its size."""
     length = tokens.shape[1]
+    if length <= SHORT:
+        # One shift for each binary digit of the size costs less than a gather's indices do.
+        columns = tokens.t().clone(memory_format=torch.contiguous_format)
+        size, start = run.size.to(tokens.dtype), run.start.to(tokens.dtype)
+        index = torch.arange(length, dtype=tokens.dtype, device=tokens.device)[:, None]
+        after = _compare(torch.ge, index, start)
+        for digit in range(max(0, length - 1).bit_length()):
+            stays, moves = columns[: -(1 << digit)], columns[1 << digit :]
+            stays.addcmul_(after[: len(stays)] * (size >> digit & 1), moves - stays)
+        return columns.t(), lengths - run.size
     index = torch.arange(length, device=tokens.device)
     source = torch.addcmul(index, _compare(torch.ge, index, run.start[:, None]), run.size[:, None])
     return tokens.gather(1, source.clamp_(max=length - 1)), lengths - run.size
