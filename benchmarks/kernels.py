@@ -13,6 +13,7 @@ import fologic
 from benchmarks.harness import Result, best_times, main
 from fologic.batch import evaluate_many
 from fologic.compiler import Program, compile_formula
+from fologic.compiler.devices import Device
 
 MAJORITY = "#a > #b"
 WITH_MOD = "#p[MOD^0_2(p) and Q_a(p)] > #p[MOD^1_3(p) and Q_b(p)]"
@@ -141,7 +142,7 @@ def other_sentences() -> Iterator[Result]:
         yield from race(work, ours, ("NumPy, checking the tokens", strided, 1))
 
 
-def linear_classifier(weights: np.ndarray, device: str = "cpu") -> Program:
+def linear_classifier(weights: np.ndarray, device: Device = "cpu") -> Program:
     """The first of the three largest scores, for weights [words, 3]."""
     words = [f"w{index}" for index in range(len(weights))]
     e, n, c = (fologic.count(dict(zip(words, w, strict=True))) for w in weights.T.tolist())

@@ -14,6 +14,7 @@ from fologic.errors import FologicError
 _NATIVE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 # torch stores these types, but has few operations on them.
 _WIDENED = {torch.uint16: torch.int32, torch.uint32: torch.int64, torch.uint64: torch.int64}
+_TOKENS_A_BLOCK = 1 << 26
 
 
 class Alphabet(Vocabulary):
@@ -32,35 +33,36 @@ class Alphabet(Vocabulary):
     def check(self, tokens: Any, lengths: Any = None) -> tuple[Tensor, Tensor | None]:
         """`as_batch`, and then an error for the first row with a bad length or token.
 
-        Padding may hold anything. On a GPU this waits for the device, once if all is well.
+        Padding may hold anything. On a GPU this waits for the device, twice if padding is
+        out of range and otherwise once.
         """
         tokens, lengths = as_batch(tokens, lengths)
         if tokens.is_meta or not len(tokens):
             return tokens, lengths
-        width = tokens.shape[1]
-        ranges = [(lengths, width), (tokens, len(self) - 1)]
-        ranges = [
-            (values, most) for values, most in ranges if values is not None and values.numel()
-        ]
-        ends = [torch.stack(values.aminmax()).long() for values, _ in ranges]  # type: ignore[union-attr]
-        found = torch.stack(ends).tolist() if ends else []
-        if any(
-            low < 0 or high > most for (low, high), (_, most) in zip(found, ranges, strict=True)
-        ):
-            self._find_fault(tokens, lengths)
+        rows, width = tokens.shape
+        ends = tokens.new_full((rows,), width, dtype=torch.int64) if lengths is None else lengths
+        extremes = [*ends.aminmax(), *(tokens.aminmax() if width else ends.new_zeros(2))]
+        shortest, longest, lowest, highest = torch.stack(extremes).tolist()
+        if shortest < 0 or longest > width:
+            row = int(((ends < 0) | (ends > width)).nonzero()[0])
+            raise FologicError(
+                f"row {row} has length {int(ends[row])}, but lengths run from 0 to {width}"
+            )
+        if lowest < 0 or highest >= len(self):
+            self._check_tokens(tokens, ends)
         return tokens, lengths
 
-    def _find_fault(self, tokens: Tensor, lengths: Tensor | None) -> None:
-        width = tokens.shape[1]
-        bad = (tokens < 0) | (tokens > min(len(self) - 1, torch.iinfo(tokens.dtype).max))
-        if lengths is not None:
-            for row in ((lengths < 0) | (lengths > width)).nonzero()[:1, 0].tolist():
-                raise FologicError(
-                    f"row {row} has length {int(lengths[row])}, but lengths run from 0 to {width}"
-                )
-            bad &= torch.arange(width, device=tokens.device) < lengths[:, None]
-        if bad.any():
-            row, column = divmod(int(bad.view(torch.uint8).argmax()), width)
+    def _check_tokens(self, tokens: Tensor, lengths: Tensor) -> None:
+        columns = torch.arange(tokens.shape[1], device=tokens.device)
+        last = min(len(self) - 1, torch.iinfo(tokens.dtype).max)
+
+        def faults(tokens: Tensor, lengths: Tensor) -> Tensor:
+            return ((tokens < 0) | (tokens > last)) & (columns < lengths[:, None])
+
+        step = max(1, _TOKENS_A_BLOCK // len(columns))
+        blocks = zip(tokens.split(step), lengths.split(step), strict=True)
+        for row in torch.cat([faults(*block).any(1) for block in blocks]).nonzero()[:1, 0].tolist():
+            column = int(faults(tokens[row], lengths[row, None]).byte().argmax())
             raise FologicError(
                 f"row {row} has token {int(tokens[row, column])} at position {column + 1}, "
                 f"but the alphabet's indices run from 0 to {len(self) - 1}"

@@ -1,6 +1,7 @@
 """The counting kernels of `fologic.batch` in torch, for a GPU. None reads a value on the host."""
 
 from functools import lru_cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ _WORDS_A_SUM = 16  # their 128 flags add up to less than 255
 class TensorPlanes:
     """One byte a token for each symbol, masked and summed eight bytes at a time."""
 
-    bytes_a_token = 4
+    bytes_a_token = 8
 
     def __init__(self, planes: Planes, device: torch.device) -> None:
         self.planes, self.device = planes, device
@@ -56,10 +57,9 @@ class TensorPlanes:
 class TensorLookups:
     """A gather and a sum for each lane of packed tables."""
 
-    bytes_a_token = 48
-
     def __init__(self, lookups: Lookups, device: torch.device) -> None:
         self.lookups, self.device = lookups, device
+        self.bytes_a_token = ceil(48 * max([1, *(group.density for group in lookups.groups)]))
         self._uploaded = lru_cache(maxsize=64 * len(lookups.groups))(self._upload_columns)
         self._lanes = lru_cache(maxsize=None)(self._upload_lanes)
         self._bins = {group: upload(group.bins, device) for group in lookups.groups if group.binned}

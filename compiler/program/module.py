@@ -20,13 +20,18 @@ Symbols = Iterable[str] | Alphabet | None
 
 
 def compile_formula(
-    sentence: Formula | Classifier, alphabet: Symbols = None, *, device: Device = None
+    sentence: Formula | Classifier,
+    alphabet: Symbols = None,
+    *,
+    device: Device = None,
+    fused: bool = False,
 ) -> "Program":
     """An exact tensor program for a sentence, or for the three sentences of a classifier.
 
     With no alphabet it is open: the named symbols, sorted, and then one index for any other.
+    With `fused`, a GPU counts a few symbols with one Triton kernel, which needs a C compiler.
     """
-    return Program(sentence, alphabet, device)
+    return Program(sentence, alphabet, device, fused)
 
 
 class Program(nn.Module):
@@ -36,12 +41,12 @@ class Program(nn.Module):
     """
 
     def __init__(
-        self, sentence: Formula | Classifier, alphabet: Symbols = None, device: Device = None
+        self, sentence: Formula | Classifier, alphabet: Symbols, device: Device, fused: bool
     ) -> None:
         super().__init__()
         sentences = list(sentence) if isinstance(sentence, Classifier) else [sentence]
         expect(Formula, *sentences)
-        self.sentence = sentence
+        self.sentence, self.fused = sentence, fused
         self.alphabet = Alphabet.of(alphabet, *sentences)
         self.plan = Plan(sentences, self.alphabet)
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
@@ -66,7 +71,7 @@ class Program(nn.Module):
         if check:
             self.alphabet.check(tokens, lengths)
         if device not in self._runners:
-            self._runners = {device: Runner(self.plan, device)}
+            self._runners = {device: Runner(self.plan, device, fused=self.fused)}
         return self._runners[device](tokens, lengths)[:, self._columns]
 
     def _on_cpu(self, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
@@ -90,4 +95,4 @@ class Program(nn.Module):
         return f"{self.alphabet}, tallies={len(self.plan.tallies)}, gates={len(self.plan.gates)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.sentence, self.alphabet, self.device)
+        return Program, (self.sentence, self.alphabet, self.device, self.fused)

@@ -1,15 +1,18 @@
 """Running a plan with torch, in blocks that fit the memory that is free."""
 
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
 
+from fologic.batch.lookups import Lookups
 from fologic.batch.plan import Plan
 from fologic.batch.planes import Planes
 from fologic.compiler.program.kernels import TensorLookups, TensorPlanes
 from fologic.compiler.program.layers import LAUNCHES_A_LAYER, Layers, layered
 from fologic.compiler.program.memory import free_memory
+from fologic.extras import require
 
 _ALWAYS_FREE = 1 << 26  # bytes; a smaller job does not ask the driver what is free
 _WIDEST = 1 << 24  # columns of a tile, since each region's mask is this long
@@ -18,13 +21,9 @@ _WIDEST = 1 << 24  # columns of a tile, since each region's mask is this long
 class Runner:
     """Needs the host only for gates whose values pass 64 bits, once a block."""
 
-    def __init__(self, plan: Plan, device: torch.device) -> None:
+    def __init__(self, plan: Plan, device: torch.device, *, fused: bool = False) -> None:
         self.plan, self.device = plan, device
-        self.kernel = (
-            TensorPlanes(plan.kernel, device)
-            if isinstance(plan.kernel, Planes)
-            else TensorLookups(plan.kernel, device)
-        )
+        self.kernel = _kernel(plan.kernel, device, fused)
         launches = sum(len(gate.children) for gate in plan.gates)
         self._in_layers = launches > LAUNCHES_A_LAYER * len(layered(plan.outputs))
         self._bytes_a_row = 8 * (launches + len(plan.gates) + 4 * len(plan.tallies) + 1)
@@ -71,3 +70,14 @@ class Runner:
     @cached_property
     def _layers(self) -> Layers:
         return Layers(self.plan.outputs, self.plan.tallies, self.device)
+
+
+def _kernel(kernel: Planes | Lookups, device: torch.device, fused: bool) -> Any:
+    if isinstance(kernel, Lookups):
+        return TensorLookups(kernel, device)
+    if not fused or device.type == "meta":
+        return TensorPlanes(kernel, device)
+    require("triton", extra="fused")
+    from fologic.compiler.program.fused import FusedPlanes
+
+    return FusedPlanes(kernel, device)

@@ -1,0 +1,49 @@
+"""Many strings without torch, from Python and from `fologic eval --file`."""
+
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+from fologic import parse
+from fologic.batch import evaluate_lines, evaluate_many
+from tests.generators import random_sentence, random_string
+
+
+@pytest.mark.parametrize("others", ["c \t\r\0\x0b", "é語🙂\u2028"])
+def test_lines_and_lists_agree_with_evaluate(others, kernel):
+    rng = random.Random(others + kernel)
+    for _ in range(40):
+        sentence = random_sentence(rng)
+        lines = [random_string(rng, "aabb" + others, 90) for _ in range(rng.choice([1, 3, 40]))]
+        expected = [*map(sentence.decide, lines)]
+        assert evaluate_lines(sentence, "\n".join(lines) + "\n").tolist() == expected
+        assert evaluate_many(sentence, iter(lines)).tolist() == expected
+        assert evaluate_many(sentence, [*map(list, lines)]).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("", []), ("\n", [True]), ("a", [False]), ("\n\na\n\nb", [True, True, False, True, False])],
+)
+def test_a_newline_is_no_part_of_its_line(text, expected):
+    assert evaluate_lines(parse("#p[true] = 0"), text).tolist() == expected
+
+
+def test_a_large_file(cli, tmp_path):
+    rng, text = random.Random(0), '#"é" + #p[MOD^0_2(p) and Q_a(p)] > #b'
+    lines = [random_string(rng, "abé", 150) for _ in range(100)] * 200
+    path = tmp_path / "lines.txt"
+    path.write_text("\r\n".join([*lines, "b"]), encoding="utf-8-sig", newline="")
+    expected = [*map(parse(text).decide, ["é", *lines, "b"])]
+    assert cli("eval", text, "é", "--file", path).stdout.split() == [*map(json.dumps, expected)]
+    assert (
+        json.loads(cli("eval", text, "é", "--file", path, "--json").stdout)["verdicts"] == expected
+    )
+
+
+def test_torch_is_not_imported():
+    check = "import sys, fologic.batch; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
