@@ -1,0 +1,136 @@
+"""A report as tables, for a terminal, Markdown or LaTeX."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fologic.proofs.lemmas.bounded import EQUAL, FLIPS
+from fologic.proofs.lemmas.claims import CLAIMS
+from fologic.proofs.lemmas.identities import ENCODER
+from fologic.proofs.lemmas.readings import READINGS
+from fologic.proofs.lemmas.report import Report
+
+TITLE = "Theorem 1, checked by machine"
+
+
+class Table(NamedTuple):
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def conclusion(report: Report) -> str:
+    outcome = {True: "holds", False: "FAILS", None: "is undecided"}[report.holds]
+    proved = sum(proof.verdict == "proved" for proof in report.proofs)
+    return f"The repaired reading {outcome}: {proved} of {len(report.proofs)} steps are proved."
+
+
+def findings(report: Report) -> list[Table]:
+    claims: dict[str, list[str]] = {}
+    for row in report.verdicts:
+        claims.setdefault(row.claim, []).append(row.verdict)
+    tables = [
+        Table(
+            "Verdicts",
+            "Integers reads each count that stands for a position as an integer in 1..w. "
+            "Every reading mends the index in Eq. 9a.",
+            ["claim", *READINGS],
+            [[claim, *verdicts] for claim, verdicts in claims.items()],
+        ),
+        Table(
+            "Evidence",
+            "Each counterexample is a smallest that the search covers, and the reference evaluator "
+            "has replayed it. “T counts φ” says E if φ holds once, N if never, and otherwise C.",
+            ["claim", "reading", "verdict", "evidence"],
+            report.verdicts,
+        ),
+        Table(
+            "Repairs",
+            "Each is taken out alone, and a counterexample to Lemma 8 is sought.",
+            ["repair", "kind", "verdict", "without it"],
+            report.repairs,
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+_PROOFS = {
+    "For all w": (
+        CLAIMS,
+        "Z3 checks each step, on the equations with w unknown. The inductions, and how the steps "
+        "join, are set up by hand.",
+    ),
+    "The encoder, for all lengths": (
+        [ENCODER],
+        "These parts of the last step are proved with sympy and Z3. That every sentence has an "
+        "encoder is cited from Chiang et al. (2023), and is not proved here.",
+    ),
+    "For all strings, at one w": (
+        [EQUAL, FLIPS],
+        "Z3 covers every σ of at most w tokens with one separator, over any alphabet, for one T "
+        "with negated atoms and two moduli.",
+    ),
+}
+
+
+def proofs(report: Report, *, steps: bool) -> list[Table]:
+    """Without `steps`, the steps for all w that are proved are left out."""
+    header = ["claim", "step", "verdict", "wrong twin, which must be refuted"]
+    shown = [p for p in report.proofs if steps or p.claim not in CLAIMS or p.verdict != "proved"]
+    tables = (
+        Table(title, caption, header, [proof for proof in shown if proof.claim in claims])
+        for title, (claims, caption) in _PROOFS.items()
+    )
+    return [table for table in tables if table.rows]
+
+
+def markdown(report: Report) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\|_*<>#`\[\]]", r"\\\g<0>", text)
+
+    yield from (f"# {TITLE}", "", conclusion(report))
+    for title, caption, header, rows in [*findings(report), *proofs(report, steps=True)]:
+        yield from ("", f"## {title}", "", escaped(caption), "")
+        for row in (header, ["---"] * len(header), *rows):
+            yield f"| {' | '.join(map(escaped, row))} |"
+
+
+_SIGNS = r"""
+    α \alpha  β \beta  ε \varepsilon  η \eta  ρ \rho  σ \sigma  φ \varphi  χ \chi  ψ \psi  Ω \Omega
+    ¬ \lnot  ∧ \land  ∃ \exists  ∈ \in  ⊤ \top  ≤ \leq  ≥ \geq  √ \surd  … \ldots  { \{  } \}
+    < <  > >  | |  * ^*  ′ '  ₂ _2  ⁰ ^0  ¹ ^1  ² ^2  ³ ^3  ⁵ ^5  ⁿ ^n  ᵖ ^p  ⁻ ^-
+""".split()  # noqa: SIM905
+_MATH = dict(zip(_SIGNS[::2], _SIGNS[1::2], strict=True))
+_TEXT = {"“": "``", "”": "''", **{sign: f"\\{sign}" for sign in "#$%&"}}
+_SPECIAL = re.compile(r"([_^])(\{[^}]*\}|[^\W_])|.")
+
+
+def _tex(text: str) -> str:
+    """Plain ASCII that pdfLaTeX reads, with subscripts and signs set as mathematics."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match[1]:
+            index = "".join(_MATH.get(c, c) for c in match[2].strip("{}"))
+            return rf"\({match[1]}{{{index}}}\)"
+        return rf"\({_MATH[match[0]]}\)" if match[0] in _MATH else _TEXT.get(match[0], match[0])
+
+    return _SPECIAL.sub(replace, text)
+
+
+def latex(report: Report) -> Iterator[str]:
+    yield r"\documentclass{article}"
+    yield r"\usepackage[margin=2cm]{geometry}"
+    yield r"\usepackage{array,longtable}"
+    yield from (r"\begin{document}", rf"\section*{{{TITLE}}}", conclusion(report))
+    for title, caption, header, rows in [*findings(report), *proofs(report, steps=True)]:
+        sizes = [max(map(len, column)) ** 0.6 for column in zip(header, *rows, strict=True)]
+        widths = (rf">{{\raggedright}}p{{{0.88 * s / sum(sizes):.2f}\textwidth}}" for s in sizes)
+        yield from ("", rf"\subsection*{{{_tex(title)}}}", _tex(caption))
+        yield rf"\begin{{longtable}}{{{''.join(widths)}}}"
+        yield (
+            " & ".join(rf"\textbf{{{cell}}}" for cell in header) + r" \tabularnewline\hline\endhead"
+        )
+        yield from (" & ".join(map(_tex, row)) + r" \tabularnewline" for row in rows)
+        yield r"\end{longtable}"
+    yield r"\end{document}"

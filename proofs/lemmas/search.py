@@ -1,0 +1,69 @@
+"""The search for a smallest counterexample: the least w, the simplest T, and the shortest σ."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from fologic import reference
+from fologic.evaluator import compile_circuits
+from fologic.normal import to_circuits
+from fologic.proofs.lemmas.claims import Case, Claim
+from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
+from fologic.syntax import Formula, Term, term
+
+BUDGET = 10**8  # steps of the normal form, which for these sentences is exponential in w
+
+
+class Counterexample(NamedTuple):
+    w: int
+    case: Case
+    got: tuple[bool, ...]
+
+    def __str__(self) -> str:
+        expected, got = _verdicts(self.case.expected), _verdicts(self.got)
+        return f"w = {self.w}; {self.case.text}: expected {expected}, got {got}"
+
+
+def _verdicts(verdicts: Sequence[bool]) -> str:
+    if len(verdicts) == 1:
+        return str(verdicts[0]).lower()
+    labels = [x for x, verdict in zip(LABEL_SYMBOLS, verdicts, strict=True) if verdict]
+    return " and ".join(labels) or "no label"
+
+
+class ByCases(Repaired):
+    """Equation 5 for each value of p in turn. This says the same, and its normal form stays small
+    where a reading lets p be any rational."""
+
+    def q(self, atom: Formula, p: Term) -> Formula:
+        literal = super().q
+        return self.some(0, self.w, lambda i: p.equals(i) & literal(atom, term(i)))
+
+
+def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample | int:
+    """A smallest counterexample, or if there is none up to w = `widest`, the number of cases.
+
+    The normal form finds it. The reference evaluator, which shares nothing with that, replays it.
+    """
+    tried = 0
+    for w in range(1, widest + 1):
+        for case in sorted(claim(_quick(reading), w), key=lambda case: case.size):
+            tried += 1
+            if _compiled(case.sentences)(case.string) != case.expected:
+                literal = next(other for other in claim(reading, w) if other.text == case.text)
+                got = tuple(reference.evaluate(s, case.string) for s in literal.sentences)
+                if got == case.expected:
+                    raise AssertionError(f"the evaluators disagree at w = {w}; {case.text}")
+                return Counterexample(w, literal, got)
+    return tried
+
+
+@cache
+def _quick(reading: type[Repaired]) -> type[Repaired]:
+    return reading if reading is Repaired else type(reading.__name__, (ByCases, reading), {})
+
+
+@cache
+def _compiled(sentences: tuple[Formula, ...]) -> Callable[[str], tuple[bool, ...]]:
+    run = compile_circuits(to_circuits(sentences, budget=BUDGET))
+    return run if len(sentences) > 1 else lambda string: (run(string),)
