@@ -14,7 +14,7 @@ from fologic.syntax import Formula, all_of
 _MOST_CLASSES_FOR_RULES = 8  # with more, the proof rarely comes in time
 
 
-def extract(model: FixedPointEncoder, *, timeout: float = 5) -> Formula | Classifier:
+def extract(model: FixedPointEncoder, *, timeout: float = 20) -> Formula | Classifier:
     """The model's arithmetic as a sentence, or a shorter one that is proved equal to that.
 
     `timeout` limits the search for the shorter one, in seconds. With 0 there is no search.

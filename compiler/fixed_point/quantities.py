@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from fologic.syntax import FALSE, TRUE, Formula, Term, add, if_then_else
+from fologic.syntax import FALSE, TRUE, ZERO, Formula, Term, add, if_then_else
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +26,18 @@ class Rounded:
         return {t: self.reaches(t) for t in range(self.low + 1, self.high + 1)}
 
     def times(self, factor: Term | int, of: Callable[[int], int] = lambda t: t) -> Term:
-        """of(self) · factor, which is linear: each step that is reached adds a multiple."""
-        steps = self.steps.items()
-        rises = [(of(t) - of(t - 1), if_then_else(step, factor, 0)) for t, step in steps]
-        return add([(of(self.low), factor), *rises] if of(self.low) else rises)
+        """of(self) · factor, which is linear in each case of a binary search for this value.
+
+        Z3 decides such a tree much faster than a sum with one summand for each step.
+        """
+        cases = [
+            (t, add([(of(t), factor)]) if of(t) else ZERO) for t in range(self.low, self.high + 1)
+        ]
+        while len(cases) > 1:
+            pairs = zip(cases[::2], cases[1::2], strict=False)
+            merged = [(s, if_then_else(self.steps[t], high, low)) for (s, low), (t, high) in pairs]
+            cases = merged + cases[2 * len(merged) :]
+        return cases[0][1]
 
     @cached_property
     def term(self) -> Term:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fologic.batch.vocabulary import Strings, as_rows
+from fologic.batch.vocabulary import Strings, Vocabulary, as_rows
 from fologic.classifier import LABELS
 from fologic.compiler.devices import Device, pick_device
 from fologic.compiler.fixed_point.bags import Bags, to_bags
@@ -20,6 +20,7 @@ from fologic.compiler.fixed_point.shape import Shape
 from fologic.errors import FologicError
 
 _PERIODS = (1, 2, 1, 3)  # tried in turn, if none is given
+_SMALL_ALPHABET = 256
 
 
 def train(
@@ -28,7 +29,7 @@ def train(
     *,
     classifier: bool = False,
     steps: int = 1000,
-    attempts: int = 6,
+    attempts: int | None = None,
     prune: bool = True,
     seed: int = 0,
     device: Device = None,
@@ -40,9 +41,12 @@ def train(
     """
     rows, shape, device = as_rows(strings), Shape(**sizes), pick_device(device)
     _check(len(rows), labels, len(LABELS) if classifier else 2)
+    Vocabulary([], open=True).flatten(rows)  # names any row that is not a string
+    alphabet, words = sorted(set(chain.from_iterable(rows))), not isinstance(rows[0], str)
+    if attempts is None:  # natural language has no perfect fit to wait for
+        attempts = 6 if len(alphabet) <= _SMALL_ALPHABET else 1
     if steps < 0 or attempts < 1:
         raise FologicError("training takes at least 0 steps and 1 attempt")
-    alphabet, words = sorted(set(chain.from_iterable(rows))), not isinstance(rows[0], str)
     rng, gold = np.random.default_rng(seed), torch.as_tensor(labels, device=device)
 
     @cache

@@ -29,7 +29,7 @@ def _size_option(name: str, text: str) -> Callable[[Any], Any]:
 @_size_option("period", "Of the position embeddings.  [default: 1, 2 and 3 are tried; for NLI 1]")
 @_size_option("bits", "Of a weight or an activation, from 3 to 8.  [default: 4]")
 @_size_option("steps", "Gradient steps in an attempt, at most.  [default: 1000]")
-@_size_option("attempts", "Fresh starts, until one gets every row right.  [default: 6]")
+@_size_option("attempts", "Fresh starts, until one fits.  [default: 6; past 256 symbols 1]")
 @click.option("--prune/--no-prune", default=True, help="Zero the parts that are not needed.")
 @seed_option
 @device_option
@@ -109,7 +109,7 @@ def _string_examples(data: Path, words: bool) -> list[tuple[Sequence[str], int]]
 @click.option(
     "--timeout",
     type=click.FloatRange(0),
-    default=5,
+    default=20,
     show_default=True,
     metavar="SECONDS",
     help="Look this long for a shorter, equivalent sentence; 0 gives the model's own arithmetic.",
