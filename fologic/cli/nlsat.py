@@ -1,6 +1,5 @@
 """`fologic nlsat`: satisfiability problems in English."""
 
-import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from fologic.cli.decide import timeout_option
 from fologic.cli.model_options import (
     bfloat16_option,
     count_option,
@@ -33,17 +33,6 @@ def _list_of(kind: type) -> Callable[[click.Context, click.Parameter, str | None
             raise click.BadParameter(f"{text!r} is not a list such as 5,8,12") from None
 
     return parse
-
-
-def _seconds(ctx: click.Context, param: click.Parameter, seconds: float) -> float:
-    if math.isnan(seconds) or seconds <= 0:
-        raise click.BadParameter("give a positive number of seconds")
-    return seconds
-
-
-_timeout_option = click.option(
-    "--timeout", default=60.0, callback=_seconds, show_default=True, help="Seconds for a problem."
-)
 
 
 _shape_options = together(
@@ -103,7 +92,7 @@ def nlsat_command() -> None:
     help="Write OUT.train, OUT.dev and OUT.test, in these proportions.",
 )
 @click.option("-o", "--output", type=PATH, required=True, help="A JSON Lines file.")
-@_timeout_option
+@timeout_option
 @seed_option
 @json_option
 def generate(
@@ -141,7 +130,7 @@ def _tally(answers: dict[str, int]) -> str:
     help="How a query follows.  [default: classical, but chaining in ProofWriter's layout]",
 )
 @click.option("--render", type=_FRAGMENT, help="Print a DIMACS file in this fragment of English.")
-@_timeout_option
+@timeout_option
 @seed_option
 @json_option
 def check(files: list[Path], render: str | None, seed: int, as_json: bool, **options: Any) -> None:
@@ -197,7 +186,7 @@ def _agreement(report: dict[str, Any]) -> str:
 @count_option("--samples", 100, "Problems at each ratio.")
 @count_option("--slides", 240, "Rows of each data set to compare with the slides, or 0.", least=0)
 @plot_option
-@_timeout_option
+@timeout_option
 @seed_option
 @json_option
 def phase(

@@ -169,7 +169,8 @@ def test_satlib_files_and_their_names(cli, tmp_path):
         (path := tmp_path / name).write_text(SATLIB)
         assert read_dimacs(path) == (3, [(1, -2, 3), (-1, 2), (-3,), (2, 3)])
         assert cli("nlsat", "check", path).exit_code == status
-    path.write_text("p cnf 30 2\n1 0\n0\n")
+    path.write_text("p cnf 999999999 2\n-999999999 7 0\n0\n")
+    assert read_dimacs(path) == (2, [(-2, 1), ()])
     assert check_file(path)["answers"] == {"no": 1}
 
 

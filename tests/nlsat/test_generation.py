@@ -145,6 +145,7 @@ def test_queries_can_be_two_way():
         ("--variables 8 --literals 9", 2, "2 to 5"),
         ("--variables 8 --pairs 0.8 --units 0.8", 2, "at most 1"),
         ("--variables 8 --ratio nan", 2, "above 0"),
+        ("--variables 8 --timeout nan", 2, "positive number of seconds"),
         ("--variables 8 --no-unknown", 2, "needs queries"),
         ("--variables 8 --split 9999,1", 2, "would be empty"),
         ("--variables 8 --split 1", 2, "two or three"),

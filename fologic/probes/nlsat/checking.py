@@ -45,6 +45,8 @@ def check_file(path: PathLike, *, logic: str | None = None, timeout: float = 60)
 
     `logic` is `classical` or `chaining`; by default, rows in ProofWriter's layout are chained.
     """
+    if logic not in (None, "classical", "chaining"):
+        raise FologicError(f"the logic is classical or chaining, not {logic!r}")
     answers, unlabelled, faults = Counter[str](), 0, []
     for verdict in _verdicts(path, logic, Solver(timeout=timeout)):
         answers[verdict.answer] += 1
@@ -92,7 +94,8 @@ def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
         return []
     try:
         numbers = {atom.lower(): number for number, atom in enumerate(meta["atoms"], 1)}
-        stated = {frozenset(clause) for clause in meta["clauses"]}
+        stated = {frozenset(map(int, clause)) for clause in meta["clauses"]}
+        query = int(meta.get("query") or 0)
         model = None if meta.get("model") is None else set(map(int, meta["model"]))
     except (AttributeError, TypeError, ValueError, OverflowError):
         raise FologicError("meta needs a list of atoms, and lists of literals") from None
@@ -103,7 +106,7 @@ def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
     faults = []
     if said != stated:
         faults.append("the English does not say meta.clauses")
-    if theory.query and "query" in meta and meta["query"] != theirs[theory.query]:
+    if query and theory.query and query != theirs[theory.query]:
         faults.append("the English does not ask meta.query")
     if model is not None and any(-v in model for v in model):
         faults.append("meta.model makes a variable both true and false")

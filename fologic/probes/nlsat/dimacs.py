@@ -2,18 +2,16 @@
 
 import re
 
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError
 from fologic.files import PathLike, reading
 from fologic.probes.nlsat.solver import Clause
-
-MAX_DIMACS_VARIABLES = 1_000_000
 
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
 _LITERAL = re.compile(r"[-+]?[0-9]{1,18}")
 
 
 def read_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
-    """The number of variables, and the clauses."""
+    """The number of variables that occur, and the clauses, renumbered without the others."""
     header, variables = None, 0
     clauses: list[list[int]] = [[]]
     with reading(path) as file:
@@ -26,8 +24,7 @@ def read_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
             if header is None:
                 if not (header := _HEADER.fullmatch(line)):
                     raise FologicError(f"{place}: expected p cnf VARIABLES CLAUSES: {line[:60]!r}")
-                if (variables := int(header[1])) > MAX_DIMACS_VARIABLES:
-                    raise LimitError(f"{place}: the limit is {MAX_DIMACS_VARIABLES:,} variables")
+                variables = int(header[1])
                 continue
             for word in line.split():
                 if not _LITERAL.fullmatch(word) or abs(literal := int(word)) > variables:
@@ -43,4 +40,6 @@ def read_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
         clauses.pop()
     if len(clauses) != int(header[2]):
         raise FologicError(f"{path} has {len(clauses):,} clauses, and its header says {header[2]}")
-    return variables, [*map(tuple, clauses)]
+    used = sorted({abs(literal) for clause in clauses for literal in clause})
+    numbers = {sign * old: sign * new for new, old in enumerate(used, 1) for sign in (1, -1)}
+    return len(used), [tuple(map(numbers.__getitem__, clause)) for clause in clauses]

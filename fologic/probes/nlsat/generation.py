@@ -182,13 +182,8 @@ def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[Row]:
 def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[Row]:
     """The rows of one split after another."""
     random = Random(seed)
-    shapes = recipe.shapes()
-    with progress("Measuring the critical ratio", len(shapes)) as advance:
-        cells = []
-        for shape in shapes:
-            source = _Source(recipe, shape, random)
-            cells += [(source, answer) for answer in recipe.answers]
-            advance(1)
+    sources = [_Source(recipe, shape, random) for shape in recipe.shapes()]
+    cells = [(source, answer) for source in sources for answer in recipe.answers]
     with progress("Generating", sum(splits)) as advance:
         for rows in splits:
             for start in range(0, rows, _SHUFFLED):

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from fologic.probes.nlsat.words import word_list
+
 EVERYONE = "*"  # the subject of a rule's literals, until the rule is grounded
 
 
@@ -23,13 +25,7 @@ class Literal(NamedTuple):
 Clauses = list[list[Literal]]
 
 # Words with a logical meaning. Read as nouns, they would give a wrong clause in silence.
-_RESERVED = (
-    "a|all|also|always|an|and|any|anybody|anyone|anything|are|because|both|but|can|do|does|each|"
-    "either|else|every|everybody|everyone|everything|except|false|few|he|if|iff|is|it|many|may|"
-    "maybe|might|most|neither|never|no|nobody|none|nor|not|nothing|only|or|perhaps|possibly|"
-    "probably|she|some|somebody|someone|something|sometimes|that|the|then|there|they|true|unless|"
-    "was|were|when|who|without|xor"
-)
+_RESERVED = "|".join(word_list("reserved"))
 _WORD = rf"(?!(?:{_RESERVED})(?![\w-]))[^\W\d_]\w*(?:-\w+)*"
 _NOUN = rf"{_WORD}(?: {_WORD})?"
 

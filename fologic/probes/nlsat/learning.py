@@ -125,9 +125,8 @@ def plot_accuracy(report: dict[str, Any], path: PathLike) -> None:
         for label, groups in lines.items():
             sizes = [group["variables"] for group in groups]
             axes.plot(sizes, [group["accuracy"] for group in groups], "o-", label=label)
-            axes.fill_between(
-                sizes, *zip(*(g["interval"] for g in groups), strict=True), alpha=0.15
-            )
+            low, high = zip(*(group["interval"] for group in groups), strict=True)
+            axes.fill_between(sizes, low, high, alpha=0.15)
         if trained := report["trained_variables"]:
             axes.axvline(max(trained), color="grey", linestyle=":", label="largest in training")
         axes.set(xlabel="variables", ylabel="accuracy", ylim=(0, 1.02))

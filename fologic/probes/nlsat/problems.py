@@ -13,6 +13,7 @@ import numpy as np
 
 from fologic.errors import FologicError, LimitError
 from fologic.probes.nlsat.solver import Clause, Solution, Solver
+from fologic.progress import progress
 
 FRAGMENTS = ("grl", "rcl", "ruletaker")
 MAX_VARIABLES = 2_000
@@ -143,14 +144,20 @@ def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterato
 def critical_ratio(shape: Shape, *, timeout: float = 60) -> float:
     """The clauses per variable at which half of the problems are satisfiable.
 
-    A staircase (Robbins-Monro) steps up after a satisfiable problem and down after an
-    unsatisfiable one. Its seed is fixed, so that all data sets of a shape share one ratio.
+    A staircase steps up after a satisfiable problem and down after an unsatisfiable one, by less
+    after each turn. Its seed is fixed, so that all data sets of a shape share one ratio.
     """
     sampler, solver = Sampler(shape, Random(0)), Solver(timeout=timeout)
     steps = max(80, 20_000 // shape.nouns)  # the transition sharpens as problems grow
-    ratio, visited = 2**shape.literals / 2, []
-    for step in range(1, steps + 1):
-        satisfiable = sampler.draw(shape.count_at(ratio)).solve(solver).model is not None
-        ratio *= math.exp((0.25 if satisfiable else -0.25) / step**0.6)
-        visited.append(ratio)
+    ratio, turns, last, visited = 2**shape.literals / 2, 0, 0, []
+    with progress(
+        f"Measuring the critical ratio for {shape.variables} variables", steps
+    ) as advance:
+        for _ in range(steps):
+            model = sampler.draw(shape.count_at(ratio)).solve(solver).model
+            direction = -1 if model is None else 1
+            turns, last = turns + (direction != last), direction
+            ratio *= math.exp(0.25 * direction / turns**0.7)
+            visited.append(ratio)
+            advance(1)
     return fmean(visited[steps // 4 :])

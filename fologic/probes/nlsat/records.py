@@ -18,7 +18,7 @@ from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
 
 _COLUMNS = {
     "context": ("context", "premise", "theory", "sentence1"),
-    "hypothesis": ("hypothesis", "sentence2"),
+    "hypothesis": ("hypothesis", "sentence2", "query"),
     "question": ("question",),
     "answer": ("answer", "gold_label", "label"),
     "options": ("options",),
@@ -46,6 +46,39 @@ def read_examples(path: PathLike) -> Iterator[Example]:
             raise row_error(path, number, str(error)) from None
     if not number:
         raise FologicError(f"{path} has no rows")
+
+
+def _example(
+    number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
+) -> Example:
+    if not isinstance(context, str) or not context.strip():
+        raise FologicError(f"the context is not text: {context!r:.60}")
+    if question:  # "... true, false, or unknown? Dave is not furry."
+        hypothesis = str(question).rstrip("? ").rpartition("?")[2]
+    if hypothesis:
+        context = f"{context} {QUERY_MARK} {str(hypothesis).strip()}"
+    if _SURROGATE.search(context):  # JSON can spell half of a pair, which no tokenizer reads
+        raise FologicError("the text is not valid Unicode")
+
+    spelling = "" if answer is None else str(answer).strip().lower()
+    if isinstance(options, list):  # the answer B, of ["A) True", "B) False"]
+        letters = (str(option).lower().partition(") ") for option in options)
+        spelling = next((text for letter, _, text in letters if letter == spelling), spelling)
+    known = _TRUTH if QUERY_MARK in context else _SATISFIABILITY
+    if spelling and spelling not in known:
+        raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
+    return Example(number, context, known.get(spelling), _object(meta), bool(question and options))
+
+
+def _object(meta: Any) -> dict[str, Any]:
+    """A table holds `meta` as JSON text."""
+    try:
+        meta = json.loads(meta) if meta and isinstance(meta, str) else meta or {}
+    except (ValueError, RecursionError):
+        meta = None
+    if not isinstance(meta, dict):
+        raise FologicError("meta is not a JSON object")
+    return meta
 
 
 class Labelled(NamedTuple):
@@ -88,39 +121,6 @@ def hold_out(rows: list[Labelled], share: float, *, seed: int) -> list[list[Labe
         raise FologicError(f"{len(rows)} rows are too few to hold out {share:.0%} of them")
     shuffled = Random(seed).sample(rows, len(rows))
     return [shuffled[held:], shuffled[:held]]
-
-
-def _example(
-    number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
-) -> Example:
-    if not isinstance(context, str) or not context.strip():
-        raise FologicError(f"the context is not text: {context!r:.60}")
-    if question:  # "... true, false, or unknown? Dave is not furry."
-        hypothesis = str(question).rstrip("? ").rpartition("?")[2]
-    if hypothesis:
-        context = f"{context} {QUERY_MARK} {str(hypothesis).strip()}"
-    if _SURROGATE.search(context):  # JSON can spell half of a pair, which no tokenizer reads
-        raise FologicError("the text is not valid Unicode")
-
-    spelling = "" if answer is None else str(answer).strip().lower()
-    if isinstance(options, list):  # the answer B, of ["A) True", "B) False"]
-        letters = (str(option).lower().partition(") ") for option in options)
-        spelling = next((text for letter, _, text in letters if letter == spelling), spelling)
-    known = _TRUTH if QUERY_MARK in context else _SATISFIABILITY
-    if spelling and spelling not in known:
-        raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
-    return Example(number, context, known.get(spelling), _object(meta), bool(question and options))
-
-
-def _object(meta: Any) -> dict[str, Any]:
-    """A table holds `meta` as JSON text."""
-    try:
-        meta = json.loads(meta) if meta and isinstance(meta, str) else meta or {}
-    except (ValueError, RecursionError):
-        meta = None
-    if not isinstance(meta, dict):
-        raise FologicError("meta is not a JSON object")
-    return meta
 
 
 def suffix(path: PathLike) -> str:
