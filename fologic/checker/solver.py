@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any
 
@@ -13,7 +14,8 @@ TIMEOUT = 60.0  # seconds
 _MEGABYTES = 4096
 _LINES_A_BATCH = 5000
 _MOST_DIGITS = 4000  # Python reads and prints few more
-_UNLIMITED = 2**32 - 1
+_BRIEF, _UNLIMITED = 50_000, 2**32  # of Z3's steps; a brief check is not worth a thread
+_POLL_SECONDS = 0.02
 
 _thread = threading.local()  # a context is not thread-safe, and costs more than an easy question
 
@@ -51,7 +53,8 @@ class Solver:
         if not hasattr(_thread, "context"):
             _thread.context = z3.Context()
         self._solver = z3.SimpleSolver(ctx=z3.Context() if repeatable else _thread.context)
-        self._solver.set(max_memory=_MEGABYTES, ctrl_c=False)
+        self._solver.set(max_memory=_MEGABYTES, ctrl_c=False)  # or Z3 would swallow it
+        self._effort = _UNLIMITED
         self._model: Any = None
         self.add(script)
 
@@ -64,10 +67,10 @@ class Solver:
 
     def satisfiable(self, condition: str = "true") -> bool:
         """Whether the assertions and the condition, a Boolean term that is not kept, can hold."""
-        answer = self.attempt(condition, 0)
-        if answer is None:
-            raise UndecidedError("undecided: Z3 gave up")
-        return answer
+        for effort in (_BRIEF, _UNLIMITED):
+            if (answer := self.attempt(condition, effort)) is not None:
+                return answer
+        raise UndecidedError(f"undecided: Z3 gave up ({self._solver.reason_unknown()})")
 
     def attempt(self, condition: str, effort: int) -> bool | None:
         """`satisfiable`, or None after `effort` of Z3's steps. These repeat, unlike seconds."""
@@ -75,49 +78,37 @@ class Solver:
         solver.push()
         try:
             self.add(f"(assert {condition})")
-            milliseconds = min(self.deadline.check() * 1000 + 2, _UNLIMITED)
-            solver.set(timeout=int(milliseconds), rlimit=min(effort, _UNLIMITED))
-            answer = self._check()
-            if answer == "sat":
+            if effort != self._effort:
+                self._effort = effort
+                solver.set(rlimit=max(effort, 1) if effort < _UNLIMITED else 0)
+            answer = self._check() if effort <= _BRIEF else self._check_interruptibly()
+            if answer:
                 self._model = solver.model()
-            elif answer != "unsat":
-                if "memory" in answer:
-                    raise UndecidedError(f"undecided within {_MEGABYTES:,} MB of memory")
-                self.deadline.check()
-                return None
-            return answer == "sat"
+            return answer
         finally:
             solver.pop()
 
-    def _check(self) -> str:
-        """One of sat and unsat, or the reason for neither.
-
-        Z3 would swallow Ctrl-C, so it runs in another thread while this one takes the signal.
-        """
+    def _check(self) -> bool | None:
         import z3
 
-        solver, answer, done = self._solver, "", threading.Event()
-
-        def check() -> None:
-            nonlocal answer
-            try:
-                answer = str(solver.check())
-                answer = solver.reason_unknown() if answer == "unknown" else answer
-            except z3.Z3Exception as error:
-                answer = str(error)
-            finally:
-                done.set()
-
-        worker = threading.Thread(target=check, daemon=True)
         try:
-            worker.start()
-            while not done.wait(0.05):  # an endless wait can sleep through a signal
-                pass
-        except BaseException:
-            while not done.wait(0.01) and worker.ident:
-                solver.interrupt()
-            raise
-        return answer
+            answer = self._solver.check()
+        except z3.Z3Exception as error:
+            raise UndecidedError(f"undecided: Z3 gave up ({error})") from None
+        return None if answer == z3.unknown else answer == z3.sat
+
+    def _check_interruptibly(self) -> bool | None:
+        """Z3 runs in another thread, while this one watches for the deadline and for Ctrl-C."""
+        with ThreadPoolExecutor(1) as pool:
+            check = pool.submit(self._check)
+            try:
+                while not wait([check], min(_POLL_SECONDS, self.deadline.check())).done:
+                    pass
+            finally:
+                while not check.done():
+                    self._solver.interrupt()
+                    wait([check], _POLL_SECONDS)
+            return check.result()
 
     def values(self, names: Iterable[str]) -> list[int]:
         """Declared integer constants, in the model of the last question that had one."""

@@ -2,54 +2,60 @@
 
 import numpy as np
 
-from fologic.batch import evaluate_many
 from fologic.batch.vocabulary import Array
-from fologic.sampling.spelling import Speller
-from fologic.syntax import Formula
+from fologic.sampling.language import Language
 
 RAREST = 32  # a class is common at a length while one in this many random strings is in it
+_LEAST_TOKENS = 10_000  # a round costs as much as these, so the last few slots get more strings
 
 
 class CommonClasses:
     """Works on keys: 2 · length + label."""
 
-    def __init__(
-        self, sentence: Formula, speller: Speller, longest: int, rng: np.random.Generator
-    ) -> None:
-        self._sentence, self._speller, self._rng = sentence, speller, rng
+    def __init__(self, language: Language, longest: int, rng: np.random.Generator) -> None:
+        self._language, self._rng = language, rng
         self._seen = np.zeros(2 * longest + 2, int)
         self._totals = np.zeros(2, int)
 
     def fill(self, strings: Array, slots: Array, keys: Array) -> Array:
         """Give each slot a string with its key. Returns the slots whose class is rare."""
-        slots = slots[np.argsort(keys[slots])]
-        rare = [slots[:0]]
+        slots = slots[_order(keys[slots])]
+        rare: list[Array] = []
         while True:
             wanted = keys[slots]
-            hits = self._seen[wanted]
-            tries = hits + self._seen[wanted ^ 1]
-            is_rare = tries >= self._patience()[wanted % 2] * (hits + 1)
-            rare.append(slots[is_rare])
-            slots, wanted = slots[~is_rare], wanted[~is_rare]
+            hits = self._seen[wanted] + 1
+            odds = (hits + self._seen[wanted ^ 1]) // hits  # strings drawn for each hit, so far
+            is_common = odds <= self._patience()[wanted & 1]
+            rare.append(slots[~is_common])
+            slots, wanted = slots[is_common], wanted[is_common]
             if not len(slots):
                 return np.concatenate(rare)
-            copies = ((2 * tries + 1) // (hits + 1))[~is_rare]
-            drawn, found = self._draw((wanted // 2).repeat(copies))
-            # The nth slot with a key gets the nth string with it.
-            order = np.argsort(found, kind="stable")
-            ranks = np.arange(len(slots)) - wanted.searchsorted(wanted)
-            places = found[order].searchsorted(wanted) + ranks
-            matched = np.append(found[order], -1).take(places, mode="clip") == wanted
-            strings[slots[matched]] = drawn[order[places[matched]]]
-            slots = slots[~matched]
+            lengths = wanted >> 1
+            if len(rare) > 1:  # at first, a string that misses one slot often fits another
+                extra = min(8, _LEAST_TOKENS // (lengths.sum() + 1))
+                lengths = lengths.repeat(odds[is_common] * (1 + extra))
+            tokens = self._language.random(self._rng, lengths.sum())
+            found = 2 * lengths + self._language.accepts(tokens, lengths)
+            np.add.at(self._seen, found, 1)
+            self._totals += np.bincount(found & 1, minlength=2)
+            is_filled, rows = _match(wanted, found)
+            strings[slots[is_filled]] = self._language.spell(tokens, lengths, rows)
+            slots = slots[~is_filled]
 
     def _patience(self) -> Array:
-        """Tries for each hit, by label. A class that is rare over all is given up sooner."""
-        return np.where(self._totals.sum() >= RAREST * (self._totals + 1), RAREST // 8, RAREST)
+        """The longest odds, by label. A class that is rare over all lengths is given up sooner."""
+        total = sum(self._totals)
+        return np.array([RAREST // 8 if total > RAREST * (k + 1) else RAREST for k in self._totals])
 
-    def _draw(self, lengths: Array) -> tuple[Array, Array]:
-        strings = self._speller.spell(self._speller.random(self._rng, lengths.sum()), lengths)
-        keys = 2 * lengths + evaluate_many(self._sentence, strings.tolist())
-        np.add.at(self._seen, keys, 1)
-        self._totals += np.bincount(keys % 2, minlength=2)
-        return strings, keys
+
+def _match(wanted: Array, found: Array) -> tuple[Array, Array]:
+    """Pair equal keys off: whether each of the sorted `wanted` has a partner, and their places."""
+    order = _order(found)
+    found = found[order]
+    places = found.searchsorted(wanted) + np.arange(len(wanted)) - wanted.searchsorted(wanted)
+    is_paired = (places < len(found)) & (found.take(places, mode="clip") == wanted)
+    return is_paired, order[places[is_paired]]
+
+
+def _order(keys: Array) -> Array:
+    return keys.astype(np.min_scalar_type(keys.max())).argsort(kind="stable")  # by radix, if small

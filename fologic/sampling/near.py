@@ -2,20 +2,18 @@
 
 import numpy as np
 
-from fologic.batch import evaluate_many
 from fologic.batch.vocabulary import Array
-from fologic.sampling.spelling import Speller
-from fologic.syntax import Formula
+from fologic.sampling.language import Language
 
 _GAP = -1
 
 
 def crossings(
-    sentence: Formula, speller: Speller, starts: Array, ends: Array, rng: np.random.Generator
+    language: Language, starts: Array, ends: Array, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """For strings of opposite classes, a pair from the same two classes that is one edit apart."""
     (start, start_lengths), (end, end_lengths) = (
-        speller.vocabulary.flatten(strings.tolist()) for strings in (starts, ends)
+        language.vocabulary.flatten(strings.tolist()) for strings in (starts, ends)
     )
     widths = np.maximum(start_lengths, end_lengths)
     columns = np.arange(widths.max())
@@ -26,21 +24,21 @@ def crossings(
     order = np.argsort(times + unused, axis=1).argsort(axis=1)
     aligned = []
     for tokens, lengths in ((start, start_lengths), (end, end_lengths)):
-        aligned.append(np.full(unused.shape, _GAP))
+        aligned.append(np.full(unused.shape, _GAP, np.int32))
         aligned[-1][~unused & (order >= (widths - lengths)[:, None])] = tokens
     # A rare class is left at once, so insertions and deletions must come first or last to count.
     backwards = rng.random((len(widths), 1)) < 0.5
     order = np.where(backwards, widths[:, None] - 1 - order, order)
 
-    def after(edits: Array) -> Array:
+    def after(edits: Array) -> tuple[Array, Array]:
         mixed = np.where(order < edits[:, None], aligned[1], aligned[0])
         present = mixed != _GAP
-        return speller.spell(mixed[present].astype(start.dtype), present.sum(axis=1))
+        return mixed[present].astype(start.dtype), present.sum(axis=1)
 
-    labels = evaluate_many(sentence, starts.tolist())
+    labels = language.accepts(start, start_lengths)
     low, high = np.zeros_like(widths), widths
     while (high - low > 1).any():
         middle = (low + high) // 2
-        same = evaluate_many(sentence, after(middle).tolist()) == labels
+        same = language.accepts(*after(middle)) == labels
         low, high = np.where(same, middle, low), np.where(same, high, middle)
-    return after(low), after(high)
+    return language.spell(*after(low)), language.spell(*after(high))

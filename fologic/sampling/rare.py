@@ -9,40 +9,40 @@ from fologic.checker.positions import size
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space
 from fologic.normal import to_circuit
-from fologic.sampling.spelling import Speller
-from fologic.syntax import Formula
+from fologic.sampling.language import Language
 
-_EFFORT = 100_000  # of Z3's steps, for a question that need not be answered
+_EFFORT = 50_000  # of Z3's steps, for a question that need not be answered
 _NUMBERS_FROM_Z3 = 1024  # in all the tallies, but each length gets one at least
 _MOST_STEPS = 512
 _EDITS_A_STEP = 3  # at most; keeping an equation true takes several
 
 
 class RareClass:
-    """The strings that a sentence accepts. A bin is one cell's class of symbols."""
+    """The strings with one label. A bin is one cell's class of symbols."""
 
     def __init__(
         self,
-        sentence: Formula,
-        speller: Speller,
+        language: Language,
+        label: int,
         lengths: range,
         rng: np.random.Generator,
         timeout: float | None,
     ) -> None:
-        self._speller, self._rng, self._timeout = speller, rng, timeout
-        self._longest, vocabulary = lengths[-1], speller.vocabulary
+        self._language, self._rng, self._timeout = language, rng, timeout
+        self._longest, vocabulary = lengths[-1], language.vocabulary
+        self._label, sentence = label, language.sentence if label else ~language.sentence
         space = Space(to_circuit(sentence), vocabulary.symbols, self._longest)
         encoding = Encoding(space)
         self._solver = Solver(encoding.lines(), Deadline(timeout), repeatable=True)
         self._judge = Judge(space)
-        self._cells = [block.cell for block in space.blocks]
         self._cell_at = space.cell_at()
-        self._names = encoding.tally
-        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(self._cells))])
+        self._names = [name for names in encoding.tally for name in names]
+        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(space.blocks))])
 
         bins = [(c, alike) for c, b in enumerate(space.blocks) for alike in b.classes.values()]
+        self._cells = [space.blocks[cell].cell for cell, _ in bins]
         self._members = [np.array([*map(vocabulary.index, alike)]) for _, alike in bins]
-        self._bin_of = np.zeros((len(self._cells), len(vocabulary)), int)
+        self._bin_of = np.zeros((len(space.blocks), len(vocabulary)), int)
         for index, (cell, _) in enumerate(bins):
             self._bin_of[cell, self._members[index]] = index
         self._tallies: dict[int, list[Array]] = {}
@@ -63,20 +63,23 @@ class RareClass:
 
     def _find_tally(self, length: int) -> bool:
         """Left alone, Z3 would give one corner of the class, so it is pushed towards others."""
-        solver, cell = self._solver, self._cell_at[self._rng.integers(length)] if length else 0
-        name = self._rng.choice(self._names[cell])
-        share = self._rng.integers(size(self._cells[cell].positions, length) + 1)
+        rng, solver, known = self._rng, self._solver, self._tallies.get(length)
+        index = rng.integers(len(self._names))
+        amount = known[rng.integers(len(known))][index] if known else 0
+        room = size(self._cells[index].positions, length) - amount
+        least = amount + 1 + int(room * rng.random() ** (3 if known else 1))
         solver.deadline = Deadline(self._timeout)
-        push = f"(and (= n {length}) (>= {name} {share}))"
-        if not (solver.attempt(push, _EFFORT) or solver.satisfiable(f"(= n {length})")):
+        is_found = solver.attempt(
+            f"(and (= n {length}) (>= {self._names[index]} {least}))", _EFFORT
+        )
+        if not (is_found or (not known and solver.satisfiable(f"(= n {length})"))):
             return False
-        tally = np.array(solver.values(name for names in self._names for name in names))
-        self._tallies.setdefault(length, []).append(tally)
+        self._tallies.setdefault(length, []).append(np.array(solver.values(self._names)))
         return True
 
     def draw(self, lengths: Array) -> Array:
         """A member for each length, none of which is in a gap."""
-        tokens = np.empty(lengths.sum(), self._speller.vocabulary.dtype)
+        tokens = np.empty(lengths.sum(), self._language.vocabulary.dtype)
         starts = lengths.cumsum() - lengths
         values = np.empty((len(self._weights), len(lengths)), self._weights.dtype)
         for length in np.unique(lengths).tolist():
@@ -90,7 +93,9 @@ class RareClass:
                     tokens[places] = self._arranged(tally, len(sharing), length)
                     values[:, sharing] = self._weights @ tally[:, None] + self._judge.blind(length)
         self._walk(tokens, starts, lengths, values)
-        return self._speller.spell(tokens, lengths)
+        if (self._language.accepts(tokens, lengths) != self._label).any():
+            raise AssertionError("the evaluator disagrees with a string's label")
+        return self._language.spell(tokens, lengths)
 
     def _arranged(self, tally: Array, rows: int, length: int) -> Array:
         """Strings drawn uniformly from those with this tally."""
@@ -115,7 +120,7 @@ class RareClass:
             for _ in range(1 + step % _EDITS_A_STEP):
                 positions = self._rng.integers(lengths[rows])
                 places, cells = starts[rows] + positions, self._cell_at[positions]
-                old, new = tokens[places], self._speller.random(self._rng, len(rows))
+                old, new = tokens[places], self._language.random(self._rng, len(rows))
                 tokens[places] = new
                 proposed += self._weights[:, self._bin_of[cells, new]]
                 proposed -= self._weights[:, self._bin_of[cells, old]]

@@ -5,7 +5,6 @@ from itertools import chain, product, repeat
 
 import numpy as np
 
-from fologic.batch import evaluate_many
 from fologic.batch.vocabulary import Array
 from fologic.checker.solver import TIMEOUT, Deadline
 from fologic.checker.space import symbols_for
@@ -13,9 +12,9 @@ from fologic.errors import FologicError, LimitError
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
 from fologic.sampling.labelled import Example
+from fologic.sampling.language import Language
 from fologic.sampling.near import crossings
 from fologic.sampling.rare import RareClass
-from fologic.sampling.spelling import Speller
 from fologic.syntax import Formula, expect
 
 MAX_LENGTH = 1_000_000
@@ -45,10 +44,10 @@ class Sample(Iterator[Example]):
         _check(sentence, rows, lengths, accepted=accepted, near_misses=near_misses)
         Deadline(timeout)
         self.symbols = symbols_for(sentence, alphabet)
-        self._sentence, self._lengths, self._timeout = sentence, lengths, timeout
+        self._lengths, self._timeout = lengths, timeout
         self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
-        self._speller = Speller(self.symbols, words=words)
-        self._common = CommonClasses(sentence, self._speller, lengths[-1], self._rng)
+        self._language = Language(sentence, self.symbols, words=words)
+        self._common = CommonClasses(self._language, lengths[-1], self._rng)
         self._rare: dict[int, RareClass] = {}
         # For each label, the lengths that have not been shown to be empty.
         self._possible = np.zeros((2, lengths[-1] + 1), bool)
@@ -69,7 +68,9 @@ class Sample(Iterator[Example]):
     def _settle_short_lengths(self) -> None:
         for length in self._lengths[:4]:
             if max(2, len(self.symbols)) ** min(length, _FEW_STRINGS) <= _FEW_STRINGS:
-                verdicts = set(map(self._sentence.decide, product(self.symbols, repeat=length)))
+                verdicts = set(
+                    map(self._language.sentence.decide, product(self.symbols, repeat=length))
+                )
                 self._possible[:, length] = False in verdicts, True in verdicts
 
     def _blocks(
@@ -89,16 +90,20 @@ class Sample(Iterator[Example]):
                 advance(len(kinds))
 
     def _block(self, labels: Array, is_near: Array) -> Iterable[Example]:
-        strings = self._strings(labels, np.zeros_like(labels), self._any_length)
+        # Both classes get the same lengths where they can, so that a length gives no label away.
+        ranks = np.where(labels, labels.cumsum(), (1 - labels).cumsum()) - 1
+        lengths = self._rng.integers(self._lengths.start, self._lengths.stop, len(labels))[ranks]
+        strings = self._strings(labels, lengths, self._any_length)
         neighbours = np.full(len(labels), None)
         if is_near.any():
             starts = strings[is_near]
             lengths = np.fromiter(map(len, starts), int) + self._rng.choice(
                 [-1, 0, 0, 1], len(starts)
             )
+            lengths = lengths.clip(self._lengths[0], self._lengths[-1])
             ends = self._strings(1 - labels[is_near], lengths, self._nearest_length)
             strings[is_near], neighbours[is_near] = crossings(
-                self._sentence, self._speller, starts, ends, self._rng
+                self._language, starts, ends, self._rng
             )
         rows = zip(strings.tolist(), (labels == 1).tolist(), neighbours.tolist(), strict=True)
         return map(tuple.__new__, repeat(Example), rows)  # a third of the constructor's time
@@ -112,7 +117,7 @@ class Sample(Iterator[Example]):
         slots = np.arange(len(labels))
         while len(slots):
             for label in (0, 1):
-                if len(some := slots[labels[slots] == label]):
+                if len(some := np.flatnonzero((labels == label) & ~self._possible[label, lengths])):
                     lengths[some] = choose(self._candidates(label), lengths[some])
             keys = 2 * lengths + labels
             slots = self._common.fill(strings, slots, keys)
@@ -125,15 +130,12 @@ class Sample(Iterator[Example]):
         for label, members in self._rare.items():
             if len(slots := np.flatnonzero(is_rare & (labels == label))):
                 strings[slots] = members.draw(lengths[slots])
-                if (evaluate_many(self._sentence, strings[slots].tolist()) != label).any():
-                    raise AssertionError("the evaluator disagrees with a string's label")
         return strings
 
     def _class(self, label: int) -> RareClass:
         if label not in self._rare:
-            sentence = self._sentence if label else ~self._sentence
-            options = self._speller, self._lengths, self._rng, self._timeout
-            self._rare[label] = RareClass(sentence, *options)
+            options = self._lengths, self._rng, self._timeout
+            self._rare[label] = RareClass(self._language, label, *options)
         return self._rare[label]
 
     def _candidates(self, label: int) -> Array:

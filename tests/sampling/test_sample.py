@@ -9,7 +9,7 @@ from itertools import islice
 import pytest
 
 from fologic import FologicError, LimitError, parse, reference, witness
-from fologic.sampling import common, read_labelled, sample
+from fologic.sampling import common, rare, read_labelled, sample
 from tests.generators import all_strings, random_sentence
 
 ALTERNATING = "(forall p. Q_a(p) <-> MOD^1_2(p)) and #a = #b"
@@ -29,6 +29,7 @@ def one_edit_apart(one, other):
 @pytest.mark.parametrize("rarest", [0, common.RAREST], ids=["by Z3 alone", "as it comes"])
 def test_random_sentences_agree_with_brute_force(monkeypatch, rarest):
     monkeypatch.setattr(common, "RAREST", rarest)
+    monkeypatch.setattr(rare, "_NUMBERS_FROM_Z3", 32)
     rng, strings, drawn = random.Random(rarest), all_strings("abc", 5)[13:], 0
     for seed in range(40):
         sentence = random_sentence(rng)

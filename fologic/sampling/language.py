@@ -1,0 +1,47 @@
+"""A sentence over an alphabet. Strings are indices, end to end, until they are spelled."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from fologic.batch.plan import Plan
+from fologic.batch.rows import Rows
+from fologic.batch.vocabulary import Array, Vocabulary
+from fologic.syntax import Formula
+
+
+class Language:
+    """Spells a str where every symbol is a character, unless `words` asks for lists of tokens."""
+
+    def __init__(self, sentence: Formula, symbols: Sequence[str], *, words: bool) -> None:
+        self.sentence = sentence
+        self._plan = _plan(sentence, tuple(symbols))
+        self.vocabulary = self._plan.vocabulary
+        self._is_text = not words and all(len(symbol) == 1 for symbol in symbols)
+
+    def random(self, rng: np.random.Generator, size: int) -> Array:
+        return rng.integers(len(self.vocabulary), size=size, dtype=self.vocabulary.dtype)
+
+    def accepts(self, tokens: Array, lengths: Array) -> Array:
+        return self._plan.run(Rows.end_to_end(tokens, lengths))[:, 0]
+
+    def spell(self, tokens: Array, lengths: Array, rows: Array | slice = slice(None)) -> Array:
+        """An array of the strings, or of those in `rows`."""
+        whole, ends = self._joined(tokens), lengths.cumsum()[rows]
+        spans = zip((ends - lengths[rows]).tolist(), ends.tolist(), strict=True)
+        return np.fromiter([whole[start:end] for start, end in spans], object, len(ends))
+
+    def _joined(self, tokens: Array) -> Sequence[str]:
+        if not self._is_text:
+            return np.array(self.vocabulary.symbols, object)[tokens].tolist()
+        characters = "".join(self.vocabulary.symbols)
+        if characters.isascii():
+            return tokens.tobytes().translate(characters.encode().ljust(256)).decode()
+        codes = np.array([*map(ord, characters)], "<u4")
+        return codes[tokens].tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@lru_cache(maxsize=4)
+def _plan(sentence: Formula, symbols: tuple[str, ...]) -> Plan:
+    return Plan([sentence], Vocabulary(symbols))
