@@ -1,8 +1,9 @@
 """Counting by tables: several are packed into each 64-bit entry, which is looked up and summed."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from fologic.syntax import Count, Formula, Mod, Weights
 
 MOST_PACKED_SYMBOLS = 32  # more single symbols than these are counted by a histogram
 _WORK_A_TILE = 1 << 15
+_MOST_WASTE = 8  # tallies taken for each one that is wanted
+
+T = TypeVar("T")
 
 
 class Lane(NamedTuple):
@@ -49,13 +53,17 @@ class Group:
         singles = {t: symbol for t in tables if (symbol := only_symbol(t)) is not None}
         self.binned = singles if len(singles) > MOST_PACKED_SYMBOLS else {}
         self.packed = sorted((table for table in tables if table not in self.binned), key=largest)
-        # The histogram's last bin takes every other symbol, and padding.
-        self.bins = np.full(len(vocabulary) + 1, len(self.binned))
-        self.bins[[vocabulary.indices[s] for s in self.binned.values()]] = range(len(self.binned))
         self.tables = [*self.packed, *self.binned]
         self.density = sum(map(density, self.regions))
         self.layout = lru_cache(maxsize=64)(self._layout)
         self.lanes = lru_cache(maxsize=None)(self._pack)
+
+    @cached_property
+    def bins(self) -> Array:
+        """Each index's bin of the histogram. The last takes every other symbol, and padding."""
+        bins = np.full(len(self.vocabulary) + 1, len(self.binned))
+        bins[[self.vocabulary.indices[s] for s in self.binned.values()]] = range(len(self.binned))
+        return bins
 
     def _layout(self, offset: int, width: int) -> Layout:
         found = [columns(region, offset, width) for region in self.regions]
@@ -115,11 +123,7 @@ class Lookups:
 
     def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
         self.regions = list(dict.fromkeys(tally.body for tally in tallies))
-        kinds = {region: (period(region), isinstance(region, Mod)) for region in self.regions}
-        alike: dict[object, list[Count]] = {}
-        for tally in tallies:
-            alike.setdefault(kinds[tally.body], []).append(tally)
-        self.groups = [Group(some, vocabulary) for some in alike.values()]
+        self.groups = [Group(some, vocabulary) for some in _grouped(tallies)]
         self.tallies = [
             Count("p", region, table)
             for group in self.groups
@@ -144,6 +148,27 @@ class Lookups:
             shape = len(group.tables), len(group.regions), totals.shape[1]
             start, end = end, end + shape[0] * shape[1]
             yield group, totals[start:end].reshape(shape)
+
+
+def _grouped(tallies: Sequence[Count]) -> Iterator[list[Count]]:
+    """By period; and also by tables, where every table over every region would be wasteful."""
+    by_region = _classes(tallies, lambda tally: tally.body)
+    for alike in _classes(
+        by_region, lambda some: (period(some[0].body), isinstance(some[0].body, Mod))
+    ):
+        wanted = [*chain.from_iterable(alike)]
+        if len(alike) * len({tally.weights for tally in wanted}) <= _MOST_WASTE * len(wanted):
+            yield wanted
+            continue
+        for same in _classes(alike, lambda some: frozenset(tally.weights for tally in some)):
+            yield [*chain.from_iterable(same)]
+
+
+def _classes(items: Iterable[T], key: Callable[[T], object]) -> list[list[T]]:
+    classes: dict[object, list[T]] = {}
+    for item in items:
+        classes.setdefault(key(item), []).append(item)
+    return list(classes.values())
 
 
 def _as_slice(indices: Array) -> slice | None:

@@ -143,6 +143,15 @@ def test_many_counts_over_residues(both_paths):
     assert both_paths(program, *with_junk(program, strings, rng)) == expected
 
 
+def test_a_symbol_for_each_residue_takes_one_tally_each(both_paths):
+    words = [f"w{index}" for index in range(100)]
+    spelled = all_of(count(symbol_at(w) & mod(p, 100)) > 0 for p, w in enumerate(words, 1))
+    program = compile_formula(spelled, words)
+    assert len(program.plan.tallies) == 100
+    batch = program.alphabet.encode([words, words[:-1], words[::-1] + words, words[::-1]])
+    assert both_paths(program, *batch) == [True, False, True, False]
+
+
 @pytest.mark.parametrize(("text", "verdict"), [("true", True), ("#z > 0", False)])
 @pytest.mark.parametrize("shape", [(0, 0), (0, 5), (3, 0), (40, 5)])
 def test_constant_sentences_and_empty_batches(text, verdict, shape, kernel, both_paths):
