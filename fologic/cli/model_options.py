@@ -1,7 +1,6 @@
 """Options of the commands that run or train a pretrained model."""
 
 from collections.abc import Callable
-from typing import Any
 
 import click
 
@@ -30,7 +29,7 @@ def together(*options: Decorator) -> Decorator:
     return decorate
 
 
-def count_option(name: str, default: int | None, help: str, *, least: int = 1) -> Any:
+def count_option(name: str, default: int | None, help: str, *, least: int = 1) -> Decorator:
     kind = click.IntRange(least)
     return click.option(name, type=kind, metavar="N", default=default, show_default=True, help=help)
 

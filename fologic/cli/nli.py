@@ -9,6 +9,7 @@ import click
 from fologic.classifier import LABELS
 from fologic.cli import nli_reports as reports
 from fologic.cli.model_options import (
+    Decorator,
     bfloat16_option,
     count_option,
     label_order_option,
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
 _ROWS = 300
 
 
-def _prefix_option(help: str, name: str = "--prefix", default: str = DEFAULT_PREFIXES[0]) -> Any:
+def _prefix_option(
+    help: str, name: str = "--prefix", default: str = DEFAULT_PREFIXES[0]
+) -> Decorator:
     return click.option(
         name, metavar="TEXT", multiple=True, default=[default], show_default=True, help=help
     )
