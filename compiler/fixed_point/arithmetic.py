@@ -42,8 +42,7 @@ class Arithmetic:
                 f"a string has {size - 1:,} different pairs of symbol and position class, and "
                 f"with more than one layer the limit is {MAX_CLASSES:,}"
             )
-        each = size * (shape.width + (shape.layers > 1) * (shape.heads * size + shape.hidden))
-        step, table = max(1, _VALUES_AT_ONCE // each), self.embeddings()
+        step, table = max(1, _VALUES_AT_ONCE // shape.footprint(size)), self.embeddings()
         slices = zip(bags.classes.split(step), bags.counts.split(step), strict=True)
         if shape.layers > 1 or len(table) > _DENSE * size:
             return torch.cat([self.encode(functional.embedding(c, table), n) for c, n in slices])

@@ -29,6 +29,7 @@ def to_bags(strings: Strings, vocabulary: Vocabulary, period: int, *, first_row:
     """A symbol outside the vocabulary takes up its position, and is in no bag."""
     symbols, lengths = vocabulary.flatten(strings, first_row=first_row)
     size = len(vocabulary) * period
+    # A key for each position, from its row and class. In place, since strings can be long.
     keys = np.arange(len(symbols))
     keys -= np.repeat(lengths.cumsum() - lengths, lengths)
     keys %= period

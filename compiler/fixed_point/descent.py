@@ -15,6 +15,7 @@ from fologic.compiler.fixed_point.shape import Shape
 from fologic.progress import progress
 
 _BATCH = 1024
+_VALUES_A_BATCH = 1 << 24  # so that a large model gets a smaller batch
 _MOST_JUDGED = 8192  # bags, on which errors are counted
 _STEPS_BETWEEN_SYNCS = 20
 _RATE = 0.02  # where 1.0 is the encoder's one
@@ -34,6 +35,8 @@ class Descent:
         self, shape: Shape, sizes: dict[str, tuple[int, ...]], bags: Bags, labels: Tensor
     ) -> None:
         self.shape, self.sizes, self.bags, self.labels = shape, sizes, bags, labels
+        held = shape.layers * shape.footprint(bags.classes.shape[1])
+        self.batch = max(1, min(_BATCH, _VALUES_A_BATCH // held))
 
     def views(self, vector: Tensor) -> dict[str, Tensor]:
         parts = vector.split([math.prod(size) for size in self.sizes.values()])
@@ -51,7 +54,7 @@ class Descent:
             (latent * self.shape.one).clamp(-self.shape.top, self.shape.top).to(self.labels.device)
         )
 
-    def judge(self, latent: Tensor, rows: slice = slice(_BATCH)) -> tuple[Tensor, Tensor]:
+    def judge(self, latent: Tensor, rows: slice) -> tuple[Tensor, Tensor]:
         """For each of the bags: its loss, and whether the rounded weights get it wrong."""
         weights = self.views(with_gradient_of(latent, latent.detach().round()))
         logits = Arithmetic(self.shape, weights).logits(self.bags.rows(rows))
@@ -89,7 +92,7 @@ class Descent:
         self, latent: Tensor, steps: int, free: Tensor | int
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """The weights at each step, and which bags of that step's batch they get wrong."""
-        batches, shape = math.ceil(len(self.labels) / _BATCH), self.shape
+        batches, shape = math.ceil(len(self.labels) / self.batch), self.shape
         mean, square = torch.zeros_like(latent), torch.zeros_like(latent)
         emphasis = latent.new_ones(len(self.labels))
         for step in range(1, steps + 2):

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from fologic.classifier import LABELS, Classifier
+from fologic.classifier import Classifier
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded
 from fologic.compiler.fixed_point.rules import as_rules

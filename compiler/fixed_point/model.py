@@ -42,7 +42,7 @@ class FixedPointEncoder(nn.Module):
         self.sizes = shape.tensors(len(self.alphabet), len(LABELS) if classifier else 1)
         for name, size in self.sizes.items():
             self.register_buffer(name, torch.zeros(size, dtype=torch.int8))
-        self.register_load_state_dict_pre_hook(_check_range)
+        self.register_load_state_dict_pre_hook(_check_range)  # type: ignore[no-untyped-call]
 
     @property
     def device(self) -> torch.device:

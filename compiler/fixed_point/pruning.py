@@ -18,7 +18,8 @@ def pruned(descent: Descent, fit: Fit, steps: int) -> Fit:
     for parts in _kinds(descent, torch.arange(len(free), device=free.device)):
         amount = len(parts)
         while amount := min(amount, (len(parts) + 1) // 2):
-            losses = torch.stack([descent.judge(fit.latent.index_fill(0, p, 0))[0] for p in parts])
+            without = (fit.latent.index_fill(0, part, 0) for part in parts)
+            losses = torch.stack([descent.judge(w, slice(descent.batch))[0] for w in without])
             parts = parts[losses.mean(1).argsort(stable=True)]
             fewer = free.index_fill(0, parts[:amount].flatten(), 0)
             trial = descent.run("pruning", fit.latent, steps, free=fewer, enough=enough)

@@ -8,6 +8,7 @@ MAX_SCORE = 3  # attention scores lie in ±3, so attention weights run from 1 to
 
 # Within these, every sum is an integer far below 2⁵³, which float64 holds exactly.
 _LARGEST = {"layers": 8, "width": 128, "heads": 128, "hidden": 512, "period": 256, "bits": 8}
+_MOST_EMBEDDED = 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +40,17 @@ class Shape:
         """Weights and rounded activations lie in ±top."""
         return 2 ** (self.bits - 1) - 1
 
+    def footprint(self, classes: int) -> int:
+        """About how many values a layer holds at once, for a string with that many classes."""
+        return classes * (self.width + (self.layers > 1) * (self.heads * classes + self.hidden))
+
     def tensors(self, symbols: int, outputs: int) -> dict[str, tuple[int, ...]]:
         """The name and size of each tensor of weights."""
         width, hidden = self.width, self.hidden
+        if (embedded := symbols * self.period * width) > _MOST_EMBEDDED:
+            raise LimitError(
+                f"symbols × period × width is {embedded:,}, and the limit is {_MOST_EMBEDDED:,}"
+            )
         block = dict.fromkeys(["query", "key", "value", "mix"], (width, width))
         block |= {"up": (hidden, width), "down": (width, hidden)}
         matrices = {f"{name}{n}": block[name] for n in range(self.layers) for name in block}

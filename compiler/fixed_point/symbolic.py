@@ -16,7 +16,7 @@ from fologic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weig
 MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
 MAX_TWO_LAYER_CLASSES = 32
 _STEPS_A_COMPARISON = 20  # however short it is
-_ENTRIES_A_STEP = 16  # of a table of weights that a comparison reads
+_ENTRIES_A_STEP = 64  # of a table of weights that a comparison reads
 _PRODUCTS_A_STEP = 8
 
 Stream = list[Linear]
@@ -62,9 +62,8 @@ class Symbolic:
             for value in channels.T:
                 # CLS is in every string, so the mean reaches the greatest value only if CLS has it.
                 low, high = int(value.min()), int(value.max() - (value[0] < value.max()).long())
-                means.append(
-                    self.mean(cache(partial(self.weighed, power * value)), mass, low, high)
-                )
+                total = cache(partial(self.weighed, power * value))
+                means.append(self.mean(total, mass, low, high))
         return means
 
     def second_means(self, streams: Sequence[Stream]) -> list[Rounded]:
@@ -126,7 +125,7 @@ class Symbolic:
 
     def weighed(self, amounts: Tensor) -> Term:
         """Σ weight · the number of positions of each class, with CLS."""
-        self.spend(len(amounts) // 2)
+        self.spend(len(amounts) // _PRODUCTS_A_STEP)
         period, by_class = self.shape.period, amounts.tolist()
         tables = [
             dict(zip(self.alphabet, by_class[1 + i :: period], strict=True)) for i in range(period)
@@ -137,9 +136,8 @@ class Symbolic:
 
     def count(self, table: dict[str, int], offset: int) -> Term:
         period = self.shape.period
-        return Count(
-            "p", mod((offset + 1) % period, period) if period > 1 else TRUE, weights(table)
-        )
+        region = mod((offset + 1) % period, period) if period > 1 else TRUE
+        return Count("p", region, weights(table))
 
     def compare(self, left: Term, least: int) -> Formula:
         """left ≥ least, charged for its length once its sums are flattened."""
