@@ -31,6 +31,8 @@ class Lane(NamedTuple):
 
     def unpack(self, sums: Any) -> Any:
         """[tables, regions, rows] from [regions, rows]. The fields may be arrays or tensors."""
+        if len(self.shifts) == 1:
+            return sums
         return ((sums + self.bias) >> self.shifts & 2 * self.halves - 1) - self.halves
 
 
@@ -134,8 +136,11 @@ class Lookups:
             group.density * (1000 + 200 * len(group.packed) + 2000 * bool(group.binned))
             for group in self.groups
         )
-        densest = max([2**-9, *(group.density for group in self.groups)])
-        self.tile_size = max(1024, int(_WORK_A_TILE / densest))
+
+    def tile_size(self, itemsize: int) -> int:
+        """Tokens, of which about a fixed number are looked up."""
+        densest = max([2**-9 * itemsize, *(group.density for group in self.groups)])
+        return max(1024, int(_WORK_A_TILE / densest))
 
     def add(self, totals: Array, tile: Tile) -> None:
         for group, some in self.split(totals):

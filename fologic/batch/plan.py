@@ -28,7 +28,6 @@ _FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
 _FEW_ROWS = 16  # for which Python's integers are faster than arrays
 _MOST_ROWS = 1 << 16
 _VALUES_A_BLOCK = 1 << 25
-_STRINGS_A_BLOCK = 1 << 13
 
 
 class BadInput(Exception):
@@ -97,7 +96,7 @@ class Plan:
             for bucket in buckets:
                 totals[:, bucket] = self._tally(rows.take(bucket), dtype, check)
             return totals
-        size = self.kernel.tile_size
+        size = self.kernel.tile_size(rows.tokens.itemsize)
         for some, tile in rows.tiles(size, self.widest(size)):
             if check and not tile.fits(len(self.vocabulary)):
                 raise BadInput
@@ -112,8 +111,8 @@ class Plan:
     def run_strings(self, strings: Strings) -> Array:
         rows = as_rows(strings)
         verdicts = np.empty((len(rows), len(self.outputs)), bool)
-        for start in range(0, len(rows), _STRINGS_A_BLOCK):
-            place = slice(start, start + _STRINGS_A_BLOCK)
+        for start in range(0, len(rows), _MOST_ROWS):
+            place = slice(start, start + _MOST_ROWS)
             flat, lengths = self.vocabulary.flatten(rows[place], first_row=start)
             verdicts[place] = self.run(Rows.end_to_end(flat, lengths))
         return verdicts

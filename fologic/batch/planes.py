@@ -10,13 +10,12 @@ from fologic.batch.rows import Tile
 from fologic.batch.vocabulary import Array, Vocabulary
 from fologic.syntax import ONES, TRUE, Count, Formula
 
+_BYTES_A_TILE = 1 << 21
 _WIDEST_TABLED = 2048  # up to here, the mask for each length is kept in a table
 
 
 class Planes:
     """Takes tallies that each count one symbol, or every symbol, over any region."""
-
-    tile_size = 1 << 21
 
     def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
         self.tallies = list(tallies)
@@ -29,6 +28,9 @@ class Planes:
             self.wanted.setdefault(symbol, []).append((slot, tally.body))
         self.cost = 30 + 50 * len(self.wanted) + 20 * len(tallies)
         self._dtype = np.min_scalar_type(len(vocabulary) - 1)
+
+    def tile_size(self, itemsize: int) -> int:
+        return _BYTES_A_TILE // itemsize
 
     def add(self, totals: Array, tile: Tile) -> None:
         rows, width = tile.tokens.shape
@@ -44,7 +46,9 @@ class Planes:
             plane = inside
             if symbol is not None:
                 # packbits tests for nonzero, so it finds the symbol 0 with no comparison.
-                plane = (_packed(tokens == symbol) if symbol else ~_packed(tokens)).view(word)
+                plane = _packed(tokens == symbol if symbol else tokens).view(word)
+                if not symbol:
+                    np.invert(plane, out=plane)
                 if inside is not None:
                     plane &= inside
             for slot, region in wanted:

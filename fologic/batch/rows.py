@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from fologic.batch.vocabulary import Array
 
@@ -50,7 +49,8 @@ class Rows:
         """Stretches of one long array. Whatever follows a stretch serves as its padding."""
         width = _rounded(lengths.max(initial=0))
         padded = np.concatenate([flat, np.zeros(width, flat.dtype)])
-        return cls(sliding_window_view(padded, width), lengths, starts)
+        windows = np.ndarray((len(flat) + 1, width), flat.dtype, padded, 0, 2 * padded.strides)
+        return cls(windows, lengths, starts)
 
     @classmethod
     def end_to_end(cls, flat: Array, lengths: Array) -> Self:

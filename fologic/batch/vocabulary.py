@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,8 @@ from fologic.syntax import Node
 Array = NDArray[Any]
 Strings = Iterable[Sequence[str]]  # each a str of characters, or a list of tokens
 
-_CHARACTERS_A_STEP = 1 << 16
+_CHARACTERS_A_STEP = 1 << 15
+_ROWS_A_STEP = 1 << 10
 
 
 class Vocabulary:
@@ -64,6 +65,13 @@ class Vocabulary:
     def flatten(self, strings: Strings, *, first_row: int = 0) -> tuple[Array, Array]:
         """The indices of all the strings, end to end, and the length of each."""
         rows = as_rows(strings)
+        if len(rows) > _ROWS_A_STEP:  # few enough to stay in the cache from one pass to the next
+            steps = range(0, len(rows), _ROWS_A_STEP)
+            parts = [
+                self.flatten(rows[i : i + _ROWS_A_STEP], first_row=first_row + i) for i in steps
+            ]
+            tokens, lengths = map(np.concatenate, zip(*parts, strict=True))
+            return tokens, lengths
         try:
             text = "".join(rows)
         except TypeError:
@@ -104,12 +112,14 @@ class Vocabulary:
     def _of_tokens(self, rows: Sequence[Any], first_row: int) -> tuple[Array, Array]:
         try:
             lengths = _lengths(rows)
-            words = list(chain.from_iterable(rows))
+            words: list[str] = []
+            for row in rows:
+                words.extend(row)
             "".join(words)
         except TypeError:
-            row = next(row for row, string in enumerate(rows) if not _is_string(string))
+            bad = next(index for index, row in enumerate(rows) if not _is_string(row))
             raise FologicError(
-                f"row {first_row + row} is neither a str of characters nor a list of str tokens"
+                f"row {first_row + bad} is neither a str of characters nor a list of str tokens"
             ) from None
         indices = map(self.indices.get, words, repeat(self.other))
         return np.fromiter(indices, self.dtype, len(words)), lengths

@@ -48,7 +48,7 @@ def test_random_sentences_agree_with_the_reference(kernel, both_paths):
 
 @pytest.mark.parametrize("text", SENTENCES)
 def test_every_shape_of_batch(text, kernel, both_paths, monkeypatch):
-    monkeypatch.setattr(planes.Planes, "tile_size", 1500)
+    monkeypatch.setattr(planes, "_BYTES_A_TILE", 1500)
     monkeypatch.setattr(lookups, "_WORK_A_TILE", 1)
     rng, sentence = random.Random(text), parse(text)
     program = compile_formula(sentence, "abcd")
