@@ -75,6 +75,7 @@ class Descent:
         best, fewest = start, torch.tensor(len(self.labels), device=start.device)
         with progress(title, steps) as advance:
             for step, (latent, wrong) in enumerate(self._path(start, steps, free)):
+                advance(step > 0)
                 due = step % _STEPS_BETWEEN_SYNCS == 0 or step == steps
                 if len(wrong) < len(self.labels):  # it was a mere batch
                     if not due:
@@ -82,10 +83,8 @@ class Descent:
                     wrong = self.judge(latent, slice(_MOST_JUDGED))[1]
                 errors = wrong.sum()
                 best, fewest = latent.where(errors < fewest, best), errors.minimum(fewest)
-                if due:
-                    advance(_STEPS_BETWEEN_SYNCS)
-                    if fewest <= enough:
-                        break
+                if due and fewest <= enough:
+                    break
         return Fit(best, int(fewest))
 
     def _path(
