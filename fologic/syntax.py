@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self, dataclass_transform
+from typing import Any, Self, TypeVar, dataclass_transform
 from weakref import WeakValueDictionary
 
 from fologic.errors import FologicError, LimitError
 
 Rational = int | Fraction
+T = TypeVar("T")
 
 MAX_BITS = 10_000  # of a number; Python will not print many more digits than these
 
@@ -34,7 +35,6 @@ class SortError(FologicError):
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 
 
-@dataclass_transform(eq_default=False)
 class _Interned(type):
     def __call__(cls, *payload: Any) -> Any:
         key = (cls, *payload)
@@ -44,7 +44,9 @@ class _Interned(type):
         return node
 
 
-_node = dataclass(eq=False, repr=False)
+@dataclass_transform(eq_default=False)
+def _node(cls: type[T]) -> type[T]:
+    return dataclass(eq=False, repr=False)(cls)
 
 
 class Node(metaclass=_Interned):
