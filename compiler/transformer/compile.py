@@ -80,7 +80,6 @@ def _config(lowering: Lowering, layout: Layout, bits: int) -> Config:
             "dim_feedforward": layout.hidden,
             "dropout": 0.0,
             "layer_norm_eps": weights.EPS,
-            "batch_first": True,
             "norm_first": True,
         },
         "counting_layer": layout.counting,

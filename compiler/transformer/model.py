@@ -127,10 +127,12 @@ class Transformer(nn.Module):
         return self.logits(strings) > 0
 
     def embed(self, tokens: Tensor) -> Tensor:
-        """The encoder's input, [batch, 1 + length, width], for tokens that are all valid."""
-        places = torch.arange(tokens.shape[1], device=tokens.device) % len(self.positions)
-        embedded = functional.embedding(tokens.long(), self.symbols) + self.positions[places]
-        return functional.pad(embedded, (0, 0, 1, 0))
+        """The encoder's input, [1 + length, batch, width], for tokens that are all valid."""
+        embedded = functional.embedding(tokens.T.contiguous().long(), self.symbols)
+        if (period := len(self.positions)) > 1:  # otherwise its one row is zeros
+            places = torch.arange(tokens.shape[1], device=tokens.device) % period
+            embedded = embedded + self.positions[places, None]
+        return functional.pad(embedded, (0, 0, 0, 0, 1, 0))
 
     def unchecked(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
         """`forward` for valid input on the model's device. It never waits for the device."""
@@ -138,7 +140,7 @@ class Transformer(nn.Module):
         if lengths is not None:
             padding = torch.arange(tokens.shape[1] + 1, device=tokens.device) > lengths[:, None]
             tokens = tokens.masked_fill(padding[:, 1:], 0)
-        return self.read_out(self.encoder(self.embed(tokens), src_key_padding_mask=padding)[:, 0])
+        return self.read_out(self.encoder(self.embed(tokens), src_key_padding_mask=padding)[0])
 
     def read_out(self, cls: Tensor) -> Tensor:
         logits = self.readout(cls)

@@ -47,7 +47,7 @@ def residual_stream(model: Transformer, string: Sequence[str]) -> list[Snapshot]
     snapshots = []
     for point in sorted({channel.first for channel in model.channels}):
         live = model.channels_at(point)
-        stream = seen[point][0].detach().cpu().double()
+        stream = seen[point][:, 0].detach().cpu().double()
         if point > 2 * model.counting_layer:
             stream = stream[:1] * len(stream)
         values = torch.stack([stream[:, channel.slot] * channel.scale for channel in live])

@@ -163,7 +163,8 @@ def test_models_that_are_too_large_are_refused():
     deep = parse("#a > 0")
     for n in range(1002):
         deep = deep.iff(parse(f"#b > {n % 3}"))
-    wide = fologic.any_of(parse(f"#a = {n} ∧ #b = {n}") for n in range(7000))
+    wide = fologic.any_of(parse(f"#a = {n} ∧ #b = {n}") for n in range(600))
+    wide &= parse("#p[MOD^0_1000003(p)] > 0")
     long = parse("#p[MOD^0_99999989(p)] > 0")
     for sentence, cause in ((deep, "layers"), (wide, "parameters"), (long, "position embeddings")):
         with pytest.raises(LimitError, match=cause):

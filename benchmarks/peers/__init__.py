@@ -1,0 +1,1 @@
+"""Benchmarks beside programs that need an environment of their own."""
