@@ -35,6 +35,8 @@ class BadInput(Exception):
 
 
 class Plan:
+    """Runs itself with NumPy. `fologic.compiler.program` runs it with torch."""
+
     def __init__(self, sentences: Sequence[Formula], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         circuits = to_circuits(sentences)
@@ -53,16 +55,15 @@ class Plan:
         self.tallies = self.kernel.tallies
         self.gates = gates_of(self.outputs)
         self.period = period(*self.kernel.regions)
-        self._bits: dict[int, int] = {}
+        self._largest: dict[int, int] = {}
 
     def bits(self, width: int) -> int:
         """A signed type of this size holds every intermediate value on rows up to `width`."""
-        size = max(6, (width - 1).bit_length())
-        if size not in self._bits:
-            self._bits[size] = _largest_value(
-                [*self.outputs, *self.tallies], 1 << size
-            ).bit_length()
-        return self._bits[size] + 2  # a sign, and room for the difference of two branches
+        length = 1 << max(6, (width - 1).bit_length())
+        if length not in self._largest:
+            self._largest[length] = _largest_value([*self.outputs, *self.tallies], length)
+        # Two more: a sign, and room for the difference of two branches.
+        return self._largest[length].bit_length() + 2
 
     def widest(self, size: int) -> int:
         """A width to cut long rows at, such that all their tiles look alike if they can."""
@@ -70,7 +71,7 @@ class Plan:
         return size - size % (unit if unit <= size else 64)
 
     def run(self, rows: Rows, *, check: bool = False) -> Array:
-        """bool [rows, sentences]."""
+        """bool [rows, sentences]. With `check`, each tile is validated while it is in the cache."""
         if check and not rows.lengths_fit():
             raise BadInput
         if len(rows) == 1 and rows.width <= single.LONGEST and self._single:
@@ -140,12 +141,13 @@ class Plan:
 def _cheapest_kernel(
     counts: Sequence[Count], vocabulary: Vocabulary
 ) -> tuple[Planes | Lookups, dict[Weights, Parts]]:
-    tables = {count.weights: count.weights for count in counts}
-    tables = {table: restricted(table, vocabulary) for table in tables}
+    """The kernel, and the parts into which it needs each table split."""
+    distinct = dict.fromkeys(count.weights for count in counts)
+    tables = {table: restricted(table, vocabulary) for table in distinct}
     few = {old: by_symbol(new) for old, new in tables.items() if len(new.entries) <= _FEW_SYMBOLS}
     limbs = {old: by_limb(new) for old, new in tables.items()}
     if len(few) > MOST_PACKED_SYMBOLS:
-        limbs |= few
+        limbs |= few  # so many small tables are cheaper through a histogram of their symbols
 
     def tallies(parts: dict[Weights, Parts]) -> list[Count]:
         found = (Count("p", c.body, part) for c in counts for _, part in parts[c.weights])
@@ -162,7 +164,7 @@ def _largest_value(roots: Sequence[Node], length: int) -> int:
     """A bound on every term, coefficient and partial sum."""
     sizes = {term: max(1, -low, high) for term, (low, high) in bounds(roots, length).items()}
     sums = [term for term in sizes if isinstance(term, Sum)]
-    partial = [abs(s.constant) + sum(abs(c) * sizes[term] for c, term in s.terms) for s in sums]
+    partial = [sum(abs(int(c)) * sizes[t] for c, t in s.terms) + abs(int(s.constant)) for s in sums]
     return max([length, *sizes.values(), *partial])
 
 

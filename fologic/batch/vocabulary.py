@@ -136,4 +136,4 @@ def _lengths(rows: Sequence[Any]) -> Array:
 
 
 def _is_string(string: Any) -> bool:
-    return hasattr(string, "__len__") and all(isinstance(token, str) for token in string)
+    return isinstance(string, Sequence) and all(isinstance(token, str) for token in string)

@@ -83,6 +83,7 @@ def test_bad_tensors(arguments, message, device):
         (["a", None], "row 1 is neither"),
         ([["a"], [0, 1]], "row 1 is neither"),
         ([b"ab"], "row 0 is neither"),
+        (torch.tensor([0, 1]), "row 0 is neither"),
         ("ab", "expected a list of strings"),
     ],
 )
