@@ -75,7 +75,7 @@ class Venn:
 
     def _split(self, cell: Cell, region: Formula) -> list[Cell]:
         inside = self.both(cell.positions, self.of[region])
-        if not size(inside, self._horizon):
+        if not inside or not size(inside, self._horizon):
             return [cell]
         outside, regions = _without(cell.positions, inside), (*cell.regions, region)
         if not size(outside, self._horizon):
@@ -118,7 +118,7 @@ class Venn:
             for other, d in right.items():
                 if (common := _meet(one, other)) and common.first <= self._horizon:
                     product[common] = product.get(common, 0) + c * d
-        return {progression: c for progression, c in product.items() if c}
+        return product and {progression: c for progression, c in product.items() if c}
 
 
 def _without(whole: Positions, part: Positions) -> Positions:
@@ -128,6 +128,8 @@ def _without(whole: Positions, part: Positions) -> Positions:
 
 def _meet(one: Progression, other: Progression) -> Progression | None:
     """The Chinese remainder theorem."""
+    if one.step == other.step:
+        return one if one == other else None
     divisor = gcd(one.step, other.step)
     gap, mismatch = divmod(other.first - one.first, divisor)
     if mismatch:

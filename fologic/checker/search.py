@@ -1,6 +1,7 @@
 """Finding an accepted string, and then a shortest one."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from math import inf, lcm
 
 from fologic.checker import enumeration
@@ -35,7 +36,8 @@ class Search:
         last = min_length if max_length is None else max_length
         if not (isinstance(min_length, int) and isinstance(last, int) and 0 <= min_length <= last):
             raise FologicError(f"there are no lengths from {min_length!r} to {max_length!r}")
-        self._circuit, self._symbols = to_circuit(sentence), symbols_for(sentence, alphabet)
+        self._circuit = to_circuit(sentence)
+        self._space = cache(partial(Space, self._circuit, symbols_for(sentence, alphabet)))
         self._first, self._last, self._shortest = min_length, max_length, shortest
         self.low = min_length
         self.best: Witness | None = None
@@ -71,7 +73,7 @@ class Search:
         )
         if self.low > longest:
             return
-        space = Space(self._circuit, self._symbols, longest)
+        space = self._space(longest)
         for length, tally in enumeration.each_length(space, self.low, deadline):
             if tally is None:
                 self.low = length + 1
@@ -84,7 +86,7 @@ class Search:
         for horizon in self._horizons():
             if self._is_done():
                 return
-            encoding = Encoding(Space(self._circuit, self._symbols, horizon))
+            encoding = Encoding(self._space(horizon))
             solver = Solver(encoding.lines(), deadline)
             if horizon is None:
                 found = self._ask(encoding, solver, f"(>= n {self.low:d})")

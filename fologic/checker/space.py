@@ -1,6 +1,6 @@
 """Strings as a circuit sees them: how many positions of each cell hold each class of symbol."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from itertools import chain, count
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def symbols_for(sentence: Formula, alphabet: Iterable[str] | None) -> list[str]:
         raise FologicError(
             f"an alphabet is a str of characters or a list of str tokens, not {alphabet!r}"
         )
-    return list(dict.fromkeys(symbols))
+    return sorted(symbols) if isinstance(alphabet, Set) else list(dict.fromkeys(symbols))
 
 
 class Block(NamedTuple):

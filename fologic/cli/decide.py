@@ -41,7 +41,7 @@ timeout_option = click.option(
 
 
 def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
-    length = {"type": click.IntRange(0), "metavar": "N"}
+    length: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
     decorators: list[Callable[[Any], Any]] = [
         click.command(name, context_settings=TAKES_FORMULA),
         alphabet_option,
@@ -197,13 +197,13 @@ def _decide(
         lines += [*_lines(question.role, shown, joint), *([meaning] if meaning else [])]
         unnamed = set() if symbols else found.counts().keys() - named
         lines += [f"{_quoted(s)} stands for any symbol that is not named" for s in unnamed]
-        if output:
-            with writing(output) as file:
-                file.write(joint.join(found.tokens()) + "\n")
     if as_json:
         say_json(report)
     else:
         say("\n".join(lines))
+    if found and output:
+        with writing(output) as file:
+            file.write(joint.join(found.tokens()) + "\n")
     sys.exit(0 if holds else 1)
 
 

@@ -20,7 +20,7 @@ from fologic.cli.options import (
     seed_option,
     words_option,
 )
-from fologic.cli.output import note
+from fologic.cli.output import note, say_json
 from fologic.files import writing
 
 _SHARE = click.FloatRange(0, 1)
@@ -65,6 +65,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
 @click.option("-o", "--output", type=PATH, help="Write here, and not to standard output.")
 @seed_option
 @timeout_option
+@click.option("--json", "as_json", is_flag=True, help="With -o, print a summary as JSON.")
 def sample_command(
     formula: str,
     alphabet: str | None,
@@ -72,6 +73,7 @@ def sample_command(
     layout: str,
     output: Path | None,
     seed: int,
+    as_json: bool,
     **options: Any,
 ) -> None:
     """Draw a balanced set of accepted and rejected strings.
@@ -101,9 +103,15 @@ def sample_command(
     else:
         with writing(output) as file:
             write_json_lines(examples, file)
-    for label, name in ((True, "accepted"), (False, "rejected")):
-        if empty := sorted({n for drawn in samples for n in drawn.empty_lengths(label)}):
-            note(f"note: no string is {name} at length {_runs(empty)}")
+    empty = {
+        name: sorted({n for drawn in samples for n in drawn.empty_lengths(label)})
+        for label, name in ((True, "accepted"), (False, "rejected"))
+    }
+    for name in filter(empty.get, empty):
+        note(f"note: no string is {name} at length {_runs(empty[name])}")
+    if as_json and output is not None:
+        rows = options["rows"] * len(ranges)
+        say_json({"rows": rows, "alphabet": samples[0].symbols, "empty_lengths": empty})
 
 
 def _runs(lengths: list[int]) -> str:

@@ -115,7 +115,8 @@ def test_the_command_reports_empty_lengths(cli):
 
 def test_both_layouts_hold_the_same_rows(cli, tmp_path):
     arguments = ["sample", '#"no" > #"yes"', "--words", "--alphabet", "no yes", "--rows", 300]
-    cli(*arguments, "-o", tmp_path / "rows.jsonl.gz")
+    summary = json.loads(cli(*arguments, "-o", tmp_path / "rows.jsonl.gz", "--json").stdout)
+    assert summary["rows"] == 300 and summary["empty_lengths"] == {"accepted": [0], "rejected": []}
     cli(*arguments, "-o", tmp_path / "flare", "--format", "flare")
     rows = list(read_labelled(tmp_path / "flare"))
     assert rows == list(read_labelled(tmp_path / "rows.jsonl.gz"))
