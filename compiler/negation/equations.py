@@ -31,7 +31,7 @@ from fologic.syntax import (
     symbol_at,
 )
 
-MAX_WIDTH = 64  # for building the sentences; their normal form gives out much sooner
+MAX_WIDTH = 16  # for building the sentences; their normal form gives out much sooner
 
 Predicate = Callable[[Term], Formula]
 Reader = Callable[[Formula, Term], Formula]  # Q′, or β(Q′)

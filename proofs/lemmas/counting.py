@@ -1,24 +1,36 @@
 """Lemmas 1 to 3 for all w: how f(σ) is read, and how A counts.
 
-Z3 checks each step. The choice of each induction, and of its hypothesis's instances, is ours.
+Z3 checks each step. Each induction, and the instances of its hypothesis, are set up by hand.
 """
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from fologic.compiler.negation import OMEGA
-from fologic.dag import rewrite
-from fologic.normal.analysis import counts_of
 from fologic.proofs.lemmas import readings
 from fologic.proofs.lemmas.obligations import Steps
-from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
+from fologic.proofs.lemmas.readings import Repaired
+from fologic.proofs.lemmas.strings import (
+    ATOM,
+    FITS,
+    PADDED,
+    SIGMA,
+    N,
+    code,
+    counted,
+    in_set,
+    of_symbol,
+    one_if,
+    reader,
+    stands,
+    unreserved,
+    with_counts,
+)
 from fologic.proofs.lemmas.unknowns import (
     POSITION,
     Function,
     W,
     equations,
-    every,
-    fact,
     floor,
     for_all,
     given,
@@ -30,14 +42,10 @@ from fologic.proofs.lemmas.unknowns import (
 )
 from fologic.syntax import (
     TRUE,
-    Count,
     Formula,
-    Node,
-    Symbol,
     Term,
     Variable,
     all_of,
-    any_of,
     count,
     exists,
     if_then_else,
@@ -48,69 +56,13 @@ from fologic.syntax import (
 
 step = Steps()
 
-N, SIZE = integers("n size")  # |σ|, and how many values a predicate holds of
-SIGMA = Function("sigma", "Int")  # σ_p, as a number
-PADDED = fact("padded")
-FITS = within(0, N, W) & (W >= 1)
-
-_in_set = Function("in_set", "Int", "Bool")
-ATOM = Symbol(frozenset([_in_set]), "p'")  # type: ignore[list-item]  # Q_S(p′), for any set S
-
-
-def code(symbol: str) -> Term:
-    return Function(f"symbol{ord(symbol)}")()
-
-
-def of_symbol(formula: Formula, symbol: Term) -> Formula:
-    """A formula about the symbol at a position, given that symbol."""
-
-    def matches(member: Any) -> Formula:
-        if isinstance(member, Function):
-            return member(symbol)
-        return symbol.equals(code(member) if isinstance(member, str) else member)
-
-    def visit(node: Node, children: list[Any]) -> Node:
-        if isinstance(node, Symbol):
-            return any_of(map(matches, sorted(node.symbols)))
-        return node.rebuilt(children)
-
-    return rewrite(formula, visit)
-
-
-def with_counts(formula: Formula, value: Callable[[Count], Term]) -> Formula:
-    return rewrite(
-        formula, lambda node, parts: value(node) if isinstance(node, Count) else node.rebuilt(parts)
-    )
+SIZE = Function("size")()  # how many values a predicate holds of
+_holds = Function("holds", "Real", "Bool")
 
 
 def multiples(d: Term, b: Term) -> Formula:
     """A multiple of b is 0 or at least b away from it. Z3 needs to be shown where this matters."""
     return given(b >= 1, (d >= 1).implies(b * d >= b) & (d <= -1).implies(b * d <= -b))
-
-
-def counted(formula: Formula) -> Formula:
-    """The body of the formula's one count."""
-    return counts_of([formula])[0].body
-
-
-def one_if(condition: Formula) -> Term:
-    return if_then_else(condition, 1, 0)
-
-
-def stands(atom: Formula, p: Term, string: Any = SIGMA, length: Term = N) -> Formula:
-    """p is a position of the string, and the atom holds there."""
-    return all_of([is_whole(p), within(1, p, length), of_symbol(atom, string(floor(p)))])
-
-
-def reader(string: Any = SIGMA, length: Term = N) -> Callable[[Formula, Term], Formula]:
-    """What Lemma 1 shows of Q′, for every rational p. With f, Q′(0) is true: no position counts."""
-    return lambda atom, p: stands(atom, p, string, length) | (PADDED & p.equals(0))
-
-
-def unreserved(string: Any = SIGMA, length: Term = N) -> Formula:
-    """The string has neither Ω nor a label."""
-    reserved = Symbol(frozenset(OMEGA + LABEL_SYMBOLS), "p")
-    return every(1, length, lambda p: ~of_symbol(reserved, string(p)))
 
 
 def _cell(row: Term, column: Term) -> Term:
@@ -123,16 +75,16 @@ def _cell(row: Term, column: Term) -> Term:
 def column(wrong: bool) -> Iterator[Formula]:
     """In any row of f(σ), Eq. 5 counts column p if the symbol there fits, and nothing else."""
     rows, column, i, symbol = integers("rows column i symbol")
-    position, apart = rows * W + column, rows - quotient(POSITION - i, W)
+    apart = rows - quotient(POSITION - i, W)
     yield multiples(apart, W)
     yield given(
-        multiples(apart, W) & POSITION.equals(position),
+        multiples(apart, W) & POSITION.equals(rows * W + column),
         within(1, column, W) & within(1, i, W),
         equations().mod(i, W).iff(i.equals(column + wrong)),
     )
     p = Variable("p")
     body = counted(equations(mod=lambda i, _: i.equals(column)).q(ATOM, p))
-    meant = _in_set(symbol) & p.equals(column)
+    meant = in_set(symbol) & p.equals(column)
     yield given(within(1, column, W), trying(of_symbol(body, symbol), column).iff(meant))
 
 
@@ -146,9 +98,9 @@ def running_count(wrong: bool) -> Iterator[Formula]:
         copies = passed if wrong else if_then_else(passed < p, passed, p)
         return if_then_else(stands(ATOM, p), copies, 0)
 
-    here = _in_set(_cell(row, column)) & p.equals(column)
+    here = in_set(_cell(row, column)) & p.equals(column)
     yield given(
-        FITS & ~_in_set(code(OMEGA)),
+        FITS & ~in_set(code(OMEGA)),
         within(1, row, N + 1) & within(1, column, W),
         all_of(
             [
@@ -215,13 +167,9 @@ def alpha(wrong: bool) -> Iterator[Formula]:
     yield given(
         FITS & unreserved() & within(1, p, W),
         real.alpha(phi(ATOM, mod(3, 2)), p, reader()).iff(
-            (p <= N) & phi(_in_set(SIGMA(p)), (p % 2).equals(1))
+            (p <= N) & phi(in_set(SIGMA(p)), (p % 2).equals(1))
         ),
     )
-
-
-def whole(x: Term) -> Formula:
-    return is_whole(x) & within(1, x, W)
 
 
 @step("Lemma 2, z free", twin="0 is one of them")
@@ -230,9 +178,6 @@ def guard(wrong: bool) -> Iterator[Formula]:
     x, (i,) = Variable("x"), integers("i")
     yield given(for_all(x.differs), ~equations().whole(x))
     yield trying(equations().whole(i), i).iff(within(0 if wrong else 1, i, W))
-
-
-_holds = Function("holds", "Real", "Bool")
 
 
 def _listed(

@@ -8,7 +8,9 @@ from typing import Any
 
 from fologic.classifier import Classifier
 from fologic.proofs.lemmas import readings
-from fologic.proofs.lemmas.counting import (
+from fologic.proofs.lemmas.obligations import Steps
+from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
+from fologic.proofs.lemmas.strings import (
     ATOM,
     FITS,
     SIGMA,
@@ -22,8 +24,6 @@ from fologic.proofs.lemmas.counting import (
     whole,
     with_counts,
 )
-from fologic.proofs.lemmas.obligations import Steps
-from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
 from fologic.proofs.lemmas.unknowns import (
     Function,
     W,
@@ -138,6 +138,7 @@ def cover(wrong: bool) -> Iterator[Formula]:
         readings.RationalCover if wrong else Repaired, psi_between=_between, whole=whole
     )
     i, j, k = integers("i j k")
+    body: Any
     (body,) = real.rho(i, j).children  # under ∀k
     yield is_whole(Variable("k")) | body
     meant = within(i, k, j).implies(_within_one(i, k, j))
@@ -195,7 +196,7 @@ def _assembled(**known: Any) -> Repaired:
     def only_if(condition: Formula, i: Term, j: Term) -> Callable[[Formula], Formula]:
         return lambda verdict: (condition & verdict) | (~condition & other(verdict, i, j))
 
-    shown = {
+    shown: dict[str, Any] = {
         "span": is_run,
         "modc": lambda *parts: trying(equations().modc(*parts), quotient(PREFIXES, 2)),
         "exactly": lambda n, _: n.equals(PREFIXES),

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count as naturals
-from typing import Any, NamedTuple
+from typing import Any
 
 from fologic import syntax
 from fologic.checker.smtlib import linear
@@ -19,7 +19,8 @@ from fologic.substitution import substitute
 from fologic.syntax import Formula, Node, Term, Variable, all_of, any_of, term
 
 
-class Function(NamedTuple):
+@dataclass(frozen=True)
+class Function:
     """An SMT-LIB function. Calling it gives a formula or a term."""
 
     name: str

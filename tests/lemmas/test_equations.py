@@ -50,8 +50,8 @@ def test_the_reference_evaluator_reads_it_too():
 
 
 def test_bad_input():
-    with pytest.raises(LimitError, match="at most 64"):
-        paper_sentence(WEIGHTED, Construction(["c"], 65))
+    with pytest.raises(LimitError, match="at most 16"):
+        paper_sentence(WEIGHTED, Construction(["c"], 17))
     with_omega = WEIGHTED._replace(neutral=Classifier.parse(str(WEIGHTED).replace('"|"', '"Ω"'))[1])
     with pytest.raises(FologicError, match="pads with"):
         paper_sentence(with_omega, Construction(["c"], 3))

@@ -113,6 +113,13 @@ def test_equation_1_counts_the_label():
     assert not reference.evaluate(at(Repaired, 3).s(phi), "aaE")
 
 
+@pytest.mark.parametrize("claim", [claims.lemma_5, claims.lemma_6])
+def test_lemmas_5_and_6_fail_only_through_lemma_3(claim):
+    lemma_3 = (readings.ResidueUnreduced, readings.PaddingCounted, readings.RationalValues)
+    others = tuple(s for s in readings.SLIPS if issubclass(Printed, s) and s not in lemma_3)
+    assert isinstance(search(claim, type("Reading", others, {}), 3), int)
+
+
 def test_zero_below_p_can_stand_in_for_the_guard_of_equation_6():
     class Positive(readings.RationalValues):
         def q(self, atom, p):

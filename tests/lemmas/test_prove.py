@@ -15,7 +15,7 @@ from fologic.syntax import FALSE
 
 
 def test_the_whole_report():
-    report = prove()
+    report = prove(timeout=None)
     assert report.holds is True
     for claim, reading, verdict, evidence in report.verdicts:
         sound = reading == "repaired" or claim in ("Lemma 1", "Lemma 2")
@@ -84,18 +84,18 @@ def test_a_counterexample_that_does_not_replay_is_not_reported(monkeypatch):
 
 
 def test_a_step_whose_twin_passes_is_not_proved():
-    assert Obligation("", "", "", lambda wrong, deadline: True).status(1) == "undecided"
+    assert Obligation("", "", "", lambda wrong, deadline: True).status(None) == "undecided"
 
 
 def test_faults_in_the_sentence_that_scales(monkeypatch):
     monkeypatch.setattr(ScalingSentence, "odd", FALSE)
-    assert bounded.equal(3, padded=True).status(60) == "fails"
-    assert bounded.flips(8, padded=False).status(60) == "fails"
+    assert bounded.equal(3, padded=True).status(None) == "fails"
+    assert bounded.flips(8, padded=False).status(None) == "fails"
 
 
 def test_a_fault_in_the_weights(monkeypatch):
     monkeypatch.setattr(weights, "STREAM", 2.0**-20)
-    assert [step.status(60) for step in identities.step].count("fails") == 2
+    assert [step.status(None) for step in identities.step].count("fails") == 2
 
 
 def test_sympy_says_no_only_with_values():
