@@ -58,7 +58,6 @@ def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample
     return tried
 
 
-@cache
 def _quick(reading: type[Repaired]) -> type[Repaired]:
     return reading if reading is Repaired else type(reading.__name__, (ByCases, reading), {})
 
