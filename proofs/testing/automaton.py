@@ -63,7 +63,8 @@ class Automaton:
         device: torch.device,
     ) -> None:
         circuits = to_circuits(classifier)
-        for node, ends in bounds(circuits, construction.width).items():
+        terms = bounds(circuits, construction.width)
+        for node, ends in terms.items():
             factors = [factor for factor, _ in node.terms] if isinstance(node, Sum) else []
             if not all(-(2**62) < number < 2**62 for number in (*ends, *factors)):
                 raise LimitError("an exhaustive run counts in 64 bits, and T needs more")
@@ -87,7 +88,7 @@ class Automaton:
                 moves.append(numbers.get(following, 0))  # no string goes past the width
                 gains.append([prefixes, *weigh(state.kept, tokens)])
         leftovers = [[0, *weigh(state.kept, state.held)] for state in states]
-        self.states, self._symbols = len(states), len(symbols)
+        self.states, self.terms, self._symbols = len(states), len(terms), len(symbols)
         self._moves = torch.tensor(moves, device=device)
         self._gains = torch.tensor(gains, device=device).T
         self.leftovers = torch.tensor(leftovers, device=device).T  # if the string ends there

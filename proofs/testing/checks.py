@@ -16,7 +16,7 @@ from fologic.classifier import LABELS, Classifier
 from fologic.compiler.devices import Device
 from fologic.compiler.negation import ENGINES, Construction
 from fologic.dag import named_symbols
-from fologic.errors import FologicError
+from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.tokens import SEPARATOR, tokenize
@@ -30,6 +30,8 @@ from fologic.proofs.testing.report import Failure, Report
 from fologic.proofs.testing.shrinking import shrink
 from fologic.proofs.testing.specification import String
 from fologic.proofs.testing.sweep import Sweep, Tally, sweep
+
+MAX_RANDOM_WIDTH = 2048  # a trial has about a hundred strings, and f makes w² tokens of each
 
 SHORT_PREFIXES = ("not", "no way")
 EXAMPLE = Classifier.parse("""
@@ -58,6 +60,8 @@ def check_random(
     """Check Theorem 1 on random data sets. Each trial draws what is None, and runs every engine."""
     if trials < 1 or (width is not None and width < 1):
         raise FologicError("the number of trials and the width are each at least 1")
+    if width is not None and width > MAX_RANDOM_WIDTH:
+        raise LimitError(f"a random trial takes a width of at most {MAX_RANDOM_WIDTH:,}")
     engines = list(ENGINES) if engine is None else [engine]
     _check_arguments(classifier, engines[0], fault)
     closed = None if alphabet is None else _words(alphabet)

@@ -20,16 +20,17 @@ from fologic.proofs.testing.sweep import Tally
 MAX_STRINGS = 10**18  # they are numbered in 64 bits
 MAX_WIDTH = 59  # the same, with two symbols
 
-_CPU_BLOCK = 1 << 15  # strings
-_GPU_BLOCK = 1 << 22
+# Strings times the terms of T, whose values are all held at once.
+_CPU_BLOCK = 1 << 21
+_GPU_BLOCK = 1 << 26
 _MOST_TAILS = 256
 
 
 def count_strings(symbols: int, width: int) -> int:
     if width > MAX_WIDTH or (total := sum(symbols**n for n in range(width + 1))) > MAX_STRINGS:
         raise LimitError(
-            f"an exhaustive run takes at most 10^18 strings of at most {MAX_WIDTH} tokens, but has "
-            f"{symbols:,} symbols at the width {width:,}; set a smaller width or alphabet"
+            f"an exhaustive run takes at most 10^18 strings of at most {MAX_WIDTH} tokens, but the "
+            f"width is {width:,} and the alphabet's size {symbols:,}; make one of them smaller"
         )
     return total
 
@@ -80,7 +81,8 @@ class Enumeration:
 
     def blocks(self, numbers: range) -> Iterator[tuple[int, Tensor, Tensor]]:
         """Each block's first number, its tokens [batch, length], and the automaton's totals."""
-        size = _CPU_BLOCK if self.device.type == "cpu" else _GPU_BLOCK
+        room = _CPU_BLOCK if self.device.type == "cpu" else _GPU_BLOCK
+        size = max(1, room // max(16, self.automaton.terms))
         for length, start in enumerate(self.starts):
             stop = min(numbers.stop - start, self.base**length)
             for rank in range(max(0, numbers.start - start), stop, size):

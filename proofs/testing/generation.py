@@ -17,7 +17,7 @@ from fologic.syntax import Formula, count, mod, symbol_at
 
 _WORDS = [*"abcdxyz7é'\"?$@-", "not", "is", "dog", "false"]
 _FILLER = [f"w{number}" for number in range(300)]  # more symbols than a byte holds
-_ROWS, _LOOSE_STRINGS = 12, 16
+_ROWS, _DEPTHS, _LOOSE_STRINGS = 12, 8, 16
 
 
 @dataclass(frozen=True)
@@ -84,15 +84,20 @@ def _prefixes(rng: Random, words: list[str]) -> list[String]:
 def _strings(
     rng: Random, construction: Construction, words: list[str], symbols: list[str]
 ) -> list[String]:
-    """Rows PηH at each depth that fits, and then jumbles of whole and broken prefixes."""
+    """Rows PηH from depth 0 to the deepest that fits; then jumbles of prefixes and their parts."""
     width, prefixes = construction.width, construction.prefixes
     joint = [] if construction.separator is None else [construction.separator]
     strings = []
     for _ in range(_ROWS):
         premise, hypothesis = (rng.choices(words, k=rng.randint(0, width // 3)) for _ in range(2))
-        while len(row := (*premise, *joint, *hypothesis)) <= width:
-            strings.append(row)
-            hypothesis[:0] = rng.choice(prefixes)
+        run: list[str] = []
+        ends = []
+        while len(premise) + len(joint) + len(run) + len(hypothesis) <= width:
+            ends.append(len(run))
+            run += rng.choice(prefixes)
+        if len(ends) > _DEPTHS:
+            ends = [0, *rng.sample(ends, _DEPTHS - 2), ends[-1]]
+        strings += [(*premise, *joint, *run[:end], *hypothesis) for end in ends]
     broken = [part for prefix in prefixes for part in (prefix[1:], prefix[:-1])]
     pieces = [*prefixes, *prefixes, *broken, joint, *([symbol] for symbol in symbols)]
     for _ in range(_LOOSE_STRINGS):

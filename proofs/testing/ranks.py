@@ -29,6 +29,8 @@ def world_size() -> int:
 def own_device(device: Device) -> torch.device:
     """As `pick_device`, but plain `cuda` is this rank's own GPU."""
     chosen = pick_device(device)
+    if chosen.type == "meta":
+        raise FologicError("the device meta holds no values to check; use cpu, cuda or cuda:N")
     if chosen.type == "cuda" and chosen.index is None and world_size() > 1:
         return pick_device(f"cuda:{_variable('LOCAL_RANK', 0)}")
     return chosen

@@ -17,6 +17,7 @@ from fologic.proofs.testing import ranks
 from fologic.proofs.testing.checkpoint import Checkpoint
 
 _SECONDS_A_ROUND = 2
+_MOST_GROWTH = 16  # from one round to the next
 
 
 class Tally(NamedTuple):
@@ -42,7 +43,7 @@ def sweep(check: Callable[[range], Tally], total: int, title: str, checkpoint: C
     with nullcontext(lambda amount: None) if ranks.rank() else progress(title, total) as advance:
         advance(done)
         while done < total:
-            numbers, slowest = range(done, min(total, done + size)), 0.0
+            numbers, slowest = range(done, min(total, done + size)), 1e-6
             for part, seconds in ranks.gather(partial(_share, check, numbers)):
                 tally, slowest = tally.then(part), max(slowest, seconds)
                 if tally.failure is not None:
@@ -50,7 +51,8 @@ def sweep(check: Callable[[range], Tally], total: int, title: str, checkpoint: C
             done = numbers.stop
             ranks.on_first(partial(checkpoint.save, done, tally.counts))
             advance(len(numbers))
-            size = max(ranks.world_size(), int(size * min(4, _SECONDS_A_ROUND / slowest)))
+            growth = min(_MOST_GROWTH, _SECONDS_A_ROUND / slowest)
+            size = max(ranks.world_size(), int(size * growth))
     return Sweep(tally, resumed, time.perf_counter() - began)
 
 

@@ -150,6 +150,8 @@ def test_a_failure_that_needs_its_block_is_repeated_by_the_whole_run(cli, monkey
         ("--string a --plot a.png", 2, "--plot does not go with --string"),
         ("--checkpoint c.json", 2, "it goes with --random or --exhaustive"),
         ("--fault f --transform none", 2, "needs f"),
+        ("--random 1 --width 9000 --transform none", 3, "at most 2,048"),
+        ("--random 1 --device meta", 2, "holds no values"),
         ("--random 0", 2, "--random"),
         ("--random 5 --prefix 'a a'", 2, "overlaps itself"),
         ("--exhaustive --prefix 'no way' --width 2", 2, "it takes 3"),

@@ -57,7 +57,7 @@ def test_blocks_hold_every_string_once_with_the_verdicts_of_the_specification(
 ):
     rng = random.Random(seed)
     for name in ("_CPU_BLOCK", "_GPU_BLOCK"):
-        monkeypatch.setattr(enumeration, name, rng.choice([50, 301]))
+        monkeypatch.setattr(enumeration, name, rng.choice([800, 4816]))
     monkeypatch.setattr(enumeration, "_MOST_TAILS", rng.choice([1, 5, 30]))
     symbols, width = (("abcs", 5), ("abc", 6))[seed % 2]
     construction = Construction(PREFIX_SETS[seed // 2], width, ("s", None)[seed % 2])

@@ -9,7 +9,7 @@ import torch
 
 from fologic import FologicError
 from fologic.proofs import check_exhaustive, check_random
-from fologic.proofs.testing import ranks
+from fologic.proofs.testing import ranks, sweep
 from fologic.proofs.testing.checkpoint import Checkpoint
 from fologic.proofs.testing.enumeration import Enumeration
 from tests.launching import torchrun
@@ -35,6 +35,7 @@ def stop_after(rounds, run, path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoint, "save", save_then_stop)
+        patch.setattr(sweep, "_MOST_GROWTH", 3)
         run(checkpoint=path)
 
 
