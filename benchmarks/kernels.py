@@ -223,7 +223,7 @@ def files() -> Iterator[Result]:
         path = Path(folder, "lines.txt")
         for name, lengths, target in (
             ("10⁶ lines of 64", np.full(10**6, 64), 2),
-            ("4·10⁶ lines of 0 to 40", _rng.integers(41, size=4 * 10**6), 1),
+            ("4·10⁶ lines of 0 to 40", _rng.integers(41, size=4 * 10**6), 2),
         ):
             path.write_text("\n".join(texts(lengths)) + "\n")
             ours = output("-m", "fologic", "eval", MAJORITY, "--file", path)
