@@ -22,7 +22,7 @@ class Judge:
         self._space = space
         gates = gates_of([space.circuit])
         self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
-        numbers = [
+        numbers: list[Any] = [
             *(end for ends in bounds([space.circuit], space.longest).values() for end in ends),
             *(c for gate in gates if isinstance(gate, Sum) for c, _ in gate.terms),
             *(gate.constant for gate in gates if isinstance(gate, Sum)),

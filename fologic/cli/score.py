@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from fologic.cli.output import say, say_json
+from fologic.cli.output import note, say, say_json
+from fologic.dag import named_symbols
 from fologic.sampling import score
 from fologic.syntax import Formula
 
@@ -12,6 +13,8 @@ _LONGEST_SHOWN = 80  # characters
 
 def report_score(sentence: Formula, path: Path, words: bool, as_json: bool) -> None:
     result = score(sentence, path, words=words)
+    if result.has_spaces and " " not in named_symbols(sentence):
+        note("note: spaces were read as symbols; if they separate the symbols, add --words")
     accepts, rejects = result.wrongly(True), result.wrongly(False)
     if as_json:
         lengths = result.by_length().items()

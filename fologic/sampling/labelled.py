@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -17,8 +18,8 @@ _COLUMNS = {
     "label": ["label", "accepted", "target"],
 }
 _LABELS = {
-    **dict.fromkeys(["1", "1.0", "true", "yes", "accept", "accepted"], True),
-    **dict.fromkeys(["0", "0.0", "false", "no", "reject", "rejected"], False),
+    **dict.fromkeys(["1", "true", "yes", "accept", "accepted"], True),
+    **dict.fromkeys(["0", "false", "no", "reject", "rejected"], False),
 }
 
 
@@ -45,9 +46,10 @@ def read_numbered(path: PathLike, *, words: bool = False) -> Iterator[tuple[int,
 
 
 def _read_table(path: Path, words: bool) -> Iterator[tuple[int, Example]]:
+    has_cells = bool({".csv", ".tsv"}.intersection(map(str.lower, path.suffixes)))
     for number, string, label in read_records(path, _COLUMNS):
         if isinstance(string, str):
-            string = string.split() if words else string
+            string = string.split() if words else string.strip() if has_cells else string
         elif not isinstance(string, list) or not set(map(type, string)) <= {str}:
             cause = f"a string is text or a list of text tokens, not {string!r:.40}"
             raise row_error(path, number, cause)
@@ -69,7 +71,11 @@ def _read_flare(path: Path) -> Iterator[tuple[int, Example]]:
 
 
 def _label(value: Any, path: Path, number: int) -> bool:
-    label = _LABELS.get(str(value).strip().lower())
+    text = str(value).strip().lower()
+    if text not in _LABELS:
+        with suppress(ValueError):
+            text = f"{float(text):.17g}"  # 1.0 and 1E+00, as spreadsheets write them
+    label = _LABELS.get(text)
     if label is None:
         raise row_error(path, number, f"a label is 1, 0, true or false, not {value!r:.40}")
     return label

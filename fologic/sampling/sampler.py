@@ -21,7 +21,7 @@ MAX_LENGTH = 1_000_000
 CLASSES = ("rejected", "accepted")
 
 _BLOCK_TOKENS, _BLOCK_ROWS = 1 << 21, 1 << 14
-_FEW_STRINGS = 16  # a length with no more is settled without Z3
+_FEW_STRINGS = 16
 
 
 class Sample(Iterator[Example]):
@@ -66,11 +66,11 @@ class Sample(Iterator[Example]):
         return [n for n in self._lengths if not self._possible[int(label), n]]
 
     def _settle_short_lengths(self) -> None:
-        for length in self._lengths[:4]:
-            if max(2, len(self.symbols)) ** min(length, _FEW_STRINGS) <= _FEW_STRINGS:
-                verdicts = set(
-                    map(self._language.sentence.decide, product(self.symbols, repeat=length))
-                )
+        """One class is always empty at length 0, and that is not worth starting Z3 for."""
+        for length in range(self._lengths.start, min(self._lengths.stop, 4)):
+            if len(self.symbols) ** length <= _FEW_STRINGS:
+                strings = product(self.symbols, repeat=length)
+                verdicts = set(map(self._language.sentence.decide, strings))
                 self._possible[:, length] = False in verdicts, True in verdicts
 
     def _blocks(
@@ -96,17 +96,15 @@ class Sample(Iterator[Example]):
         strings = self._strings(labels, lengths, self._any_length)
         neighbours = np.full(len(labels), None)
         if is_near.any():
-            starts = strings[is_near]
-            lengths = np.fromiter(map(len, starts), int) + self._rng.choice(
-                [-1, 0, 0, 1], len(starts)
-            )
-            lengths = lengths.clip(self._lengths[0], self._lengths[-1])
-            ends = self._strings(1 - labels[is_near], lengths, self._nearest_length)
-            strings[is_near], neighbours[is_near] = crossings(
-                self._language, starts, ends, self._rng
-            )
+            strings[is_near], neighbours[is_near] = self._near(strings[is_near], labels[is_near])
         rows = zip(strings.tolist(), (labels == 1).tolist(), neighbours.tolist(), strict=True)
         return map(tuple.__new__, repeat(Example), rows)  # a third of the constructor's time
+
+    def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
+        shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
+        lengths = np.add(shifts, [*map(len, starts)]).clip(self._lengths[0], self._lengths[-1])
+        ends = self._strings(1 - labels, lengths, self._nearest_length)
+        return crossings(self._language, starts, ends, self._rng)
 
     def _strings(
         self, labels: Array, lengths: Array, choose: Callable[[Array, Array], Array]
@@ -153,9 +151,8 @@ class Sample(Iterator[Example]):
 
     def _nearest_length(self, candidates: Array, lengths: Array) -> Array:
         midpoints = (candidates[1:] + candidates[:-1]) / 2
-        return candidates[
-            midpoints.searchsorted(lengths + self._rng.uniform(-0.1, 0.1, len(lengths)))
-        ]
+        ties_broken = lengths + self._rng.uniform(-0.1, 0.1, len(lengths))
+        return candidates[midpoints.searchsorted(ties_broken)]
 
 
 def _check(sentence: Formula, rows: int, lengths: range, **shares: float) -> None:

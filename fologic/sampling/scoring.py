@@ -20,6 +20,7 @@ class Score:
     cases: Counter[tuple[int, bool, bool]] = field(default_factory=Counter)
     # The shortest rows that the sentence gets wrong, with their numbers.
     mistakes: list[tuple[int, Example]] = field(default_factory=list)
+    has_spaces: bool = False  # among characters, where words may have been meant
 
     @property
     def rows(self) -> int:
@@ -52,6 +53,7 @@ def score(sentence: Formula, path: PathLike, *, words: bool = False) -> Score:
         result.mistakes += [
             row for row, v in zip(block, verdicts, strict=True) if row[1].label != v
         ]
+        result.has_spaces |= any(type(s) is str and " " in s for s in strings)
         result.mistakes.sort(key=lambda row: len(row[1].string))
         del result.mistakes[_MISTAKES_KEPT:]
     if not result.rows:

@@ -11,7 +11,7 @@ ROWS = [("01", True), ("", False), ("001", False)]
 TABLES = {
     "rows.jsonl": "".join(f'{{"string": "{s}", "label": {label:d}}}\n' for s, label in ROWS),
     "tokens.jsonl": "".join(json.dumps({"Tokens": [*s], "Label": v}) + "\r\n\r\n" for s, v in ROWS),
-    "rows.csv": "\ufeffMy strings\nlabel;text\nTRUE;01\nfalse;\n0;001\n\n",
+    "rows.csv": "\ufeffMy strings\nlabel;text\nTRUE;01 \nfalse;\n0E+00;001\n\n",
 }
 
 
@@ -100,3 +100,10 @@ def test_scoring(cli, tmp_path):
     result = cli("eval", "#a > #b", "--score", tmp_path)
     assert result.exit_code == 0 and result.stdout.startswith("accuracy 0.6000: 3 of 5 rows")
     assert cli("eval", "#a > #b", "--score", flare(tmp_path, "", "")).exit_code == 2
+
+
+def test_spaces_between_symbols_are_pointed_out(cli, tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"string": "a a b", "label": 1}')
+    arguments = ["eval", "2#a > #p[true]", "--score", tmp_path / "rows.jsonl"]
+    assert "--words" in cli(*arguments).stderr
+    assert cli(*arguments, "--words").output == "accuracy 1.0000: 1 of 1 rows\n"
