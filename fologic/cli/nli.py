@@ -106,6 +106,8 @@ def negate(
 
     if up_to and not depth:
         raise FologicError("--up-to needs a --depth of at least 1")
+    if output.resolve() == data.resolve() and not split:
+        raise FologicError(f"{output} is the input; choose another output file")
     if output.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".parquet")):
         raise FologicError(f"the output is JSON Lines, so end {output} in .jsonl or .jsonl.gz")
     # Rows form no cycles, and searching half a million of them for some would take longest.

@@ -39,6 +39,8 @@ def load_model(
     name, labels, chosen = os.fspath(name), tuple(labels), pick_device(device)
     if chosen.type == "meta":
         raise FologicError("a model cannot predict on the meta device; use cpu or cuda")
+    if chosen == torch.device("cuda"):
+        chosen = torch.device("cuda", own_gpu())
 
     config = _load(transformers.AutoConfig, name)
     saved = getattr(config, "fologic", {"format": FORMAT})
@@ -59,6 +61,11 @@ def load_model(
     return (TextToTextModel if writes else Model)(
         network.to(chosen), tokenizer, labels, _max_tokens(network), template, bfloat16
     )
+
+
+def own_gpu() -> int:
+    """The GPU that torchrun gave this process, or the first."""
+    return int(os.environ.get("LOCAL_RANK", 0))
 
 
 def _load(kind: Any, name: str, **options: Any) -> Any:

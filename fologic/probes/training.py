@@ -3,18 +3,21 @@
 import hashlib
 import json
 import math
+import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
 from fologic.errors import FologicError
 from fologic.extras import require
 from fologic.files import PathLike, read_text, writing
+from fologic.probes.loading import own_gpu
 from fologic.probes.models import FORMAT, Model, Text
 from fologic.progress import progress
 
@@ -36,7 +39,7 @@ class Settings:
 
 def is_first_process() -> bool:
     """Under torchrun every process trains, and the first one reports."""
-    return not torch.distributed.is_initialized() or torch.distributed.get_rank() == 0
+    return os.environ.get("RANK", "0") == "0"
 
 
 def fine_tune(
@@ -51,7 +54,7 @@ def fine_tune(
     The same call resumes after the last finished epoch, or just reloads a finished run.
     """
     require("accelerate", extra="models")
-    if model.device.index:
+    if model.device.index not in (None, own_gpu()):
         raise FologicError("to choose the GPUs that train, set CUDA_VISIBLE_DEVICES")
     if not train or not dev:
         raise FologicError("training needs rows to train on and rows to validate on")
@@ -118,7 +121,7 @@ class _Trainer(transformers.Trainer):
             data_collator=self._collate,
             train_dataset=_dataset(model, train, model.target),
             eval_dataset=sorted(dev_rows, key=lambda row: len(row["input_ids"])),
-            compute_metrics=lambda out: {"accuracy": (out.predictions == out.label_ids).mean()},
+            compute_metrics=lambda out: {"accuracy": np.mean(out.predictions == out.label_ids)},
             callbacks=[transformers.EarlyStoppingCallback(settings.patience)],
         )
         self.remove_callback(transformers.PrinterCallback)

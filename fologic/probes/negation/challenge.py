@@ -121,8 +121,9 @@ class Pool:
         """The rows under `depth` prefixes, each drawn at random from `prefixes`."""
         if depth > MAX_DEPTH:
             raise LimitError(f"the depth may be at most {MAX_DEPTH:,}")
+        labels: dict[int | None, int] = {label: flipped(label, depth) for label in range(3)}
         if depth == 0:
-            return [Negated(row.premise, row.hypothesis, row.label or 0, 0) for row in rows]
+            return [Negated(row.premise, row.hypothesis, labels[row.label], 0) for row in rows]
         words = [f"{prefix.strip()} " for prefix in prefixes]
         chance = random.Random(seed)
         runs: Iterable[tuple[str, str]] = repeat(_both_cases(words[0] * depth))
@@ -135,7 +136,6 @@ class Pool:
                 rows, self.capitals.after_prefix(rows), runs, strict=False
             )
         ]
-        labels = {label: flipped(label, depth) for label in range(3)}
         fields = zip(
             [row.premise for row in rows], texts, [labels[row.label] for row in rows], repeat(depth)
         )
