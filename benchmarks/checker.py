@@ -147,14 +147,14 @@ def beside(question: Question, name: str, peer: Callable[[], bool | None]) -> Re
     answer = peer()
     theirs = time.perf_counter() - start
     assert answer in (ours(), None), question.name
+    if theirs < 0.5:
+        seconds, theirs = best_times(ours, peer, seconds=0.3)
+    else:
+        [seconds] = best_times(ours, seconds=0.3)
+    work = f"`witness`: {question.name}"
     if answer is None:
-        name += ", with no answer"
-    elif theirs < 0.5:
-        [theirs] = best_times(peer, seconds=0.1)
-    target = None if answer is None else 10 if theirs > 0.1 else 1 / 2
-    return Result(
-        f"`witness`: {question.name}", name, *best_times(ours, seconds=0.1), theirs, target
-    )
+        return Result(work, f"{name}, with no answer", seconds, theirs)
+    return Result(work, name, seconds, theirs, 10 if theirs > 0.1 else 1 / 2)
 
 
 def moduli_families() -> Iterator[Result]:
