@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from fologic.cli.decide import timeout_option
 from fologic.cli.options import PATH, json_option
 from fologic.cli.output import say, say_json, say_table
 from fologic.errors import FologicError, UndecidedError
@@ -24,21 +23,26 @@ from fologic.files import writing
 @click.option("--steps", is_flag=True, help="Also list each step of the proofs for all w.")
 @click.option("--deep", is_flag=True, help="Search and prove at larger w. Takes minutes.")
 @click.option("-o", "--output", type=PATH, help="Write the whole report as a .md or .tex file.")
-@timeout_option
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="The time for each proof; `inf` is no limit.  [default: 60, or 600 with --deep]",
+)
 @json_option
 def prove_command(
     lemmas: tuple[int, ...],
     steps: bool,
     deep: bool,
     output: Path | None,
-    timeout: float,
+    timeout: float | None,
     as_json: bool,
 ) -> None:
     """Check the proof of Theorem 1, lemma by lemma.
 
     There are three readings: as printed, with position-like counts read as integers, and repaired.
     A failure comes with a smallest counterexample. The exit status is 0 if the repaired reading
-    holds, and 3 if a proof is undecided. The time limit is for each proof.
+    holds, and 3 if a proof is undecided.
 
     \b
     Example:

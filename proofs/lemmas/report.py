@@ -19,9 +19,11 @@ class Depth(NamedTuple):
     searched: int  # the largest w
     equal: tuple[int, ...]  # the widths of the Z3 proofs over all strings
     flips: tuple[int, ...]
+    timeout: float
 
 
-QUICK, DEEP = Depth(4, (4, 5), (16,)), Depth(6, (4, 5, 6, 7), (16, 20, 24))
+QUICK = Depth(4, (4, 5), (16,), TIMEOUT)
+DEEP = Depth(6, (4, 5, 6, 7), (16, 20, 24), 10 * TIMEOUT)
 
 # The proofs of these use no equation in which the readings differ.
 IN_EVERY_READING = ("Lemma 1", "Lemma 2")
@@ -71,11 +73,11 @@ class Report:
 
 
 def prove(
-    *, lemmas: Collection[int] = (), deep: bool = False, timeout: float | None = TIMEOUT
+    *, lemmas: Collection[int] = (), deep: bool = False, timeout: float | None = None
 ) -> Report:
     """Check everything, or only `lemmas` and the proofs that they rest on.
 
-    `timeout` is the most seconds that Z3 may spend on one proof.
+    `timeout` is the most seconds that Z3 may spend on one proof: by default 60, or 600 if `deep`.
     """
     if unknown := set(lemmas) - set(range(1, 9)):
         raise FologicError(f"the lemmas are numbered from 1 to 8, so there is no {unknown.pop()!r}")
@@ -84,7 +86,8 @@ def prove(
     obligations = [o for o in [*counting.step, *spans.step] if o.claim in _up_to(claims[-1])]
     if not lemmas:
         obligations += [*identities.step, *_bounded(depth)]
-    proofs = _each("proofs", [partial(_proof, o, timeout) for o in obligations])
+    seconds = depth.timeout if timeout is None else timeout
+    proofs = _each("proofs", [partial(_proof, o, seconds) for o in obligations])
     verdicts = [partial(_verdict, c, r, proofs, depth.searched) for c in claims for r in READINGS]
     repairs = [partial(_repair, slip, depth.searched) for slip in SLIPS if "Lemma 8" in claims]
     return Report(_each("lemmas", verdicts), _each("repairs", repairs), proofs)
@@ -109,7 +112,7 @@ def _bounded(depth: Depth) -> Iterator[Obligation]:
         yield from (make(w, padded=padded) for w in widths for padded in (True, False))
 
 
-def _proof(obligation: Obligation, timeout: float | None) -> Proof:
+def _proof(obligation: Obligation, timeout: float) -> Proof:
     claim, statement, twin, _ = obligation
     return Proof(claim, statement, obligation.status(timeout), twin)
 

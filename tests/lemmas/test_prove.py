@@ -1,4 +1,5 @@
 import json
+import math
 import re
 
 import pytest
@@ -15,7 +16,7 @@ from fologic.syntax import FALSE
 
 
 def test_the_whole_report():
-    report = prove(timeout=None)
+    report = prove(timeout=math.inf)
     assert report.holds is True
     for claim, reading, verdict, evidence in report.verdicts:
         sound = reading == "repaired" or claim in ("Lemma 1", "Lemma 2")
