@@ -187,7 +187,7 @@ def strings() -> Iterator[Result]:
             "20,000 of 0 to 200, 26 letters",
             "abcdefghijklmnopqrstuvwxyz",
             _rng.integers(201, size=20_000),
-            1,
+            2,
         ),
     ):
         rows, (a, b) = texts(lengths, alphabet), alphabet[:2]

@@ -38,7 +38,7 @@ def snli_like(size: int) -> list[Row]:
 
 
 def plain_numpy(tokens, lengths, *, w, prefixes, separator, table):
-    """f, the column counts, the run, the deletion, T and the flip, each as it first comes to mind."""
+    """f, the column counts, the run, the deletion, T and the flip, each written plainly."""
     omega, batch, index = len(table) - 1, np.arange(len(tokens)), np.arange(w)
     first = np.full((len(tokens), w), omega, np.int32)
     first[:, : tokens.shape[1]] = tokens

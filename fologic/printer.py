@@ -156,7 +156,7 @@ class Printer:
                 return _text(Level.ATOM, self.sign("#"), self.symbol(weights.entries[0][0]))
             if str(table).startswith(self.sign("{")):
                 return _text(Level.ATOM, self.sign("#"), table)
-        weighted = [] if weights is ONES else [" : ", table]
+        weighted: list[Text | str] = [] if weights is ONES else [" : ", table]
         return _text(
             Level.ATOM, self.sign("#"), self.name(count.position), "[", body, *weighted, "]"
         )
@@ -164,13 +164,16 @@ class Printer:
     def _sum(self, total: syntax.Sum, children: list[Text]) -> Text:
         parts: list[Text | str] = []
         for (coefficient, _), child in zip(total.terms, children, strict=True):
-            factor = "" if abs(coefficient) == 1 else self.number(abs(coefficient))
+            factor = "" if abs(coefficient) == 1 else self.number(max(coefficient, -coefficient))
             summand = _within(Level.ATOM, child)
             if factor and summand.size > 1 and str(summand.parts[0])[:1].isalpha():
                 factor += self.sign("*")  # 2e3 would read as an exponent
             parts += [" - " if coefficient < 0 else " + ", factor, summand]
         if total.constant or not parts:
-            parts += [" - " if total.constant < 0 else " + ", self.number(abs(total.constant))]
+            parts += [
+                " - " if total.constant < 0 else " + ",
+                self.number(max(total.constant, -total.constant)),
+            ]
         return _text(Level.SUM, "-" if parts[0] == " - " else "", *parts[1:])
 
 

@@ -95,8 +95,11 @@ class _Model:
                 return (values[position] - residue) % modulus == 0
             case syntax.Iff(left, right):
                 return (yield self.value, left, values) == (yield self.value, right, values)
-            case syntax.Compare(relation, left, right):
-                sides = (yield self.value, left, values), (yield self.value, right, values)
+            case syntax.Compare(relation):
+                sides = (
+                    (yield self.value, node.left, values),
+                    (yield self.value, node.right, values),
+                )
                 return _RELATIONS[relation](*sides)
             case syntax.IfThenElse(condition, then, otherwise):
                 chosen = then if (yield self.value, condition, values) else otherwise

@@ -70,7 +70,9 @@ def _replace(root: N, name: str, value: Term, taken: set[str]) -> N:
         if isinstance(node, Symbol | Mod):
             if not isinstance(value, Variable):
                 raise FologicError(f"{name} is a position, so only a variable can take its place")
-            return type(node)(*node.payload[:-1], value.name)
+            if isinstance(node, Symbol):
+                return Symbol(node.symbols, value.name)
+            return Mod(node.residue, node.modulus, value.name)
         return value if isinstance(node, Variable) else node.rebuilt(children)
 
     if any(_bound(node) for node in walk([root], is_open)):

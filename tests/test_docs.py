@@ -75,5 +75,7 @@ def commands(group, path=()):
 def test_every_command_has_an_example_and_is_in_the_manual(cli):
     manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     for command in commands(main):
-        assert f"fologic {command}" in cli(*command.split(), "--help").stdout.partition("Example")[2]
+        assert (
+            f"fologic {command}" in cli(*command.split(), "--help").stdout.partition("Example")[2]
+        )
         assert f"`{command}" in manual, command

@@ -58,7 +58,7 @@ def triangle(rows: int, first: Tensor, *, omega: int) -> Tensor:
 
 
 def grid(first: Tensor, floor: Tensor) -> Tensor:
-    """f(σ) as [batch, rows, w]. Ω is the largest index, so a maximum with the triangle writes it."""
+    """f(σ) as [batch, rows, w]. Ω is the largest index, so a maximum with `floor` writes it."""
     return torch.maximum(first[:, None, :], floor)
 
 

@@ -55,7 +55,7 @@ class ScalingSentence:
         """T on the string without its run, flipped if the run is odd."""
         self.construction.check_symbols(named_symbols(*classifier))
         circuits = to_circuits(classifier)
-        stripped: dict[Node, Term] = dict(self.stripped_counts(counts_of(circuits)))
+        stripped = self.stripped_counts(counts_of(circuits))
         gates = fold(
             circuits,
             lambda node, children: node.rebuilt([stripped.get(c, c) for c in children]),

@@ -67,7 +67,7 @@ class _Commands(click.Group):
 def _discard_output() -> None:
     """Keep Python from failing again when it flushes standard output at exit."""
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _fail(message: str, status: int) -> None:

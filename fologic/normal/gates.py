@@ -51,7 +51,7 @@ class Gates:
         self._left -= steps
         if self._left < 0:
             raise LimitError(
-                f"the normal form is too large: it takes more than {self._budget:,} steps to build. "
+                f"the normal form is too large: it takes over {self._budget:,} steps to build. "
                 "Nested quantifiers over counts multiply its size"
             )
 
@@ -130,11 +130,11 @@ class Gates:
         if not terms:
             return TRUE if constant > 0 else FALSE
         if any(atom.counts for atom in terms):
-            unit = abs(_content([*terms.values(), constant]))
+            unit = _size(_content([*terms.values(), constant]))
             return syntax.Compare(">", _divided((terms, constant), unit), ZERO)
         # The terms are integers, so the constant can be rounded, and -t > c is ¬(t + c + 1 > 0).
         unit = _content(terms.values())
-        ceiling = -(-constant // abs(unit))
+        ceiling = -(-constant // _size(unit))
         shift = ceiling if unit > 0 else 1 - ceiling
         atom = syntax.Compare(">", _divided((terms, shift * unit), unit), ZERO)
         return atom if unit > 0 else Not(atom)
@@ -211,6 +211,10 @@ def _content(numbers: Iterable[Rational]) -> Rational:
     whole, parts = gcd(*(n.numerator for n in nonzero)), lcm(*(n.denominator for n in nonzero))
     unit = whole if parts == 1 else Fraction(whole, parts)
     return -unit if nonzero and nonzero[0] < 0 else unit
+
+
+def _size(number: Rational) -> Rational:
+    return max(number, -number)
 
 
 def _divided(linear: Linear, unit: Rational) -> Term:

@@ -54,7 +54,9 @@ def test_kernels_and_sentence_follow_the_specification(seed, device):
 def test_the_sentence_holds_of_f_as_text(padded):
     classifier = Classifier.parse("""
         let score := #{a: 5, b: -3, c: 2, *: -1} + 7#p[MOD^1_3(p) and Q_c(p)];
-        let entailment := score > 2; let neutral := -2 <= score <= 2; let contradiction := score < -2;
+        let entailment := score > 2;
+        let neutral := -2 <= score <= 2;
+        let contradiction := score < -2;
     """)
     sentence = negation_sentence(classifier, Construction(["ab"], 5, "s", padded))
     assert Classifier.parse(str(sentence)) == sentence
