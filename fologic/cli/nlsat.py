@@ -321,7 +321,16 @@ def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **opt
         [g["fragment"], g["sampling"], g["variables"] or "-", *_scores(g), remark[g["larger"]]]
         for g in report["groups"]
     ]
-    header = ["fragment", "sampling", "variables", "rows", "too long", "accuracy (95%)", ""]
+    header = [
+        "fragment",
+        "sampling",
+        "variables",
+        "rows",
+        "too long",
+        "majority",
+        "accuracy (95%)",
+        "",
+    ]
     say_table(header, [*rows, ["all", "", "", *_scores(report), ""]])
     _say_too_long(report)
 
@@ -329,8 +338,10 @@ def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **opt
 def _scores(group: dict[str, Any]) -> list[object]:
     from fologic.probes.accuracy import Accuracy
 
-    accuracy = Accuracy(group["correct"], group["rows"]) if group["rows"] else "-"
-    return [group["rows"], group["too_long"], str(accuracy)]
+    if not group["rows"]:
+        return [0, group["too_long"], "-", "-"]
+    accuracy = Accuracy(group["correct"], group["rows"])
+    return [group["rows"], group["too_long"], group["majority"], str(accuracy)]
 
 
 def _say_too_long(report: dict[str, Any]) -> None:

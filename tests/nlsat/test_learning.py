@@ -52,7 +52,7 @@ def test_a_model_learns_what_is_easy_and_is_scored_by_size(cli, tmp_path, device
         ("hard", 4, False, 2),
         ("hard", 10, True, 2 if kind == "t5" else 0),
     ]
-    assert groups[0]["accuracy"] > 0.75
+    assert groups[0]["accuracy"] > 0.75 and groups[0]["majority"] == 0.5
     assert ("2 rows are too long" in cli(*command, "--rows", 2).stdout) == (kind == "roberta")
 
 

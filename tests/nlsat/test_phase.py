@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fologic.probes.nlsat import Shape, critical_ratio, phase_curve
+from fologic.probes.nlsat import Recipe, Shape, critical_ratio, phase_curve
 
 
 @pytest.mark.parametrize("shape", [Shape("rcl", 21), Shape("grl", 10, pairs=0.5)], ids=str)
@@ -14,7 +14,9 @@ def test_half_are_satisfiable_at_the_critical_ratio(shape):
     assert middle["mean_conflicts"] > low["mean_conflicts"]
 
 
-def test_command(cli, tmp_path):
+def test_command(cli, tmp_path, monkeypatch):
+    # Measuring the ratio of all 17 sizes in the slides would take most of the time.
+    monkeypatch.setattr(Recipe, "centre", lambda recipe, shape: 4.5)
     options = ["nlsat", "phase", "--variables", "5,8", "--samples", 3]
     report = json.loads(cli(*options, "--slides", 4, "--plot", tmp_path / "a.png", "--json").stdout)
     assert [curve["variables"] for curve in report["curves"]] == [5, 8]

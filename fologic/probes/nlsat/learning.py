@@ -1,6 +1,6 @@
 """Fine-tuning a pretrained model on problems, and its accuracy by size and sampling."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 from typing import Any
@@ -77,12 +77,15 @@ def probe(
     def score(group: list[Labelled]) -> dict[str, Any]:
         read = [row for row in group if row.text in predicted]
         accuracy = Accuracy.of((predicted[row.text] for row in read), (row.label for row in read))
+        labels = Counter(row.label for row in read)
         return {
             "rows": len(read),
             "correct": accuracy.correct,
             "too_long": len(group) - len(read),
             "accuracy": accuracy.value if read else None,
             "interval": accuracy.interval if read else None,
+            # Leaving out long rows can tip the balance, so chance is not always one half.
+            "majority": max(labels.values()) / len(read) if read else None,
         }
 
     trained = getattr(loaded.network.config, "nlsat_variables", [])
