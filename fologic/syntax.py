@@ -7,7 +7,7 @@ at construction. Passes use `fologic.dag`, never recursion, since formulas nest 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self, TypeVar, dataclass_transform
@@ -73,11 +73,6 @@ class Node(metaclass=_Interned):
     @property
     def free(self) -> frozenset[str]:
         return self.positions | self.counts
-
-    @property
-    def payload(self) -> tuple[Any, ...]:
-        """The arguments that build this node."""
-        return tuple(getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
 
     def rebuilt(self, children: Sequence[Any]) -> Node:
         """This node over other children."""

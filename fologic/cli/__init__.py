@@ -1,6 +1,7 @@
 """The `fologic` command. A subcommand's module is imported only when it is needed."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -43,6 +44,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         # Left to click, each of these would exit 1, which means "the property does not hold".
         showing = progress.shown.set(True)
+        # A job that a scheduler ends should clear its scratch files too.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
         try:
             try:
                 super().invoke(ctx)
