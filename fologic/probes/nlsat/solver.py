@@ -30,11 +30,12 @@ class Solver:
 
     def __init__(self, *, timeout: float = 60) -> None:
         self.timeout = Deadline(timeout).seconds
+        self._last: tuple[list[Clause], int, int] = [], 0, 1
 
     def solve(self, clauses: Sequence[Clause], variables: int) -> Solution:
         if variables > _TABLE_VARIABLES:
             return self.search(clauses, variables)
-        if not (models := _models(clauses, variables)):
+        if not (models := self._models(clauses, variables)):
             return Solution(None)
         row = models.bit_length() - 1
         return Solution([v if row >> (v - 1) & 1 else -v for v in range(1, variables + 1)])
@@ -45,7 +46,7 @@ class Solver:
         """For each literal in turn, whether it follows from the clauses."""
         if variables > _TABLE_VARIABLES:
             return (self.search([*clauses, (-v,)], variables).model is None for v in literals)
-        models, column = _models(clauses, variables), _columns(variables)
+        models, column = self._models(clauses, variables), _columns(variables)
         return (not models & column((-v,)) for v in literals)
 
     def search(self, clauses: Sequence[Clause], variables: int) -> Solution:
@@ -75,6 +76,13 @@ class Solver:
         true = set(map(int, re.findall(r"k!(\d+) \(\) Bool\s+true", solver.model().sexpr())))
         return Solution([v if v in true else -v for v in range(1, variables + 1)], effort)
 
+    def _models(self, clauses: Sequence[Clause], variables: int) -> int:
+        """The rows of the truth table that are models. Queries follow a solve, so it is kept."""
+        if self._last[:2] != (clauses, variables):
+            models = reduce(and_, map(_columns(variables), clauses), (1 << 2**variables) - 1)
+            self._last = [*clauses], variables, models
+        return self._last[2]
+
     @cached_property
     def _context(self) -> Any:
         import z3
@@ -88,14 +96,12 @@ def solver_name() -> str:
     return f"Z3 {z3.get_version_string()}"
 
 
-def _models(clauses: Sequence[Clause], variables: int) -> int:
-    """A truth table's column is one integer, so each operation covers every assignment."""
-    return reduce(and_, map(_columns(variables), clauses), (1 << 2**variables) - 1)
-
-
 @cache
 def _columns(variables: int) -> Callable[[Clause], int]:
-    """Bit r of a clause's column is its value in row r, where variable v is bit v - 1 of r."""
+    """A truth table's column is one integer, so each operation covers every assignment.
+
+    Bit r of a clause's column is its value in row r, where variable v is bit v - 1 of r.
+    """
     ones = (1 << 2**variables) - 1
     literals = {}
     for v in range(1, variables + 1):
