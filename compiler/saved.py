@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from shutil import copymode
 from typing import Any, TypeVar
 
 import torch
@@ -31,6 +32,7 @@ def save_model(
         save_file(tensors, scratch / WEIGHTS)
         described["sha256"] = _digest(scratch, described)
         (scratch / CONFIG).write_text(json.dumps(described, indent=1) + "\n", encoding="utf-8")
+        copymode(scratch / CONFIG, scratch / WEIGHTS)  # safetensors ignores the umask
 
 
 def load_model(

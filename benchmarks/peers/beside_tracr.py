@@ -52,6 +52,7 @@ def _beside(python, language, length):
     def build():
         return to_transformer(fologic.parse(text), alphabet, max_length=length, device="cpu")
 
+    @torch.inference_mode()
     def forward(size):
         return torch.cat([model(batch) for batch in tokens.split(size)])
 

@@ -171,7 +171,7 @@ class SentenceEngine(NegationAware):
 class TransformerEngine(SentenceEngine):
     """The sentence of T′, as the weights of a stock encoder.
 
-    The stock forward pass costs over a hundred times as much as the linear-time path, so it
+    The stock forward pass runs every layer at every position, and not at CLS alone, so it
     decides only an evenly spaced share of each batch. Both paths check their input.
     """
 

@@ -102,4 +102,4 @@ def _draw(axes: Any, snapshot: Snapshot, columns: int) -> None:
 
 def _shortened(text: str, most: int) -> str:
     text = text if text.isprintable() else repr(text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

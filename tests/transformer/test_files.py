@@ -29,6 +29,7 @@ def folder(tmp_path):
 def test_a_saved_model_is_the_same(tmp_path, device):
     model = to_transformer(CLASSIFIER, max_length=8, device=device)
     model.save(tmp_path)
+    assert len({path.stat().st_mode for path in tmp_path.iterdir()}) == 1
     loaded = Transformer.load(tmp_path, device=device)
     assert (loaded.summary(), loaded.channels) == (model.summary(), model.channels)
     assert torch.equal(loaded.logits([*STRINGS, "xyz"]), model.logits([*STRINGS, "xyz"]))

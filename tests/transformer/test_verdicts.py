@@ -7,6 +7,8 @@ from torch import nn
 import fologic
 from fologic import Classifier, FologicError, LimitError, parse, reference
 from fologic.compiler import to_transformer
+from fologic.compiler.fixed_point import extract
+from tests.fixed_point.oracle import random_model
 from tests.generators import all_strings, random_sentence, random_string
 from tests.known import DECISIONS, EXAMPLES, RANDOM
 from tests.transformer.margins import assert_labels, assert_logits
@@ -181,3 +183,13 @@ def test_compiling_leaves_the_random_state_alone():
     state = torch.get_rng_state()
     to_transformer(parse("#a > #b"), "ab", max_length=8)
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_a_two_layer_fixed_point_encoder_comes_back_as_a_stock_one():
+    strings = all_strings("ab", 6) + ["a" * n + "b" * (64 - n) for n in range(65)]
+    models = (random_model(seed, layers=2, width=4, heads=1, hidden=4) for seed in range(100))
+    source = next(model for model in models if 0.1 < model.accepts(strings).float().mean() < 0.9)
+    model = to_transformer(extract(source), "ab", max_length=64)
+    assert_logits(
+        model, model.logits(strings), [*map(len, strings)], source.accepts(strings).tolist()
+    )
