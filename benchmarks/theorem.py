@@ -17,6 +17,7 @@ import torch
 
 from benchmarks.harness import Result, best_times, main
 from fologic import Classifier, count
+from fologic.compiler import Alphabet
 from fologic.compiler.negation import Construction, KernelEngine
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.records import Row, read_rows
@@ -25,6 +26,7 @@ from fologic.proofs.negated_rows import NegatedRows
 
 PREFIXES = [tokenize(prefix) for prefix in DEFAULT_PREFIXES]
 DEPTH = 8
+BATCH = 3000
 
 
 def snli_like(size: int) -> list[Row]:
@@ -69,8 +71,12 @@ def kernels(given: list[Row], name: str, targeted: bool) -> Iterator[Result]:
     table[-1] = 0
     e, n, c = (count(dict(zip(words, column, strict=False))) for column in table.T.tolist())
     classifier = Classifier((e >= n) & (e >= c), (n > e) & (n >= c), (c > e) & (c > n))
-    blocks = rows.blocks(np.ones(len(rows.corpus), bool), 1 << 17)
-    batches = [batch for block in blocks for batch in rows.batches(block, torch.device("cpu"))]
+    negated = [
+        rows.tokens(row, depth) for row in range(len(rows.corpus)) for depth in range(DEPTH + 1)
+    ]
+    negated.sort(key=len)
+    encode = Alphabet(words).encode
+    batches = [encode(negated[start : start + BATCH]) for start in range(0, len(negated), BATCH)]
     prefixes = [[*map(words.index, prefix)] for prefix in PREFIXES]
     setting = {"w": w, "prefixes": prefixes, "separator": words.index(SEPARATOR), "table": table}
 
@@ -92,7 +98,13 @@ def kernels(given: list[Row], name: str, targeted: bool) -> Iterator[Result]:
     with_f, without_f, plain = best_times(job(True), job(False), baseline, seconds=2)
     work = f"{name}, depths 0 to {DEPTH}, w = {w}"
     yield Result(f"T′ with f: {work}", "batched NumPy", with_f, plain, 2 if targeted else None)
-    yield Result(f"T′ without f: {work}", "T′ with f", without_f, with_f, 10 if targeted else None)
+    for baseline_name, seconds, target in (
+        ("batched NumPy, with f", plain, 20),
+        ("T′ with f", with_f, 10),
+    ):
+        yield Result(
+            f"T′ without f: {work}", baseline_name, without_f, seconds, target if targeted else None
+        )
 
 
 def command_line() -> Iterator[Result]:

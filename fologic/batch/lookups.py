@@ -105,6 +105,10 @@ class Group:
             narrow = np.min_scalar_type(len(self.vocabulary))
             # All ones is clipped to a table's last entry, the one for padding.
             tokens = tokens.astype(narrow) | -tile.outside(layout.columns).astype(narrow)
+        if len(self.tables) == 1 and (symbol := only_symbol(self.tables[0])) is not None:
+            found = tokens == self.vocabulary.indices[symbol]  # quicker than looking each one up
+            totals[0] += np.einsum("bdr->rb", found.view(np.uint8), dtype=np.int32)
+            return
         indices = tokens.astype(np.intp, copy=False)
         first = 0
         for lane in self.lanes(layout.depth):

@@ -91,7 +91,10 @@ class Vocabulary:
     def of_text(self, text: str) -> Array:
         """The index of each character, which is `other` for one that is not listed."""
         if text.isascii() and self.other < 2**8:
-            return np.frombuffer(text.encode().translate(self._by_byte), np.uint8)
+            if self._first_code is None:
+                return np.frombuffer(text.encode().translate(self._by_byte), np.uint8)
+            shifted = np.frombuffer(text.encode(), np.uint8) - self._first_code
+            return shifted.clip(0, self.other) if shifted.max(initial=0) > self.other else shifted
         indices = np.empty(len(text), self.dtype)
         for start in range(0, len(text), _CHARACTERS_A_STEP):
             step = slice(start, start + _CHARACTERS_A_STEP)
@@ -104,6 +107,13 @@ class Vocabulary:
         table = np.full(max([255, *codes]) + 2, self.other, self.dtype)
         table[list(codes)] = list(codes.values())
         return table
+
+    @cached_property
+    def _first_code(self) -> np.uint8 | None:
+        """If the symbols have consecutive codes, as "abcd" does, a subtraction translates text."""
+        first = self._by_byte.find(0)
+        consecutive = 0 <= first and self._by_byte.startswith(bytes(range(self.other)), first)
+        return np.uint8(first) if consecutive else None
 
     @cached_property
     def _by_byte(self) -> bytes:
