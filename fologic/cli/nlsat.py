@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from fologic.cli import nlsat_reports as reports
 from fologic.cli.decide import timeout_option
 from fologic.cli.model_options import (
     bfloat16_option,
@@ -17,12 +18,10 @@ from fologic.cli.model_options import (
     training_options,
 )
 from fologic.cli.options import PATH, device_option, json_option, plot_option, seed_option
-from fologic.cli.output import note, say, say_json, say_table
 from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
 _SHARE = click.FloatRange(0, 1)
-_FAULTS_SHOWN = 20
 
 
 def _list_of(kind: type) -> Callable[[click.Context, click.Parameter, str | None], list[Any]]:
@@ -107,19 +106,7 @@ def generate(
     from fologic.probes.nlsat import Recipe, write_data_set
 
     report = write_data_set(Recipe(**options), rows, output, split=split, seed=seed)
-    if as_json:
-        return say_json(report)
-    kind = "critical" if options["ratio"] is None else "given"
-    for size in report["ratios"]:
-        say(f"{size['variables']} variables: the {kind} ratio is {size['ratio']:.2f}")
-    for file in report["files"]:
-        say(f"{file['path']}: {_tally(file['answers'])}")
-
-
-def _tally(answers: dict[str, int]) -> str:
-    if (rows := sum(answers.values())) == 1:
-        return next(iter(answers))
-    return f"{rows:,} rows ({', '.join(f'{n:,} {a}' for a, n in sorted(answers.items()))})"
+    reports.generate(report, options["ratio"] is None, as_json)
 
 
 @nlsat_command.command()
@@ -149,30 +136,8 @@ def check(files: list[Path], render: str | None, seed: int, as_json: bool, **opt
     if render and len(files) > 1:
         raise FologicError("--render takes one DIMACS file")
     english = "\n".join(nlsat.render_dimacs(files[0], render, seed=seed)) if render else None
-    tell = note if english else say  # the English alone goes to standard output
-    if english and not as_json:
-        say(english)
-    reports = []
-    for path in files:
-        reports.append(report := nlsat.check_file(path, **options))
-        if not as_json:
-            for fault in report["faults"][:_FAULTS_SHOWN]:
-                tell(f"{path}, row {fault['row']}: {fault['cause']}")
-            tell(f"{path}: {_tally(report['answers'])}; {_agreement(report)}")
-    holds = not any(report["wrong"] for report in reports)
-    if as_json:
-        say_json({"holds": holds, "files": reports} | ({"english": english} if english else {}))
-    sys.exit(0 if holds else 1)
-
-
-def _agreement(report: dict[str, Any]) -> str:
-    if report["wrong"]:
-        return f"{report['wrong']:,} wrong"
-    if not report["unlabelled"]:
-        return "as stated"
-    if report["unlabelled"] == report["rows"]:
-        return "no answer is stated"
-    return f"as stated, but {report['unlabelled']:,} state no answer"
+    checked = (nlsat.check_file(path, **options) for path in files)
+    sys.exit(0 if reports.check(checked, english, as_json) else 1)
 
 
 @nlsat_command.command()
@@ -207,35 +172,14 @@ def phase(
       fologic nlsat phase --variables 5,12,50 --plot phase.png
     """
     from fologic.probes.nlsat import Shape, phase_curve
-    from fologic.probes.nlsat.phase import EFFORT, compare_with_slides, plot_phase
-    from fologic.probes.nlsat.solver import solver_name
+    from fologic.probes.nlsat.phase import compare_with_slides, plot_phase
 
     shapes = [Shape(fragment, size, literals, pairs or 0, units or 0) for size in variables]
     curves = [phase_curve(shape, **options) for shape in shapes]
     comparison = compare_with_slides(rows=slides, seed=options["seed"]) if slides else []
     if plot:
         plot_phase(curves, plot)
-    if as_json:
-        return say_json({"solver": solver_name(), "curves": curves, "slides": comparison})
-
-    def effort(figures: dict[str, float] | None) -> list[str]:
-        cells = [f"{figures[name]:.1f}" for name in EFFORT] if figures else ["-"] * 4
-        return [" / ".join(cells[:2]), " / ".join(cells[2:])]
-
-    for curve in curves:
-        say(f"{curve['variables']} variables: the critical ratio is {curve['critical_ratio']:.2f}")
-        rows = [[point["ratio"], point["satisfiable"], *effort(point)] for point in curve["points"]]
-        say_table(["ratio", "satisfiable", "conflicts", "decisions"], rows)
-        say()
-    if comparison:
-        rows = [
-            [row["data"], *effort(row["ours"]), *effort(row["published"])] for row in comparison
-        ]
-        say_table(
-            ["data", "conflicts", "decisions", "slides' conflicts", "slides' decisions"], rows
-        )
-        say()
-    say(f"Conflicts and decisions are the mean / median of {solver_name()}.")
+    reports.phase(curves, comparison, as_json)
 
 
 @nlsat_command.command()
@@ -251,12 +195,7 @@ def shortcuts(data: Path, seed: int, as_json: bool) -> None:
     """
     from fologic.probes.nlsat.shortcuts import measure_shortcuts
 
-    scores = measure_shortcuts(data, seed=seed)
-    if as_json:
-        report = {name: {"accuracy": s.value, "interval": s.interval} for name, s in scores.items()}
-        return say_json({"rows": scores["majority"].total, **report})
-    rows = [[name.replace("_", " "), s.total, str(s)] for name, s in scores.items()]
-    say_table(["guess", "held-out rows", "accuracy (95%)"], rows)
+    reports.shortcuts(measure_shortcuts(data, seed=seed), as_json)
 
 
 @nlsat_command.command()
@@ -283,13 +222,8 @@ def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -
     report = learning.train(data, model, output, **options)
     from fologic.probes.training import is_first_process
 
-    if not is_first_process():
-        return
-    if as_json:
-        return say_json(report)
-    say_table(["epoch", "loss", "dev accuracy"], [[*row.values()] for row in report["epochs"]])
-    say(f"{output}: the best epoch, trained on {report['rows']:,} rows")
-    _say_too_long(report)
+    if is_first_process():
+        reports.train(report, as_json)
 
 
 @nlsat_command.command()
@@ -314,36 +248,4 @@ def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **opt
     report = learning.probe(files, model, **options)
     if plot:
         learning.plot_accuracy(report, plot)
-    if as_json:
-        return say_json(report)
-    remark = {True: "larger than in training", False: "", None: ""}
-    rows = [
-        [g["fragment"], g["sampling"], g["variables"] or "-", *_scores(g), remark[g["larger"]]]
-        for g in report["groups"]
-    ]
-    header = [
-        "fragment",
-        "sampling",
-        "variables",
-        "rows",
-        "too long",
-        "majority",
-        "accuracy (95%)",
-        "",
-    ]
-    say_table(header, [*rows, ["all", "", "", *_scores(report), ""]])
-    _say_too_long(report)
-
-
-def _scores(group: dict[str, Any]) -> list[object]:
-    from fologic.probes.accuracy import Accuracy
-
-    if not group["rows"]:
-        return [0, group["too_long"], "-", "-"]
-    accuracy = Accuracy(group["correct"], group["rows"])
-    return [group["rows"], group["too_long"], group["majority"], str(accuracy)]
-
-
-def _say_too_long(report: dict[str, Any]) -> None:
-    if report["too_long"]:
-        say(f"{report['too_long']:,} rows are too long for the model, and were left out.")
+    reports.probe(report, as_json)
