@@ -11,7 +11,7 @@ from fologic.plots import figure
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
 from fologic.probes.models import Model
-from fologic.probes.nlsat.records import Labelled, hold_out, read_labelled
+from fologic.probes.nlsat.labelled import Labelled, hold_out, read_labelled
 from fologic.probes.scoring import predict_resumably
 
 

@@ -8,7 +8,7 @@ from fologic.nli.bag_of_words import fit
 from fologic.nli.corpus import Corpus, Integers
 from fologic.nli.tokens import tokenize
 from fologic.probes.accuracy import Accuracy
-from fologic.probes.nlsat.records import hold_out, read_labelled
+from fologic.probes.nlsat.labelled import hold_out, read_labelled
 
 _LENGTH_BINS = 40
 _BLOCK_ROWS = 1024

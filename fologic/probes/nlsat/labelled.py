@@ -1,0 +1,54 @@
+"""Problems as a learner sees them: a text, the index of its answer, and its kind and size."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+from fologic.errors import FologicError
+from fologic.files import PathLike
+from fologic.nli.tables import row_error
+from fologic.probes.nlsat.parser import parse_english
+from fologic.probes.nlsat.records import read_examples
+from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
+
+
+class Labelled(NamedTuple):
+    """What a model needs of a row, and what its accuracy is broken down by."""
+
+    text: str
+    label: int  # an index into the file's answers
+    fragment: str
+    sampling: str
+    variables: int  # 0 if it is not stated and the text is outside the fragments
+
+
+def read_labelled(path: PathLike) -> tuple[Sequence[str], list[Labelled]]:
+    """The answers that the file's problems can have, and its rows."""
+    answers: Sequence[str] = ()
+    rows = []
+    for number, text, answer, meta, _ in read_examples(path):
+        answers = answers or (SATISFIABILITY if answer in SATISFIABILITY else TRUTH)
+        if answer is None:
+            raise row_error(path, number, "it has no answer")
+        if answer not in answers:
+            raise row_error(path, number, "rows with and without a query are mixed")
+        fragment, sampling = str(meta.get("fragment", "-")), str(meta.get("sampling", "-"))
+        rows.append(Labelled(text, answers.index(answer), fragment, sampling, _size(text, meta)))
+    return answers, rows
+
+
+def _size(text: str, meta: dict[str, Any]) -> int:
+    if type(meta.get("variables")) is int:
+        return meta["variables"]
+    try:
+        return len(parse_english(text).atoms)
+    except FologicError:
+        return 0
+
+
+def hold_out(rows: list[Labelled], share: float, *, seed: int) -> list[list[Labelled]]:
+    """The rows in two parts, of which the second is a random `share`."""
+    if not (held := round(share * len(rows))):
+        raise FologicError(f"{len(rows)} rows are too few to hold out {share:.0%} of them")
+    shuffled = Random(seed).sample(rows, len(rows))
+    return [shuffled[held:], shuffled[:held]]
