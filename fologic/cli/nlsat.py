@@ -162,6 +162,8 @@ def phase(
     units: float | None,
     slides: int,
     plot: Path | None,
+    timeout: float,
+    seed: int,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -175,8 +177,8 @@ def phase(
     from fologic.probes.nlsat.phase import compare_with_slides, plot_phase
 
     shapes = [Shape(fragment, size, literals, pairs or 0, units or 0) for size in variables]
-    curves = [phase_curve(shape, **options) for shape in shapes]
-    comparison = compare_with_slides(rows=slides, seed=options["seed"]) if slides else []
+    curves = [phase_curve(shape, seed=seed, timeout=timeout, **options) for shape in shapes]
+    comparison = compare_with_slides(rows=slides, seed=seed, timeout=timeout) if slides else []
     if plot:
         plot_phase(curves, plot)
     reports.phase(curves, comparison, as_json)

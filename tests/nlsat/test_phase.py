@@ -16,10 +16,12 @@ def test_half_are_satisfiable_at_the_critical_ratio(shape):
 
 def test_command(cli, tmp_path, monkeypatch):
     # Measuring the ratio of all 17 sizes in the slides would take most of the time.
-    monkeypatch.setattr(Recipe, "centre", lambda recipe, shape: 4.5)
-    options = ["nlsat", "phase", "--variables", "5,8", "--samples", 3]
+    timeouts = set()
+    monkeypatch.setattr(Recipe, "centre", lambda recipe, shape: timeouts.add(recipe.timeout) or 4.5)
+    options = ["nlsat", "phase", "--variables", "5,8", "--samples", 3, "--timeout", 90]
     report = json.loads(cli(*options, "--slides", 4, "--plot", tmp_path / "a.png", "--json").stdout)
     assert [curve["variables"] for curve in report["curves"]] == [5, 8]
+    assert timeouts == {90}
     assert report["slides"][2]["published"]["mean_conflicts"] == 3.4
     assert (
         report["slides"][4]["ours"]["mean_conflicts"]

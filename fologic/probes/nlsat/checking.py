@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from fologic.checker.solver import TIMEOUT
 from fologic.errors import FologicError
 from fologic.files import PathLike, read_text, reading
 from fologic.probes.nlsat.dimacs import read_dimacs
@@ -40,7 +41,9 @@ def answer_of(theory: Theory, *, chaining: bool = False, solver: Solver | None =
     return "true" if next(follows) else "false" if next(follows) else "unknown"
 
 
-def check_file(path: PathLike, *, logic: str | None = None, timeout: float = 60) -> dict[str, Any]:
+def check_file(
+    path: PathLike, *, logic: str | None = None, timeout: float = TIMEOUT
+) -> dict[str, Any]:
     """Report on a DIMACS file, a text in English or a table of rows.
 
     `logic` is `classical` or `chaining`; by default, rows in ProofWriter's layout are chained.

@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from fologic.checker.solver import TIMEOUT
 from fologic.classifier import LABELS
 from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike, writing
@@ -45,7 +46,7 @@ class Recipe:
     nli: bool = False
     unknown: bool = True
     statistics: bool | None = None
-    timeout: float = 60
+    timeout: float = TIMEOUT
 
     def __post_init__(self) -> None:
         if self.sampling not in SAMPLINGS:
@@ -213,7 +214,7 @@ def write_data_set(
             files.append(
                 {"path": str(file), "rows": size, "answers": dict(sorted(answers.items()))}
             )
-        next(stream, None)
+        next(stream, None)  # runs it to its end, which closes the progress bar
     ratios = [{"variables": s.variables, "ratio": recipe.centre(s)} for s in recipe.shapes()]
     return {"rows": rows, "files": files, "ratios": ratios}
 

@@ -5,6 +5,7 @@ from random import Random
 from statistics import fmean, median
 from typing import Any
 
+from fologic.checker.solver import TIMEOUT
 from fologic.files import PathLike
 from fologic.plots import figure
 from fologic.probes.nlsat.generation import Recipe, generate
@@ -35,7 +36,7 @@ def phase_curve(
     ratios: Sequence[float] = (),
     samples: int = 100,
     seed: int = 0,
-    timeout: float = 60,
+    timeout: float = TIMEOUT,
 ) -> dict[str, Any]:
     """The share of satisfiable problems and Z3's effort, by default around the critical ratio."""
     counts = {*map(shape.count_at, ratios)}
@@ -56,11 +57,15 @@ def phase_curve(
     return {"variables": shape.variables, "critical_ratio": critical, "points": points}
 
 
-def compare_with_slides(*, rows: int = 200, seed: int = 0) -> list[dict[str, Any]]:
+def compare_with_slides(
+    *, rows: int, seed: int = 0, timeout: float = TIMEOUT
+) -> list[dict[str, Any]]:
     """Z3's effort on fresh rows of each data set, beside the published figures."""
     table = []
     for name, fragment, sizes, sampling, theirs in _PUBLISHED:
-        recipe = Recipe(fragment=fragment, variables=sizes, sampling=sampling, statistics=True)
+        recipe = Recipe(
+            fragment=fragment, variables=sizes, sampling=sampling, statistics=True, timeout=timeout
+        )
         ours = _summary(row["meta"] for row in generate(recipe, rows, seed=seed))
         published = dict(zip(EFFORT, theirs, strict=True)) if theirs else None
         table.append({"data": name, "rows": rows, "ours": ours, "published": published})

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fologic.checker.solver import TIMEOUT
 from fologic.errors import FologicError, LimitError
 from fologic.probes.nlsat.solver import Clause, Solution, Solver
 from fologic.progress import progress
@@ -141,7 +142,7 @@ def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterato
 
 
 @cache
-def critical_ratio(shape: Shape, *, timeout: float = 60) -> float:
+def critical_ratio(shape: Shape, *, timeout: float = TIMEOUT) -> float:
     """The clauses per variable at which half of the problems are satisfiable.
 
     A staircase steps up after a satisfiable problem and down after an unsatisfiable one, by less

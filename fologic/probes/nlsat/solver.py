@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache, reduce
 from operator import and_, or_
 from typing import Any, NamedTuple
 
-from fologic.checker.solver import Deadline
+from fologic.checker.solver import TIMEOUT, Deadline
 from fologic.errors import UndecidedError
 
 # As in DIMACS: variables count from 1, and -v is the negation of v.
@@ -28,7 +28,7 @@ class Solution(NamedTuple):
 class Solver:
     """Z3's search depends on its context's history, so a repeatable job takes a new Solver."""
 
-    def __init__(self, *, timeout: float = 60) -> None:
+    def __init__(self, *, timeout: float = TIMEOUT) -> None:
         self.timeout = Deadline(timeout).seconds
         self._last: tuple[list[Clause], int, int] = [], 0, 1
 
