@@ -1,6 +1,6 @@
 """Lemmas 1 to 3 for all w: how f(σ) is read, and how A counts.
 
-Z3 checks each step. Each induction, and the instances of its hypothesis, are set up by hand.
+Z3 checks each step. Each induction, and the instances of its hypothesis, are not checked.
 """
 
 from collections.abc import Callable, Iterator

@@ -59,7 +59,7 @@ _PROOFS = {
     "For all w": (
         CLAIMS,
         "Z3 checks each step, on the equations with w unknown. The inductions, and how the steps "
-        "join, are set up by hand.",
+        "join, are not checked by machine.",
     ),
     "The encoder, for all lengths": (
         [ENCODER],
