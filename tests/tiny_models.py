@@ -46,6 +46,7 @@ def save_t5(folder, texts):
 
 
 def _save(folder, network, tokenizer):
+    transformers.logging.disable_progress_bar()
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -177,6 +177,8 @@ class Pool:
         advice = f"ask for at most {3 * smallest:,} rows" if smallest >= shares else "add rows"
         if self.left_out["not_sentences"]:
             advice += ", or use --keep-fragments"
+        if self.left_out["too_long"]:
+            advice += ", or use a smaller depth"
         if self.left_out["already_negated"] > len(self.rows):
             advice = "give the plain rows, to which the prefixes are then added"
         return FologicError(
@@ -211,6 +213,6 @@ def _both_cases(run: str) -> tuple[str, str]:
 def _starts_with(prefixes: Sequence[str]) -> re.Pattern[str]:
     spelled = [
         r"\s*".join(re.escape(token) + (r"\b" if token[-1].isalnum() else "") for token in tokens)
-        for tokens in map(tokenize, prefixes)
+        for tokens in map(tokenize, dict.fromkeys(prefixes))
     ]
     return re.compile("|".join(spelled), re.IGNORECASE)
