@@ -3,14 +3,23 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from fologic.errors import FologicError
 
 PathLike = str | os.PathLike[str]
+
+
+def _opener(path: PathLike) -> Callable[..., TextIO]:
+    import gzip
+
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise FologicError(f"expected the name of a file, but found {path!r}")
+    return gzip.open if os.fspath(path).lower().endswith(".gz") else open  # type: ignore[return-value]
 
 
 @contextmanager
@@ -22,7 +31,7 @@ def reading(path: PathLike) -> Iterator[TextIO]:
     import gzip
     import zlib
 
-    opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
+    opener = _opener(path)
     try:
         with (
             io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
@@ -31,7 +40,8 @@ def reading(path: PathLike) -> Iterator[TextIO]:
         ) as file:
             yield file
     except UnicodeDecodeError:
-        raise FologicError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        name = "standard input" if os.fspath(path) == "-" else path
+        raise FologicError(f"{name} is not UTF-8 text; save it as UTF-8") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FologicError(f"{path} is not a whole gzip file: {error}") from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -51,6 +61,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """
     from tempfile import TemporaryDirectory
 
+    if os.fspath(path) == "-":
+        raise FologicError("this cannot go to standard output; give a path in place of -")
     if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
         yield Path(path)  # a pipe or a device, which a rename would destroy
         return
@@ -76,9 +88,17 @@ def _move(source: Path, target: Path) -> None:
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[TextIO]:
-    """Write UTF-8 text atomically, gzipped if its name ends in `.gz`."""
-    import gzip
+    """Write UTF-8 text atomically, gzipped if its name ends in `.gz`.
 
-    opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
-    with replacing(path) as scratch, opener(scratch, "wt", encoding="utf-8", newline="\n") as file:
-        yield file
+    The name `-` stands for standard output.
+    """
+    opener = partial(_opener(path), mode="wt", encoding="utf-8", newline="\n")
+    try:
+        if os.fspath(path) == "-":
+            yield sys.stdout
+        else:
+            with replacing(path) as scratch, opener(scratch) as file:
+                yield file
+    except UnicodeEncodeError as error:
+        found = error.object[error.start]
+        raise FologicError(f"cannot write {path}: {found!a} is not {error.encoding} text") from None

@@ -12,7 +12,7 @@ from fologic.classifier import LABELS, Classifier, describe_labels
 from fologic.cli.hints import note_absent_symbols, note_fractions
 from fologic.cli.options import (
     PATH,
-    TAKES_FORMULA,
+    FormulaCommand,
     alphabet_option,
     json_option,
     read_alphabet,
@@ -21,7 +21,7 @@ from fologic.cli.options import (
 )
 from fologic.cli.output import note, say, say_json
 from fologic.dag import named_symbols
-from fologic.errors import UndecidedError
+from fologic.errors import FologicError, UndecidedError
 from fologic.files import writing
 from fologic.syntax import Formula
 
@@ -43,7 +43,7 @@ timeout_option = click.option(
 def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
     length: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
     decorators: list[Callable[[Any], Any]] = [
-        click.command(name, context_settings=TAKES_FORMULA),
+        click.command(name, cls=FormulaCommand),
         alphabet_option,
         words_option,
         click.option("--min-length", default=0, help="Leave out shorter strings.", **length),
@@ -202,9 +202,19 @@ def _decide(
     else:
         say("\n".join(lines))
     if found and output:
-        with writing(output) as file:
-            file.write(joint.join(found.tokens()) + "\n")
+        _write_line(found, joint, output)
     sys.exit(0 if holds else 1)
+
+
+def _write_line(found: "Witness", joint: str, output: Path) -> None:
+    for symbol in found.counts():
+        if symbol.split() != [symbol] if joint else symbol in "\r\n":
+            raise FologicError(
+                f"cannot write {output}: a line of {'words' if joint else 'text'} cannot hold "
+                f"the symbol {symbol!r}; --json gives the string"
+            )
+    with writing(output) as file:
+        file.write(joint.join(found.tokens()) + "\n")
 
 
 def _describe(found: "Witness") -> dict[str, Any]:

@@ -47,7 +47,12 @@ def _divisor(gates: Gates, name: str, body: Formula) -> int:
 
 
 def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> None:
-    if alphabet is not None and (absent := set(named_symbols(sentence)).difference(alphabet)):
+    if alphabet is None:
+        return
+    named = set(named_symbols(sentence))
+    for separator in sorted({",", " "}.intersection(alphabet[1:2]) - named):
+        note(f"note: {separator!r} is a symbol of this alphabet; write ab for a and b alone")
+    if absent := named.difference(alphabet):
         more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
         words = " (for words, add --words)" if len(min(absent)) > 1 else ""
         note(f"note: the alphabet lacks {min(absent)!r}{more}, which the formula names{words}")

@@ -4,7 +4,7 @@ import click
 
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
-    TAKES_FORMULA,
+    FormulaCommand,
     alphabet_option,
     json_option,
     read_alphabet,
@@ -15,7 +15,7 @@ from fologic.cli.output import say, say_json
 from fologic.normal import normalize
 
 
-@click.command("normalize", context_settings=TAKES_FORMULA)
+@click.command("normalize", cls=FormulaCommand)
 @click.argument("formula")
 @click.option(
     "--format",

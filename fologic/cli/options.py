@@ -1,5 +1,7 @@
 """Arguments and options that several commands share."""
 
+import re
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,32 @@ PATH = click.Path(path_type=Path)
 
 # For a command that takes a formula, which may start with a minus sign.
 TAKES_FORMULA = {"ignore_unknown_options": True}
+
+
+class FormulaCommand(click.Command):
+    """Formulas and strings may start with a minus sign, so only a whole argument is an option.
+
+    Left to click, `-#a < 2 or false` would be `-#a < 2` and then `-o 'r false'`.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        values = {name: 0 if option.is_flag else 1 for option in known for name in option.opts}
+        options: list[str] = []
+        arguments: list[str] = []
+        rest = iter(args)
+        for argument in rest:
+            if argument == "--":
+                arguments += rest
+            elif argument in values or re.match("--[A-Za-z]", argument):
+                given = list(islice(rest, wanted := values.get(argument, 0)))
+                if len(given) < wanted:
+                    raise click.BadOptionUsage(argument, f"{argument} needs a value", ctx)
+                options += [argument, *given]
+            else:
+                arguments.append(argument)
+        return super().parse_args(ctx, [*options, "--", *arguments])
+
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 words_option = click.option(

@@ -13,7 +13,7 @@ from fologic.cli.decide import timeout_option
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
     PATH,
-    TAKES_FORMULA,
+    FormulaCommand,
     alphabet_option,
     read_alphabet,
     read_formula,
@@ -37,7 +37,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
     return ranges
 
 
-@click.command("sample", context_settings=TAKES_FORMULA | {"show_default": True})
+@click.command("sample", cls=FormulaCommand, context_settings={"show_default": True})
 @click.argument("formula")
 @alphabet_option
 @words_option

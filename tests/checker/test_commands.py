@@ -133,3 +133,27 @@ def test_symbols_missing_from_the_alphabet_are_noted(cli):
 def test_the_gallery(name):
     sentence = parse((GALLERY / f"{name}.foc").read_text())
     assert all(sentence.decide(s) == LANGUAGES[name](s) for s in all_strings("abc", 6))
+
+
+def test_a_leading_minus_does_not_make_options_of_a_formula(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("valid", "-#a > 0 or true").stdout == "valid\n"
+    assert cli("valid", "-#h < 0").exit_code == 1
+    assert cli("normalize", "-#h < 0").stdout == "#h > 0\n"
+    assert cli("sample", "--rows=2", "-#o < 0").stdout.count("\n") == 2
+    assert "needs a value" in cli("sat", "true", "-o").stderr
+    assert "--json" in cli("sat", "true", "--jsn").stderr
+    assert "Usage" in cli("sat", "-h").stdout
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("formula", [r'#"\n" > 0', '#"a b" > 0', '#"" > 0', r'#"\ud800" > 0'])
+def test_a_witness_that_would_read_back_as_another_is_not_written(cli, tmp_path, formula):
+    result = cli("sat", formula, "-o", tmp_path / "found")
+    assert result.exit_code == 2 and "cannot write" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_separator_in_an_alphabet_gets_a_note(cli):
+    assert "',' is a symbol" in cli("sat", "#a > 0", "--alphabet", "a,b").stderr
+    assert not cli("sat", '#"," > 0', "--alphabet", "a,b").stderr

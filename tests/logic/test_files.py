@@ -35,3 +35,12 @@ def test_unreadable_files_name_the_cause(tmp_path, name, cause):
     (tmp_path / name).write_bytes(b"\xff\xfe")
     with pytest.raises(FologicError, match=cause):
         read_text(tmp_path / name)
+
+
+def test_a_dash_is_standard_output(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    with writing("-") as file:
+        file.write("text")
+    with pytest.raises(FologicError, match="standard output"), replacing("-"):
+        pass
+    assert capsys.readouterr().out == "text" and not list(tmp_path.iterdir())
