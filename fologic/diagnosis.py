@@ -18,6 +18,17 @@ _HINTS = [
     (r"(?i:let)\s+[^\s:]+", r"=", "a definition is written let name := body;"),
     (r"", r"(?i:let)\s", "a semicolon is missing before this definition"),
     (r"(∃|∀|exists|forall)[^.(\[]*\w['′]*", r"[^,]", "a quantifier needs a dot or a bracket"),
+    (
+        r"(∃|∀|exists|forall)",
+        r"\^",
+        "a counting quantifier is ∃^{=t}p.φ; a bound is #p[φ] ≥ t",
+    ),
+    (r"=", r"[<>]", "write >= or <= to compare, and -> for an implication"),
+    (
+        r"(Q_\S+|MOD\S+)\(\s*\w+['′]*",
+        r"[-+−]",
+        "positions cannot be added in this logic",
+    ),
     (r"", r"%", "there is no remainder of counts; MOD^r_m(p) tests a position"),
 ]
 

@@ -46,8 +46,8 @@ def _bound(node: Node) -> tuple[str, ...]:
 
 
 def _fresh(name: str, taken: set[str]) -> Iterator[str]:
-    for index in naturals(1):
-        if (candidate := f"{name[0]}_{index}") not in taken:
+    for index in naturals(1):  # in lower case, since Q_1 is no name
+        if (candidate := f"{name[0].replace('Q', 'q')}_{index}") not in taken:
             taken.add(candidate)
             yield candidate
 

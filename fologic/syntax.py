@@ -7,6 +7,7 @@ at construction. Passes use `fologic.dag`, never recursion, since formulas nest 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -30,6 +31,9 @@ class SortError(FologicError):
             "positions cannot be compared or added in this logic"
         )
         self.variable = variable
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SortError, (self.variable,)
 
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
@@ -115,10 +119,10 @@ class Formula(Node):
         return Not(self)
 
     def __and__(self, other: Formula) -> Formula:
-        return And((self, other))
+        return all_of([self, other])
 
     def __or__(self, other: Formula) -> Formula:
-        return Or((self, other))
+        return any_of([self, other])
 
     def implies(self, other: Formula) -> Formula:
         return Implies(self, other)
@@ -380,6 +384,8 @@ def exact(number: Any) -> Rational:
         return number
     if type(number) is not Fraction:
         try:
+            if isinstance(number, str):
+                raise TypeError
             number = Fraction(int(number) if isinstance(number, int) else str(number))
         except (TypeError, ValueError):
             raise FologicError(f"expected a number or a term, but found {number!r}") from None
@@ -428,41 +434,75 @@ ONES = weights({}, 1)
 LENGTH = Count("p", TRUE, ONES)
 
 
+def _name(name: str) -> str:
+    """A variable's name, which must parse as one for printed formulas to parse again."""
+    from fologic.parser import parse_open
+
+    with suppress(FologicError):
+        if name == "p" or parse_open(name) is Variable(name):
+            return name
+    raise FologicError(f"{name!r} cannot name a variable; use a name such as x, p' or z_1")
+
+
+def _symbol(symbol: str) -> str:
+    if not isinstance(symbol, str):
+        raise FologicError(f"a symbol is a str, not {symbol!r}")
+    return symbol
+
+
 def symbol_at(symbol: str, position: str = "p") -> Formula:
     """Q_a(p)."""
-    return Symbol(frozenset([symbol]), position)
+    return Symbol(frozenset([_symbol(symbol)]), _name(position))
 
 
 def mod(residue: int, modulus: int, position: str = "p") -> Formula:
     """MOD^r_m(p)."""
-    return Mod(residue.__index__(), modulus.__index__(), position)
+    r, m = exact(residue), exact(modulus)
+    if not (isinstance(r, int) and isinstance(m, int)):
+        raise FologicError(f"a residue and a modulus are integers, not {r} and {m}")
+    return Mod(r, m, _name(position))
 
 
 def count(what: str | Mapping[str, int] | Formula, position: str = "p") -> Term:
     """#a for a symbol, #{a: 2, b: -1} for weights, or #p[φ] for a formula."""
     if isinstance(what, Formula):
-        return Count(position, what, ONES)
-    return Count("p", TRUE, weights({what: 1} if isinstance(what, str) else what))
+        return Count(_name(position), what, ONES)
+    if not isinstance(what, str | Mapping):
+        raise FologicError(f"count takes a symbol, a dict of weights or a formula, not {what!r}")
+    table = {what: 1} if isinstance(what, str) else {_symbol(s): w for s, w in what.items()}
+    return Count("p", TRUE, weights(table))
 
 
 def if_then_else(condition: Formula, then: Term | Rational, otherwise: Term | Rational) -> Term:
     return IfThenElse(condition, term(then), term(otherwise))
 
 
-def all_of(formulas: Iterable[Formula]) -> Formula:
+def _junction(kind: type[Junction], formulas: Iterable[Formula], empty: Formula) -> Formula:
+    if not isinstance(formulas, Iterable):
+        raise FologicError(f"expected a list of formulas, but found {formulas!r}")
     operands = tuple(formulas)
-    return And(operands) if len(operands) > 1 else operands[0] if operands else TRUE
+    expect(Formula, *operands)
+    return kind(operands) if len(operands) > 1 else operands[0] if operands else empty
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    return _junction(And, formulas, TRUE)
 
 
 def any_of(formulas: Iterable[Formula]) -> Formula:
-    operands = tuple(formulas)
-    return Or(operands) if len(operands) > 1 else operands[0] if operands else FALSE
+    return _junction(Or, formulas, FALSE)
+
+
+def _names(variables: str) -> tuple[str, ...]:
+    if isinstance(variables, str) and (names := variables.replace(",", " ").split()):
+        return tuple(map(_name, names))
+    raise FologicError(f'expected the names of variables, such as "x y", but found {variables!r}')
 
 
 def exists(variables: str, body: Formula) -> Formula:
     """∃x, y. body, for `variables` such as "x y"."""
-    return Exists(tuple(variables.replace(",", " ").split()), body)
+    return Exists(_names(variables), body)
 
 
 def forall(variables: str, body: Formula) -> Formula:
-    return Forall(tuple(variables.replace(",", " ").split()), body)
+    return Forall(_names(variables), body)

@@ -24,8 +24,8 @@ class Deadline:
     """A time limit that all the steps of a question share. None is no limit."""
 
     def __init__(self, seconds: float | None = TIMEOUT) -> None:
-        if seconds is not None and not seconds > 0:
-            raise FologicError(f"the time limit is a positive number of seconds, not {seconds}")
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+            raise FologicError(f"the time limit is a positive number of seconds, not {seconds!r}")
         self.seconds = math.inf if seconds is None else seconds
         self._end = time.monotonic() + self.seconds
 

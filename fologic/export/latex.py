@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from fologic.dag import walk
 from fologic.export.paper import PaperPrinter
-from fologic.syntax import Node, Rational, Weights
+from fologic.syntax import Formula, Node, Rational, Weights, expect
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
 
@@ -72,6 +72,8 @@ def _as_text(font: str, text: str) -> str:
 
 def to_latex(node: Node) -> str:
     """For mathematics mode. Shared parts are defined first, each on a line of its own."""
+    if not isinstance(node, Node):
+        expect(Formula, node)
     lines = list(LatexPrinter().lines({}, node))
     if len(lines) == 1:
         return lines[0]

@@ -11,8 +11,8 @@ from fologic.syntax import Formula, all_of
 
 def to_smtlib(sentence: Formula, alphabet: Iterable[str] | None = None) -> str:
     """A QF_LIA script that is satisfiable exactly when the sentence accepts some string."""
-    symbols = symbols_for(sentence, alphabet)
-    encoding = Encoding(Space(to_circuit(sentence), symbols, None))
+    circuit, symbols = to_circuit(sentence), symbols_for(sentence, alphabet)
+    encoding = Encoding(Space(circuit, symbols, None))
     legend = ["n is the length of the string."]
     if alphabet is None:
         legend.append(f"{json.dumps(symbols[-1])} stands for any symbol that is not named.")

@@ -50,6 +50,8 @@ def _lower(gates: Gates, node: Node, children: list[Any]) -> Any:
     match node:
         case syntax.Mod(residue, modulus, position):
             return TRUE if modulus == 1 else syntax.Mod(residue % modulus, modulus, position)
+        case syntax.Symbol(symbols) if not symbols:
+            return syntax.FALSE
         case syntax.Count(position):
             return count_positions(gates, position, *children)
         case syntax.Exists():

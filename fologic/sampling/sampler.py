@@ -45,7 +45,10 @@ class Sample(Iterator[Example]):
         Deadline(timeout)
         self.symbols = symbols_for(sentence, alphabet)
         self._lengths, self._timeout = lengths, timeout
-        self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
+        try:
+            self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            raise FologicError(f"a seed is a whole number, not {seed!r}") from None
         self._language = Language(sentence, self.symbols, words=words)
         self._common = CommonClasses(self._language, lengths[-1], self._rng)
         self._rare: dict[int, RareClass] = {}

@@ -165,3 +165,38 @@ def test_the_logic_loads_no_heavy_library():
 assert fologic.evaluate(fologic.normalize(fologic.parse("exists x. x = #a")), "a")
 print({"torch", "z3", "sympy", "numpy"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("build", "cause"),
+    [
+        (lambda: count(["a", "b"]), "count takes"),
+        (lambda: count({1: 2}), "a symbol is a str"),
+        (lambda: fologic.symbol_at(1), "a symbol is a str"),
+        (lambda: fologic.symbol_at("a", "if"), "cannot name a variable"),
+        (lambda: fologic.mod(0.5, 2), "integers"),
+        (lambda: fologic.mod(0, 10**5000), "bits"),
+        (lambda: fologic.exists("", fologic.TRUE), "names of variables"),
+        (lambda: fologic.exists(["x"], fologic.TRUE), "names of variables"),
+        (lambda: fologic.forall("x not", fologic.TRUE), "cannot name a variable"),
+        (lambda: fologic.all_of(["#a > 0"]), "expected a formula"),
+        (lambda: fologic.any_of(fologic.TRUE), "a list of formulas"),
+        (lambda: count("a") > "1e999999999", "expected a number"),
+        (lambda: Classifier.load(3), "the name of a file"),
+        (lambda: parse("∃^{>=2}p.Q_a(p)"), "counting quantifier"),
+        (lambda: parse("true => false"), "implication"),
+        (lambda: parse("∃p.Q_a(p + 1)"), "positions cannot be added"),
+    ],
+)
+def test_mistakes_in_building_name_their_cause(build, cause):
+    with pytest.raises(FologicError, match=cause):
+        build()
+
+
+def test_an_empty_list_of_symbols_holds_nowhere():
+    assert evaluate(parse("#p[Q_{}(p)] = 0 ∧ #p[¬Q_{}(p)] = 2"), "ab")
+
+
+def test_a_renamed_variable_parses_again():
+    sentence = parse("let f(x) := ∃Qs. x < Qs; ∀Qs. f(Qs)")
+    assert parse(str(sentence)) is sentence
