@@ -65,8 +65,8 @@ class Automaton:
         circuits = to_circuits(classifier)
         terms = bounds(circuits, construction.width)
         for node, ends in terms.items():
-            factors = [factor for factor, _ in node.terms] if isinstance(node, Sum) else []
-            if not all(-(2**62) < number < 2**62 for number in (*ends, *factors)):
+            written = [node.constant, *(c for c, _ in node.terms)] if isinstance(node, Sum) else []
+            if not all(-(2**62) < number < 2**62 for number in (*ends, *written)):
                 raise LimitError("an exhaustive run counts in 64 bits, and T needs more")
         counts = counts_of(circuits)
         self._gates = gate_function(circuits, counts, torch.where)

@@ -93,8 +93,11 @@ def test_the_last_of_very_many_strings_is_numbered_exactly():
     assert strings.check(numbers) == (one_by_one.counts(), None)
 
 
-def test_counts_that_would_overflow_are_refused():
-    big = parse(f"{2**61}#a > 3#b")
+@pytest.mark.parametrize(
+    "text", [f"{2**61}#a > 3#b", f"{2**40}if(#a > 0, {2**40}, {2**40 + 1}) + #a > {2**80}"]
+)
+def test_counts_that_would_overflow_are_refused(text):
+    big = parse(text)
     case = Case(
         Classifier(big, ~big, big), Construction(["a"], 4, "b"), ("a", "b"), "kernels", None
     )
