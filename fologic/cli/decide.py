@@ -17,6 +17,7 @@ from fologic.cli.options import (
     json_option,
     read_alphabet,
     read_formula,
+    timeout_option,
     words_option,
 )
 from fologic.cli.output import note, say, say_json
@@ -29,15 +30,6 @@ if TYPE_CHECKING:
     from fologic.checker import Witness
 
 _LONGEST_SHOWN = 200  # tokens; a longer string is shown as counts
-
-timeout_option = click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    default=60,
-    show_default=True,
-    metavar="SECONDS",
-    help="Stop as undecided after this long; `inf` is no limit.",
-)
 
 
 def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:

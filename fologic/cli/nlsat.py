@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from fologic.cli import nlsat_reports as reports
-from fologic.cli.decide import timeout_option
 from fologic.cli.model_options import (
     bfloat16_option,
     count_option,
@@ -17,11 +16,18 @@ from fologic.cli.model_options import (
     together,
     training_options,
 )
-from fologic.cli.options import PATH, device_option, json_option, plot_option, seed_option
+from fologic.cli.options import (
+    PATH,
+    SHARE,
+    device_option,
+    json_option,
+    plot_option,
+    seed_option,
+    timeout_option,
+)
 from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
-_SHARE = click.FloatRange(0, 1)
 
 
 def _list_of(kind: type) -> Callable[[click.Context, click.Parameter, str | None], list[Any]]:
@@ -50,8 +56,8 @@ _shape_options = together(
         help="The sizes. For rcl, the number of ground atoms.",
     ),
     count_option("--literals", 3, "The k of k-SAT, 2 to 5."),
-    click.option("--pairs", type=_SHARE, help="The share of clauses with two literals."),
-    click.option("--units", type=_SHARE, help="The share of clauses with one literal."),
+    click.option("--pairs", type=SHARE, help="The share of clauses with two literals."),
+    click.option("--units", type=SHARE, help="The share of clauses with one literal."),
 )
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fologic.syntax import Formula
 
 PATH = click.Path(path_type=Path)
+SHARE = click.FloatRange(0, 1)
 
 # For a command that takes a formula, which may start with a minus sign.
 TAKES_FORMULA = {"ignore_unknown_options": True}
@@ -56,6 +57,14 @@ device_option = click.option(
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."
+)
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="Stop as undecided after this long; `inf` is no limit.",
 )
 
 

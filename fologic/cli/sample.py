@@ -9,21 +9,21 @@ from typing import Any
 
 import click
 
-from fologic.cli.decide import timeout_option
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
     PATH,
+    SHARE,
     FormulaCommand,
     alphabet_option,
     read_alphabet,
     read_formula,
     seed_option,
+    timeout_option,
     words_option,
 )
 from fologic.cli.output import note, say_json
 from fologic.files import writing
 
-_SHARE = click.FloatRange(0, 1)
 _RUNS_SHOWN = 12
 
 
@@ -51,9 +51,9 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
     metavar="MIN-MAX",
     help="Both ends count. Repeat it for several ranges.",
 )
-@click.option("--accepted", type=_SHARE, default=0.5, help="The share of rows that are accepted.")
+@click.option("--accepted", type=SHARE, default=0.5, help="The share of rows that are accepted.")
 @click.option(
-    "--near-misses", type=_SHARE, default=0.0, help="The share one edit from the other class."
+    "--near-misses", type=SHARE, default=0.0, help="The share one edit from the other class."
 )
 @click.option(
     "--format",
