@@ -8,20 +8,24 @@ import math
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count
 
 import torch
 
 from fologic.classifier import LABELS, Classifier
 from fologic.compiler.devices import Device
 from fologic.compiler.negation import ENGINES, Construction
-from fologic.dag import named_symbols
 from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike
 from fologic.nli.prefixes import DEFAULT_PREFIXES
-from fologic.nli.tokens import SEPARATOR, tokenize
-from fologic.proofs.faults import FAULTS
+from fologic.nli.tokens import SEPARATOR
 from fologic.proofs.testing import ranks
+from fologic.proofs.testing.arguments import (
+    check_choices,
+    closed_alphabet,
+    open_alphabet,
+    texts,
+    tokenized,
+)
 from fologic.proofs.testing.case import Case
 from fologic.proofs.testing.checkpoint import Checkpoint
 from fologic.proofs.testing.enumeration import Enumeration
@@ -63,10 +67,10 @@ def check_random(
     if width is not None and width > MAX_RANDOM_WIDTH:
         raise LimitError(f"a random trial takes a width of at most {MAX_RANDOM_WIDTH:,}")
     engines = list(ENGINES) if engine is None else [engine]
-    _check_arguments(classifier, engines[0], fault)
-    closed = None if alphabet is None else _words(alphabet)
-    vocabulary = closed or (() if classifier is None else _open(classifier, []))
-    words = None if prefixes is None else _tokenized(prefixes)
+    check_choices(classifier, engines[0], fault)
+    closed = None if alphabet is None else closed_alphabet(alphabet)
+    vocabulary = closed or (() if classifier is None else open_alphabet(classifier, []))
+    words = None if prefixes is None else tokenized(prefixes)
     generator = Generator(
         classifier, words, closed, vocabulary, width, padded, separated, engines, fault, seed
     )
@@ -106,7 +110,11 @@ def check_exhaustive(
     """Check Theorem 1 on every string of at most `width` tokens; by default, seconds' worth."""
     case = _case(classifier, prefixes, alphabet, 1, padded, separated, engine, fault)
     needed = case.construction.symbols
-    symbols = _words([*case.alphabet, *needed]) if case.alphabet else _open(case.classifier, needed)
+    symbols = (
+        closed_alphabet([*case.alphabet, *needed])
+        if case.alphabet
+        else open_alphabet(case.classifier, needed)
+    )
     least = 1 + min(map(len, case.construction.prefixes))
     if width is None:
         quick = int(math.log(_QUICK_STRINGS[engine], max(2, len(symbols))))
@@ -138,7 +146,7 @@ def check_strings(
     device: Device = None,
 ) -> Report:
     """Check Theorem 1 on strings of tokens that spaces separate, such as "a [SEP] not b"."""
-    rows = [tuple(string.split()) for string in _texts("strings", strings)]
+    rows = [tuple(string.split()) for string in texts("strings", strings)]
     longest = max(1, *map(len, rows))
     if width is not None and width < longest:
         raise FologicError(f"the width {width} is too small: the longest string takes {longest}")
@@ -162,47 +170,12 @@ def _case(
     engine: str,
     fault: str | None,
 ) -> Case:
-    _check_arguments(classifier, engine, fault)
+    check_choices(classifier, engine, fault)
     construction = Construction(
-        _tokenized(prefixes), width, SEPARATOR if separated else None, padded
+        tokenized(prefixes), width, SEPARATOR if separated else None, padded
     )
-    closed = None if alphabet is None else _words(alphabet)
+    closed = None if alphabet is None else closed_alphabet(alphabet)
     return Case(classifier or EXAMPLE, construction, closed, engine, fault)
-
-
-def _check_arguments(classifier: object, engine: str, fault: str | None) -> None:
-    if not isinstance(classifier, Classifier | None):
-        raise FologicError(f"expected a Classifier, but found {classifier!r}; use Classifier.load")
-    if engine not in ENGINES:
-        raise FologicError(f"the engine is one of {', '.join(ENGINES)}, not {engine!r}")
-    if fault is not None and fault not in FAULTS:
-        raise FologicError(f"the fault is one of {', '.join(FAULTS)}, not {fault!r}")
-
-
-def _texts(name: str, given: Iterable[str]) -> list[str]:
-    texts = [] if isinstance(given, str) else list(given)
-    if not texts or not all(isinstance(text, str) for text in texts):
-        raise FologicError(f"{name} must be a list of one or more str, but found {given!r}")
-    return texts
-
-
-def _tokenized(prefixes: Sequence[str]) -> list[String]:
-    return [tuple(tokenize(prefix)) for prefix in _texts("prefixes", prefixes)]
-
-
-def _words(alphabet: Iterable[str]) -> String:
-    words = tuple(dict.fromkeys(_texts("the alphabet", list(alphabet))))
-    for word in words:
-        if word.split() != [word]:
-            raise FologicError(f"the alphabet has {word!r}, but a token is one word")
-    return words
-
-
-def _open(classifier: Classifier, needed: list[str]) -> String:
-    """The words that T′ can tell apart, and one more that stands for all the rest."""
-    named = [symbol for symbol in named_symbols(*classifier) if symbol.split() == [symbol]]
-    known = dict.fromkeys(named + needed)
-    return (*known, next(word for n in count(1) if (word := "other" * n) not in known))
 
 
 def _report(
