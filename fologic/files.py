@@ -83,6 +83,8 @@ def _move(source: Path, target: Path) -> None:
         for entry in sorted(source.iterdir()):
             _move(entry, target / entry.name)
     else:
+        if target.is_file():
+            source.chmod(target.stat().st_mode)  # a private file stays private
         os.replace(source, target)
 
 

@@ -90,6 +90,8 @@ def check_theorem(
     """
     if not 0 <= depth <= MAX_DEPTH:
         raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
+    if isinstance(prefixes, str):
+        raise FologicError(f"prefixes is a list of texts, such as [{prefixes!r}]")
     device = pick_device(device)
     words = [tokenize(prefix) for prefix in prefixes]
     check_prefixes(words)

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from fologic.classifier import LABELS, Classifier, describe_labels
-from fologic.cli.hints import note_absent_symbols, note_fractions
+from fologic.classifier import LABELS, describe_labels
+from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
     PATH,
     FormulaCommand,
     alphabet_option,
     json_option,
     read_alphabet,
+    read_classifier,
     read_formula,
     timeout_option,
     words_option,
@@ -134,8 +135,7 @@ def partition_command(classifier: str, **options: Any) -> None:
     """
     from fologic.checker import mislabelled
 
-    sentences = Classifier.load(classifier.removeprefix("@"))
-    note_fractions(*sentences)
+    sentences = read_classifier(classifier)
 
     def explain(found: "Witness") -> tuple[dict[str, Any], str]:
         verdicts = [found.satisfies(sentence) for sentence in sentences]

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from fologic.cli.options import PATH, TAKES_FORMULA, json_option, read_formula, words_option
+from fologic.cli.hints import note_words
+from fologic.cli.options import PATH, FormulaCommand, json_option, read_formula, words_option
 from fologic.cli.output import say, say_json
 from fologic.cli.strings import (
     check_sources,
@@ -20,7 +21,7 @@ from fologic.syntax import Formula
 _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 
 
-@click.command("eval", context_settings=TAKES_FORMULA)
+@click.command("eval", cls=FormulaCommand)
 @click.argument("formula")
 @strings_argument
 @file_option
@@ -53,6 +54,8 @@ def eval_command(
             raise click.UsageError("--score takes no other strings, and no --explain")
         return report_score(sentence, score, words, as_json)
     check_sources(strings, file)
+    if not words:
+        note_words(sentence)
     if explain:
         blocks = string_blocks(strings, file, words)
         _explain(sentence, [string for block in blocks for string in block], as_json)

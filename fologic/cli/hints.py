@@ -56,3 +56,19 @@ def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> No
         more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
         words = " (for words, add --words)" if len(min(absent)) > 1 else ""
         note(f"note: the alphabet lacks {min(absent)!r}{more}, which the formula names{words}")
+
+
+def note_words(sentence: Formula) -> None:
+    """For strings that are read as characters."""
+    if word := next((symbol for symbol in named_symbols(sentence) if len(symbol) > 1), None):
+        note(f"note: strings are read as characters, so {word!r} never occurs; add --words")
+
+
+def note_impossible_tokens(classifier: Sequence[Formula]) -> None:
+    """For rows of NLI data, where a symbol such as "Dog" or "isn't" is always counted as 0."""
+    from fologic.nli.tokens import SEPARATOR, tokenize
+
+    for symbol in named_symbols(*classifier):
+        if symbol != SEPARATOR and (tokens := tokenize(symbol)) != [symbol]:
+            note(f"note: the classifier names {symbol!r}, but rows read that as {tokens}")
+            return

@@ -11,13 +11,11 @@ from fologic.errors import FologicError
 from fologic.files import read_text
 
 if TYPE_CHECKING:
+    from fologic.classifier import Classifier
     from fologic.syntax import Formula
 
 PATH = click.Path(path_type=Path)
 SHARE = click.FloatRange(0, 1)
-
-# For a command that takes a formula, which may start with a minus sign.
-TAKES_FORMULA = {"ignore_unknown_options": True}
 
 
 class FormulaCommand(click.Command):
@@ -86,18 +84,31 @@ def read_formula(argument: str) -> "Formula":
     from fologic.cli.hints import note_fractions
     from fologic.parser import parse
 
-    reject_options(argument)
+    if re.fullmatch(r"[\w./\\-]+\.foc", argument):
+        raise FologicError(f"to read a formula from a file, write @{argument}")
     source = argument[1:] if argument.startswith("@") else None
-    sentence = parse(argument if source is None else read_text(source), source=source)
+    text = argument if source is None else read_text(source)
+    check_text(text)
+    sentence = parse(text, source=source)
     note_fractions(sentence)
     return sentence
 
 
-def reject_options(*arguments: str) -> None:
-    """Catch a mistyped option, which TAKES_FORMULA lets through as an argument."""
+def read_classifier(path: Path | str) -> "Classifier":
+    """The classifier in a file, whose name may be written `@path` as a formula's is."""
+    from fologic.classifier import Classifier
+    from fologic.cli.hints import note_fractions
+
+    classifier = Classifier.load(str(path).removeprefix("@"))
+    note_fractions(*classifier)
+    return classifier
+
+
+def check_text(*arguments: str) -> None:
+    """Python keeps the bytes that it cannot decode as surrogates, which would match no symbol."""
     for argument in arguments:
-        if argument.startswith("--") and argument[2:3].isalpha():
-            raise click.NoSuchOption(argument)
+        if re.search("[\udc80-\udcff]", argument):
+            raise FologicError(f"{argument!a} is not text in this locale; use a UTF-8 locale")
 
 
 def read_alphabet(argument: str | None, words: bool) -> list[str] | None:
@@ -107,6 +118,7 @@ def read_alphabet(argument: str | None, words: bool) -> list[str] | None:
     if argument.startswith("@") and len(argument) > 1:
         text = read_text(argument[1:])
         argument = text if words else text.replace("\n", "")
+    check_text(argument)
     symbols = list(dict.fromkeys(argument.split() if words else argument))
     if not symbols:
         raise FologicError("--alphabet has no symbols")

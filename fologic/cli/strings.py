@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fologic.cli.options import PATH, reject_options
+from fologic.cli.options import PATH, check_text
 from fologic.files import reading
 
 _BLOCK_CHARACTERS = 1 << 20
@@ -17,7 +17,7 @@ file_option = click.option(
 
 
 def check_sources(strings: Sequence[str], file: Path | None) -> None:
-    reject_options(*strings)
+    check_text(*strings)
     if not strings and file is None:
         raise click.UsageError("give some strings, or --file (`--file -` reads standard input)")
 

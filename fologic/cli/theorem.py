@@ -6,13 +6,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from fologic.classifier import Classifier
 from fologic.cli.options import (
     PATH,
     device_option,
     json_option,
     plot_option,
     read_alphabet,
+    read_classifier,
     seed_option,
 )
 from fologic.nli.prefixes import DEFAULT_PREFIXES
@@ -123,7 +123,7 @@ def theorem_command(context: click.Context, /, as_json: bool, **options: Any) ->
     if "transform" in given:
         given["padded"] = given.pop("transform") == "pad"
     if "classifier" in given:
-        given["classifier"] = Classifier.load(given["classifier"])
+        given["classifier"] = read_classifier(given["classifier"])
     if "alphabet" in given:
         given["alphabet"] = read_alphabet(given["alphabet"], words=True)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fologic.classifier import LABELS
+from fologic.cli.hints import note_impossible_tokens
 from fologic.cli.output import say, say_json, say_table
 from fologic.compiler.negation import ENGINES, negation_sentence
 from fologic.files import writing
@@ -31,6 +32,7 @@ def run_on_data(
     **options: Any,
 ) -> bool:
     """Print the report, write the files, and say whether the theorem holds."""
+    note_impossible_tokens(options.get("classifier") or ())
     generated = [] if data else list(generate_rows(seed=seed))
     report = check_theorem(
         data or generated,

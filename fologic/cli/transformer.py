@@ -9,20 +9,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fologic.classifier import LABELS, Classifier, describe_labels
+from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
     PATH,
-    TAKES_FORMULA,
+    FormulaCommand,
     alphabet_option,
     device_option,
     json_option,
     plot_option,
     read_alphabet,
+    read_classifier,
     read_formula,
     words_option,
 )
 from fologic.cli.output import say, say_json
 from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
 from fologic.errors import FologicError
+from fologic.syntax import any_of
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -32,7 +35,7 @@ if TYPE_CHECKING:
 Strings = Sequence[Sequence[str]]
 
 
-@click.command("compile", context_settings=TAKES_FORMULA)
+@click.command("compile", cls=FormulaCommand)
 @click.argument("formula", required=False)
 @click.option("--classifier", type=PATH, help="Compile this classifier in place of a FORMULA.")
 @alphabet_option
@@ -73,8 +76,9 @@ def compile_command(
     """
     if (formula is None) == (classifier is None):
         raise click.UsageError("give either a FORMULA or --classifier")
-    sentence = read_formula(formula or "") if classifier is None else Classifier.load(classifier)
+    sentence = read_formula(formula or "") if classifier is None else read_classifier(classifier)
     symbols = read_alphabet(alphabet, words)
+    note_absent_symbols(any_of(sentence) if isinstance(sentence, Classifier) else sentence, symbols)
 
     import torch
 
@@ -95,7 +99,7 @@ def compile_command(
     )
 
 
-@click.command("run", context_settings=TAKES_FORMULA)
+@click.command("run", cls=FormulaCommand)
 @click.argument("folder", type=PATH, metavar="DIR")
 @strings_argument
 @file_option

@@ -44,3 +44,12 @@ def test_a_dash_is_standard_output(tmp_path, monkeypatch, capsys):
     with pytest.raises(FologicError, match="standard output"), replacing("-"):
         pass
     assert capsys.readouterr().out == "text" and not list(tmp_path.iterdir())
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    path = tmp_path / "private"
+    path.touch(0o600)
+    before = path.stat().st_mode
+    with writing(path) as file:
+        file.write("new")
+    assert path.stat().st_mode == before

@@ -1,0 +1,44 @@
+"""Slips on the command line that would otherwise answer another question in silence."""
+
+import pytest
+
+from fologic import FologicError
+from fologic.proofs import check_theorem
+
+
+def test_formulas_and_strings_may_start_with_a_minus(cli, tmp_path):
+    assert cli("eval", "-#h < 0", "-hello", "-x", "--", "--h").stdout == "true\nfalse\ntrue\n"
+    cli("compile", "-#a > 0 or true", "-o", tmp_path)
+    assert cli("run", tmp_path, "-ha").stdout == "true\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "remark"),
+    [
+        (["eval", '#"not" > 0', "not so"], 0, "add --words"),
+        (["eval", "mine.foc", "a"], 2, "write @mine.foc"),
+        (["eval", "#a > 0", "a\udcc3\udca9"], 2, "UTF-8 locale"),
+        (["sat", '#"\udcc3" > 0'], 2, "UTF-8 locale"),
+        (["compile", "#c > 0", "--alphabet", "ab", "-o", "model"], 0, "lacks 'c'"),
+    ],
+)
+def test_a_slip_is_named(cli, tmp_path, monkeypatch, arguments, status, remark):
+    monkeypatch.chdir(tmp_path)
+    result = cli(*arguments)
+    assert result.exit_code == status and remark in result.stderr
+
+
+def test_a_classifier_that_names_what_no_row_holds_gets_a_note(cli, tmp_path):
+    data, classifier = tmp_path / "rows.csv", tmp_path / "t.foc"
+    data.write_text("premise,hypothesis,label\nA Dog,a cat,neutral\n")
+    classifier.write_text(
+        'let entailment := #"Dog" > #"[SEP]"; let neutral := ¬entailment; let contradiction := ⊥;',
+        encoding="utf-8",
+    )
+    result = cli("theorem", data, "--classifier", f"@{classifier}", "--depth", 1)
+    assert result.exit_code == 0 and "'Dog', but rows read that as ['dog']" in result.stderr
+
+
+def test_one_prefix_is_not_read_as_its_letters():
+    with pytest.raises(FologicError, match="a list of texts"):
+        check_theorem([], prefixes="not")
