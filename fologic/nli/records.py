@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fologic.classifier import LABELS
 from fologic.files import PathLike
-from fologic.nli.tables import read_blocks, row_error
+from fologic.tables import read_blocks, row_error
 
 _COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "context", "text"),

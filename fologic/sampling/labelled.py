@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TextIO
 
 from fologic.errors import FologicError
 from fologic.files import PathLike, reading, replacing, writing
-from fologic.nli.tables import read_records, row_error
+from fologic.tables import read_records, row_error
 
 STRINGS_FILE, LABELS_FILE = "main.tok", "labels.txt"
 

@@ -8,7 +8,7 @@ import pytest
 
 from fologic.errors import FologicError
 from fologic.nli.records import Row, read_rows
-from fologic.nli.tables import read_records
+from fologic.tables import read_records
 
 WORDS = ("entailment", "neutral", "contradiction")
 ROWS = [

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from fologic.errors import FologicError
 from fologic.files import PathLike
-from fologic.nli.tables import row_error
 from fologic.probes.nlsat.parser import parse_english
 from fologic.probes.nlsat.records import read_examples
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
+from fologic.tables import row_error
 
 
 class Labelled(NamedTuple):

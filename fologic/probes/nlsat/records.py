@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from fologic.classifier import LABELS
 from fologic.errors import FologicError
 from fologic.files import PathLike
-from fologic.nli.tables import read_records, row_error
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.solver import TRUTH
+from fologic.tables import read_records, row_error
 
 _COLUMNS = {
     "context": ("context", "premise", "theory", "sentence1"),

@@ -16,7 +16,7 @@ from typing import Any
 from fologic.errors import FologicError
 from fologic.extras import require
 from fologic.files import PathLike, reading
-from fologic.nli.delimited import SEPARATORS, header_cells, split_rows
+from fologic.tables.delimited import SEPARATORS, header_cells, split_rows
 
 # Some rows' numbers, and their values column by column.
 Block = tuple[Sequence[int], list[list[Any]]]
