@@ -103,13 +103,13 @@ def negate(
       fologic nli negate snli_train.jsonl --depth 5 --up-to --split 8,1,1 -o negated.jsonl
     """
     from fologic.probes.negation.challenge import Pool, write_set
+    from fologic.tables.names import check_json_lines_name, part_path
 
     if up_to and not depth:
         raise FologicError("--up-to needs a --depth of at least 1")
     if output.resolve() == data.resolve() and not split:
         raise FologicError(f"{output} is the input; choose another output file")
-    if output.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".parquet")):
-        raise FologicError(f"the output is JSON Lines, so end {output} in .jsonl or .jsonl.gz")
+    check_json_lines_name(output)
     # Rows form no cycles, and searching half a million of them for some would take longest.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
@@ -117,9 +117,8 @@ def negate(
     pool = Pool.read(data, prefix, **reading)
     parts = {output: (pool, rows)}
     if split:
-        stem, dot, suffix = output.name.partition(".")
         parts = {
-            output.with_name(f"{stem}.{name}{dot}{suffix}"): (
+            part_path(output, name): (
                 part,
                 rows and max(3, rows * share // sum(split.values())),
             )

@@ -17,6 +17,7 @@ from fologic.errors import FologicError
 from fologic.extras import require
 from fologic.files import PathLike, reading
 from fologic.tables.delimited import SEPARATORS, header_cells, split_rows
+from fologic.tables.names import PARQUET, suffix
 
 # Some rows' numbers, and their values column by column.
 Block = tuple[Sequence[int], list[list[Any]]]
@@ -42,7 +43,7 @@ def read_blocks(
 ) -> Iterator[Block]:
     """`read_records` in blocks, for readers that check a whole column in one call."""
     table = _Table(path, columns, optional)
-    if os.fspath(path).lower().removesuffix(".gz").endswith((".parquet", ".pq")):
+    if suffix(path) in PARQUET:
         yield from table.parquet()
         return
     with reading(path) as file:

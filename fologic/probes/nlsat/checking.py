@@ -14,8 +14,9 @@ from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem
-from fologic.probes.nlsat.records import read_examples, suffix
+from fologic.probes.nlsat.records import read_examples
 from fologic.probes.nlsat.solver import Solver, chain_forward
+from fologic.tables.names import PARQUET, suffix
 
 
 class _Verdict(NamedTuple):
@@ -134,7 +135,7 @@ def _format(path: PathLike) -> str:
     if suffix(path) in (".cnf", ".dimacs"):
         return "dimacs"
     # A pipe can be read only once.
-    if suffix(path) in (".jsonl", ".json", ".csv", ".tsv", ".parquet") or not Path(path).is_file():
+    if suffix(path) in (".jsonl", ".json", ".csv", ".tsv", *PARQUET) or not Path(path).is_file():
         return "rows"
     with reading(path) as file:
         first = next((line.strip() for line in file if line.strip()), "")

@@ -16,9 +16,9 @@ from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike, writing
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, Sampler, Shape, critical_ratio
-from fologic.probes.nlsat.records import suffix
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, Solution, Solver
 from fologic.progress import progress
+from fologic.tables.names import check_json_lines_name, part_path
 
 # The ranges that a problem's ratio is drawn from, as multiples of the critical ratio.
 SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}
@@ -199,8 +199,7 @@ def write_data_set(
     recipe: Recipe, rows: int, path: PathLike, *, split: Sequence[float] = (), seed: int = 0
 ) -> dict[str, Any]:
     """Write one JSON Lines file, or a file for each share of `split`, and report."""
-    if suffix(path) in (".csv", ".tsv", ".parquet", ".cnf", ".dimacs"):
-        raise FologicError(f"the output is JSON Lines, so end {path} in .jsonl or .jsonl.gz")
+    check_json_lines_name(path)
     sizes = _split_sizes(rows, split, Path(path)) if split else {Path(path): rows}
     stream = _generate(recipe, [*sizes.values()], seed)
     encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
@@ -226,6 +225,5 @@ def _split_sizes(rows: int, shares: Sequence[float], path: Path) -> dict[Path, i
     sizes = [rows - sum(held_out), *held_out]
     if min(sizes) < 1:
         raise FologicError(f"{rows:,} rows are too few: a split would be empty")
-    stem, _, ending = path.name.partition(".")
-    paths = [path.parent / f"{stem}.{name}.{ending or 'jsonl'}" for name in SPLITS[len(shares)]]
+    paths = [part_path(path, name) for name in SPLITS[len(shares)]]
     return dict(zip(paths, sizes, strict=True))

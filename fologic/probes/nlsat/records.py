@@ -1,10 +1,8 @@
 """Rows of problems, in NLSat's layout, in ProofWriter's, or as premise and hypothesis."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from fologic.classifier import LABELS
@@ -77,7 +75,3 @@ def _object(meta: Any) -> dict[str, Any]:
     if not isinstance(meta, dict):
         raise FologicError("meta is not a JSON object")
     return meta
-
-
-def suffix(path: PathLike) -> str:
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
