@@ -107,8 +107,9 @@ def negate(
 
     if up_to and not depth:
         raise FologicError("--up-to needs a --depth of at least 1")
-    if output.resolve() == data.resolve() and not split:
-        raise FologicError(f"{output} is the input; choose another output file")
+    for path in [part_path(output, name) for name in split] if split else [output]:
+        if path.resolve() == data.resolve():
+            raise FologicError(f"{path} is the input; choose another output file")
     check_json_lines_name(output)
     # Rows form no cycles, and searching half a million of them for some would take longest.
     gc.disable()

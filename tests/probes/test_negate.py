@@ -136,3 +136,12 @@ def test_refusals_write_nothing(cli, data, tmp_path, options, status, message):
     assert result.exit_code == status
     assert message in result.stderr
     assert not (tmp_path / "out.jsonl").exists()
+
+
+@pytest.mark.parametrize("options", [["-o", "a.dev.jsonl"], ["-o", "a.jsonl", "--split", "2,1,1"]])
+def test_the_input_is_never_written_over(cli, data, tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    (source := tmp_path / "a.dev.jsonl").write_bytes(data.read_bytes())
+    result = cli("nli", "negate", source, *options)
+    assert result.exit_code == 2 and "is the input" in result.stderr
+    assert source.read_bytes() == data.read_bytes()
