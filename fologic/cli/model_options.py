@@ -1,8 +1,11 @@
 """Options of the commands that run or train a pretrained model."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import click
+
+from fologic.errors import FologicError
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -43,3 +46,8 @@ def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) 
         count_option("--max-epochs", max_epochs, "Stop after this many epochs."),
         count_option("--patience", 5, "Stop after this many epochs with no gain on the dev set."),
     )
+
+
+def check_output_folder(output: Path, model: str) -> None:
+    if output.resolve() == Path(model).resolve():
+        raise FologicError(f"{output} holds the model to start from; choose another output folder")

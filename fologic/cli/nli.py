@@ -11,6 +11,7 @@ from fologic.cli import nli_reports as reports
 from fologic.cli.model_options import (
     Decorator,
     bfloat16_option,
+    check_output_folder,
     count_option,
     label_order_option,
     model_option,
@@ -219,8 +220,7 @@ def inoculate(
     def take(*names: str) -> dict[str, Any]:
         return {name: options.pop(name) for name in names}
 
-    if output.resolve() == Path(model).resolve():
-        raise FologicError(f"{output} holds the model to start from; choose another output folder")
+    check_output_folder(output, model)
     tested = list(dict.fromkeys(prefix + unseen_prefix))
     reading = take("keep_fragments", "spacy")
     pools = [Pool.read(path, tested, **reading) for path in (data, dev) if path]

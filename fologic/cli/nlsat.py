@@ -10,6 +10,7 @@ import click
 from fologic.cli import nlsat_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
+    check_output_folder,
     count_option,
     label_order_option,
     model_option,
@@ -227,6 +228,7 @@ def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -
     """
     from fologic.probes.nlsat import learning
 
+    check_output_folder(output, model)
     report = learning.train(data, model, output, **options)
     from fologic.probes.training import is_first_process
 

@@ -66,6 +66,7 @@ def test_files_are_refused_before_a_model_is_loaded(cli, tmp_path):
         (["probe", mixed], "row 5: rows with and without"),
         (["probe", bare], "no answer"),
         (["train", plain, "-o", tmp_path / "out"], "too few"),
+        (["train", plain, "-o", tmp_path], "holds the model to start from"),
     ]:
         result = cli("nlsat", *command, "--model", tmp_path)
         assert result.exit_code == 2 and cause in result.stderr
