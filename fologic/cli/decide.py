@@ -19,6 +19,7 @@ from fologic.cli.options import (
     read_classifier,
     read_formula,
     timeout_option,
+    together,
     words_option,
 )
 from fologic.cli.output import note, say, say_json
@@ -35,8 +36,7 @@ _LONGEST_SHOWN = 200  # tokens; a longer string is shown as counts
 
 def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
     length: dict[str, Any] = {"type": click.IntRange(0), "metavar": "N"}
-    decorators: list[Callable[[Any], Any]] = [
-        click.command(name, cls=FormulaCommand),
+    options = together(
         alphabet_option,
         words_option,
         click.option("--min-length", default=0, help="Leave out shorter strings.", **length),
@@ -44,14 +44,8 @@ def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
         timeout_option,
         click.option("-o", "--output", type=PATH, help="Write the string found, however long."),
         json_option,
-    ]
-
-    def decorate(function: Any) -> click.Command:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
+    )
+    return lambda function: click.command(name, cls=FormulaCommand)(options(function))
 
 
 class _Question(NamedTuple):

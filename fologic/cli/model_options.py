@@ -1,13 +1,11 @@
 """Options of the commands that run or train a pretrained model."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from fologic.cli.options import Decorator, count_option, together
 from fologic.errors import FologicError
-
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 model_option = click.option(
     "--model", required=True, metavar="NAME", help="A Hugging Face model's name, or its folder."
@@ -21,20 +19,6 @@ label_order_option = click.option(
 bfloat16_option = click.option(
     "--bfloat16", is_flag=True, help="Compute in bfloat16: faster, but close calls may change."
 )
-
-
-def together(*options: Decorator) -> Decorator:
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-def count_option(name: str, default: int | None, help: str, *, least: int = 1) -> Decorator:
-    kind = click.IntRange(least)
-    return click.option(name, type=kind, metavar="N", default=default, show_default=True, help=help)
 
 
 def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) -> Decorator:

@@ -9,16 +9,22 @@ import click
 from fologic.classifier import LABELS
 from fologic.cli import nli_reports as reports
 from fologic.cli.model_options import (
-    Decorator,
     bfloat16_option,
     check_output_folder,
-    count_option,
     label_order_option,
     model_option,
-    together,
     training_options,
 )
-from fologic.cli.options import PATH, device_option, json_option, plot_option, seed_option
+from fologic.cli.options import (
+    PATH,
+    Decorator,
+    count_option,
+    device_option,
+    json_option,
+    plot_option,
+    seed_option,
+    together,
+)
 from fologic.errors import FologicError
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 

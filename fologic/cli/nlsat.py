@@ -11,20 +11,20 @@ from fologic.cli import nlsat_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
     check_output_folder,
-    count_option,
     label_order_option,
     model_option,
-    together,
     training_options,
 )
 from fologic.cli.options import (
     PATH,
     SHARE,
+    count_option,
     device_option,
     json_option,
     plot_option,
     seed_option,
     timeout_option,
+    together,
 )
 from fologic.errors import FologicError
 

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ from fologic.files import read_text
 if TYPE_CHECKING:
     from fologic.classifier import Classifier
     from fologic.syntax import Formula
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path)
 SHARE = click.FloatRange(0, 1)
@@ -64,6 +67,20 @@ timeout_option = click.option(
     metavar="SECONDS",
     help="Stop as undecided after this long; `inf` is no limit.",
 )
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def count_option(name: str, default: int | None, help: str, *, least: int = 1) -> Decorator:
+    kind = click.IntRange(least)
+    return click.option(name, type=kind, metavar="N", default=default, show_default=True, help=help)
 
 
 def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
