@@ -19,7 +19,7 @@ def _opener(path: PathLike) -> Callable[..., TextIO]:
 
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise FologicError(f"expected the name of a file, but found {path!r}")
-    return gzip.open if os.fspath(path).lower().endswith(".gz") else open  # type: ignore[return-value]
+    return gzip.open if os.fspath(path).lower().endswith(".gz") else open
 
 
 @contextmanager

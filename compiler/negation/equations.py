@@ -53,6 +53,11 @@ def paper_sentence(classifier: Classifier, construction: Construction) -> Classi
     return Classifier(*(equations.f(phi, x) for x in range(3)))
 
 
+def _spelled(symbol: Any) -> Formula:
+    """Q_a(p′). The proofs pass an unknown for a, which `symbol_at` would refuse."""
+    return Symbol(frozenset([symbol]), "p'")
+
+
 class Notation:
     """What depends on the value of w. The proofs for all w replace this, and keep the equations."""
 
@@ -160,7 +165,7 @@ class Equations(Notation):
     def psi_eta(self, eta: Any, i: Term) -> Formula:
         """Equation 9a: η stands at i. Repaired: η_{k+1}, which is eta[k], for η_k."""
         last = self.length(eta) - 1
-        return self.every(0, last, lambda k: self.q(symbol_at(eta[k], "p'"), i + k))
+        return self.every(0, last, lambda k: self.q(_spelled(eta[k]), i + k))
 
     def psi_eta_between(self, eta: Any, i: Term, j: Term) -> Formula:
         """Equation 9b."""
@@ -207,7 +212,7 @@ class Equations(Notation):
         """What Equations 13 and 15g share: σ_{i:j} is the run. It follows the separator, if any."""
         parts = [self.span_guard(i, j), self.span_order(i, j), self.maximal(i, j)]
         if self.separator is not None:
-            parts.append(self.q(symbol_at(self.separator, "p'"), i - 1))
+            parts.append(self.q(_spelled(self.separator), i - 1))
         return all_of(parts)
 
     def f1(self, phi: Classifier, x: int) -> Formula:
