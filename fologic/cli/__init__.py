@@ -1,5 +1,6 @@
 """The `fologic` command. A subcommand's module is imported only when it is needed."""
 
+import io
 import os
 import signal
 import sys
@@ -42,10 +43,12 @@ class _Commands(click.Group):
         return getattr(import_module(f"fologic.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
 
     def invoke(self, ctx: click.Context) -> None:
-        # Left to click, each of these would exit 1, which means "the property does not hold".
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as in files, so that output reads back
         showing = progress.shown.set(True)
         # A job that a scheduler ends should clear its scratch files too.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+        # Left to click, each error below would exit 1, which means "the property does not hold".
         try:
             try:
                 super().invoke(ctx)
@@ -65,6 +68,11 @@ class _Commands(click.Group):
             _discard_output()
             place = f"{error.filename}: " if error.filename else ""
             _fail(f"{place}{error.strerror or error}", 2)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+            _fail("this is a fault in fologic, and no verdict", 70)
 
 
 def _discard_output() -> None:

@@ -53,9 +53,6 @@ words_option = click.option(
 alphabet_option = click.option(
     "--alphabet", metavar="SYMBOLS", help="The symbols: `ab`, with --words `'the dog'`, or @FILE."
 )
-device_option = click.option(
-    "--device", metavar="NAME", help="A torch device, such as cpu or cuda.  [default: the best]"
-)
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."
 )
@@ -81,6 +78,20 @@ def together(*options: Decorator) -> Decorator:
 def count_option(name: str, default: int | None, help: str, *, least: int = 1) -> Decorator:
     kind = click.IntRange(least)
     return click.option(name, type=kind, metavar="N", default=default, show_default=True, help=help)
+
+
+def _check_device(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    if name is not None and name.startswith("meta"):
+        raise FologicError("the meta device holds no values; use cpu, cuda or cuda:N")
+    return name
+
+
+device_option = click.option(
+    "--device",
+    metavar="NAME",
+    callback=_check_device,
+    help="A torch device, such as cpu or cuda.  [default: the best]",
+)
 
 
 def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
