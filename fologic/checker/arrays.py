@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from fologic.checker.positions import size
 from fologic.checker.space import Space
-from fologic.normal.analysis import bounds, gates_of
+from fologic.normal.analysis import gates_of, largest_number
 from fologic.normal.code import gate_function
-from fologic.syntax import Sum
 
 Array = NDArray[Any]
 
@@ -22,13 +21,9 @@ class Judge:
         self._space = space
         gates = gates_of([space.circuit])
         self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
-        numbers: list[Any] = [
-            *(end for ends in bounds([space.circuit], space.longest).values() for end in ends),
-            *(c for gate in gates if isinstance(gate, Sum) for c, _ in gate.terms),
-            *(gate.constant for gate in gates if isinstance(gate, Sum)),
-            *(w for block in space.blocks for weights in block.classes for w in weights),
-        ]
-        self._dtype = np.int64 if max(map(abs, numbers), default=0) < 2**62 else object
+        weights = (abs(w) for block in space.blocks for row in block.classes for w in row)
+        largest = max([largest_number([space.circuit], space.longest), *weights])
+        self._dtype = np.int64 if largest < 2**62 else object
         self._gates = gate_function([space.circuit], space.counts, self._where)
 
     def _where(self, condition: Array, then: Any, otherwise: Any) -> Array:

@@ -54,3 +54,13 @@ def bounds(circuits: Iterable[Node], max_length: int) -> dict[Node, tuple[int, i
         return None
 
     return {node: found for node, found in fold(circuits, visit).items() if found is not None}
+
+
+def largest_number(circuits: Iterable[Node], max_length: int) -> int:
+    """A bound on the size of each term, coefficient and constant, though not of partial sums."""
+    numbers: list[Any] = [0]
+    for node, ends in bounds(circuits, max_length).items():
+        numbers += ends
+        if isinstance(node, Sum):
+            numbers += [node.constant, *(coefficient for coefficient, _ in node.terms)]
+    return max(map(abs, numbers))

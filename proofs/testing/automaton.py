@@ -16,10 +16,9 @@ from fologic.classifier import Classifier
 from fologic.compiler.negation import Construction
 from fologic.errors import LimitError
 from fologic.normal import to_circuits
-from fologic.normal.analysis import bounds, counts_of
+from fologic.normal.analysis import bounds, counts_of, largest_number
 from fologic.normal.code import gate_function, region_function
 from fologic.proofs.testing.specification import String
-from fologic.syntax import Sum
 
 
 class Part(Enum):
@@ -63,11 +62,8 @@ class Automaton:
         device: torch.device,
     ) -> None:
         circuits = to_circuits(classifier)
-        terms = bounds(circuits, construction.width)
-        for node, ends in terms.items():
-            written = [node.constant, *(c for c, _ in node.terms)] if isinstance(node, Sum) else []
-            if not all(-(2**62) < number < 2**62 for number in (*ends, *written)):
-                raise LimitError("an exhaustive run counts in 64 bits, and T needs more")
+        if largest_number(circuits, construction.width) >= 2**62:
+            raise LimitError("an exhaustive run counts in 64 bits, and T needs more")
         counts = counts_of(circuits)
         self._gates = gate_function(circuits, counts, torch.where)
         regions = [(cache(region_function(count.body)), count.weights) for count in counts]
@@ -88,7 +84,8 @@ class Automaton:
                 moves.append(numbers.get(following, 0))  # no string goes past the width
                 gains.append([prefixes, *weigh(state.kept, tokens)])
         leftovers = [[0, *weigh(state.kept, state.held)] for state in states]
-        self.states, self.terms, self._symbols = len(states), len(terms), len(symbols)
+        self.states, self._symbols = len(states), len(symbols)
+        self.terms = len(bounds(circuits, construction.width))
         self._moves = torch.tensor(moves, device=device)
         self._gains = torch.tensor(gains, device=device).T
         self.leftovers = torch.tensor(leftovers, device=device).T  # if the string ends there
