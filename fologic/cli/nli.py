@@ -25,6 +25,7 @@ from fologic.cli.options import (
     seed_option,
     together,
 )
+from fologic.cli.output import beside
 from fologic.errors import FologicError
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 
@@ -137,7 +138,8 @@ def negate(
         for path, (part, size) in parts.items()
     }
     written = {str(path): write_set(path, negated) for path, negated in sets.items()}
-    reports.negate(written, pool, as_json)
+    with beside(output):
+        reports.negate(written, pool, as_json)
 
 
 @nli_command.command()

@@ -26,6 +26,7 @@ from fologic.cli.options import (
     timeout_option,
     together,
 )
+from fologic.cli.output import beside
 from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
@@ -113,7 +114,8 @@ def generate(
     from fologic.probes.nlsat import Recipe, write_data_set
 
     report = write_data_set(Recipe(**options), rows, output, split=split, seed=seed)
-    reports.generate(report, options["ratio"] is None, as_json)
+    with beside(output):
+        reports.generate(report, options["ratio"] is None, as_json)
 
 
 @nlsat_command.command()

@@ -22,5 +22,7 @@ def check_json_lines_name(path: PathLike) -> None:
 
 def part_path(path: Path, part: str) -> Path:
     """For `out.jsonl.gz` and `dev`, `out.dev.jsonl.gz`."""
+    if str(path) == "-":
+        raise FologicError("--split writes several files; give a path in place of -")
     stem, _, ending = path.name.partition(".")
     return path.parent / f"{stem}.{part}.{ending or 'jsonl'}"

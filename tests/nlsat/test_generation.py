@@ -180,3 +180,11 @@ for command in ("generate --variables 5 --rows 4 -o rows.jsonl", "check rows.jso
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_standard_output_holds_only_the_rows(cli):
+    command = ["nlsat", "generate", "--variables", 5, "--rows", 4, "-o", "-"]
+    result = cli(*command, "--json")
+    assert ["context" in json.loads(line) for line in result.stdout.splitlines()] == [True] * 4
+    assert json.loads(result.stderr)["rows"] == 4
+    assert "several files" in cli(*command, "--split", "1,1").stderr

@@ -145,3 +145,9 @@ def test_the_input_is_never_written_over(cli, data, tmp_path, monkeypatch, optio
     result = cli("nli", "negate", source, *options)
     assert result.exit_code == 2 and "is the input" in result.stderr
     assert source.read_bytes() == data.read_bytes()
+
+
+def test_standard_output_holds_only_the_rows(cli, data):
+    result = cli("nli", "negate", data, "--rows", 3, "-o", "-")
+    assert [json.loads(line)["depth"] for line in result.stdout.splitlines()] == [1, 1, 1]
+    assert "wrote 3 rows" in result.stderr
