@@ -1,6 +1,7 @@
 """`fologic nli`: the negation experiments."""
 
 import gc
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ from fologic.cli.options import (
 )
 from fologic.cli.output import beside
 from fologic.errors import FologicError
+from fologic.files import writing
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 
 if TYPE_CHECKING:
@@ -137,7 +139,9 @@ def negate(
         path: part.challenge_set(depths, prefix, size=size, seed=seed)
         for path, (part, size) in parts.items()
     }
-    written = {str(path): write_set(path, negated) for path, negated in sets.items()}
+    with ExitStack() as stack:  # no part replaces an old one until all are written
+        files = {path: stack.enter_context(writing(path)) for path in sets}
+        written = {str(path): write_set(files[path], sets[path]) for path in sets}
     with beside(output):
         reports.negate(written, pool, as_json)
 

@@ -151,3 +151,10 @@ def test_standard_output_holds_only_the_rows(cli, data):
     result = cli("nli", "negate", data, "--rows", 3, "-o", "-")
     assert [json.loads(line)["depth"] for line in result.stdout.splitlines()] == [1, 1, 1]
     assert "wrote 3 rows" in result.stderr
+
+
+def test_a_part_that_fails_leaves_the_old_parts(cli, data, tmp_path):
+    (train := tmp_path / "a.train.jsonl").write_text("old")
+    (tmp_path / "a.test.jsonl").mkdir()
+    result = cli("nli", "negate", data, "--split", "2,1,1", "-o", tmp_path / "a.jsonl")
+    assert result.exit_code == 2 and train.read_text() == "old"

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, islice, repeat
 from json.encoder import encode_basestring_ascii as quote
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import numpy as np
 
 from fologic.classifier import LABELS, flipped
 from fologic.errors import FologicError, LimitError
-from fologic.files import PathLike, writing
+from fologic.files import PathLike
 from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import tokenize
@@ -187,18 +187,17 @@ class Pool:
         )
 
 
-def write_set(path: PathLike, rows: Iterable[Negated]) -> int:
+def write_set(file: TextIO, rows: Iterable[Negated]) -> int:
     """Write JSON Lines, and return their number."""
     count, rows = 0, iter(rows)
-    with writing(path) as file:
-        while block := list(islice(rows, _BLOCK_ROWS)):
-            lines = [
-                f'{{"premise": {quote(premise)}, "hypothesis": {quote(hypothesis)}, '
-                f'"label": "{LABELS[label]}", "depth": {depth}}}\n'
-                for premise, hypothesis, label, depth in block
-            ]
-            file.write("".join(lines))
-            count += len(block)
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        lines = [
+            f'{{"premise": {quote(premise)}, "hypothesis": {quote(hypothesis)}, '
+            f'"label": "{LABELS[label]}", "depth": {depth}}}\n'
+            for premise, hypothesis, label, depth in block
+        ]
+        file.write("".join(lines))
+        count += len(block)
     return count
 
 
