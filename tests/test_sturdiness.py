@@ -60,3 +60,13 @@ def test_a_closed_pipe():
     assert process.stdout.readline().startswith(b"{")
     process.stdout.close()
     assert b"Error" not in process.stderr.read() and process.wait() == 141
+
+
+def test_output_is_utf_8_whatever_the_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert subprocess.check_output([*FOLOGIC, "normalize", "#a >= #b"]).decode() == "#a ≥ #b\n"
+
+
+def test_a_fault_of_our_own_is_not_read_as_no(cli, monkeypatch):
+    monkeypatch.setattr("fologic.parser.parse", None)
+    assert cli("valid", "true").exit_code == 70

@@ -112,7 +112,7 @@ class Vocabulary:
     def _first_code(self) -> np.uint8 | None:
         """If the symbols have consecutive codes, as "abcd" does, a subtraction translates text."""
         first = self._by_byte.find(0)
-        consecutive = 0 <= first and self._by_byte.startswith(bytes(range(self.other)), first)
+        consecutive = first >= 0 and self._by_byte.startswith(bytes(range(self.other)), first)
         return np.uint8(first) if consecutive else None
 
     @cached_property
