@@ -8,7 +8,6 @@ and leaves out making them.
 import json
 import random
 import re
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -83,14 +82,15 @@ def against_a_loop() -> Iterator[Result]:
 
 def two_ranks() -> Iterator[Result]:
     setting = ["--alphabet", "not no way", "--width", 13]
-    reports, totals = [], []
-    for ranks in (2, 1):
-        start = time.perf_counter()
+    reports: dict[int, list[dict]] = {2: [], 1: []}
+
+    def launch(ranks: int) -> None:
         result = torchrun(ranks, "theorem", "--exhaustive", *setting, "--json")
-        totals.append(time.perf_counter() - start)
         result.check_returncode()
-        reports.append(json.loads(result.stdout))
-    two, one = reports
+        reports[ranks].append(json.loads(result.stdout))
+
+    totals = best_times(*(partial(launch, ranks) for ranks in reports))
+    two, one = (min(runs, key=lambda report: report["seconds"]) for runs in reports.values())
     assert all(two[key] == one[key] for key in ("holds", "strings", "negated", "labels"))
     work = f"`theorem --exhaustive` on two ranks, {one['strings']:,} strings"
     yield Result(f"{work}: checking", "one rank", two["seconds"], one["seconds"], 1.7)

@@ -1,5 +1,7 @@
 """The `fologic` command. A subcommand's module is imported only when it is needed."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -31,6 +33,10 @@ _MODULES = {
     "nli": "nli",
     "nlsat": "nlsat",
 }
+
+# The process is about to end, so a last collection of garbage would only cost time: with torch
+# loaded, a good part of a second.
+atexit.register(gc.freeze)
 
 
 class _Commands(click.Group):

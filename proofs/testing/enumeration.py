@@ -21,7 +21,7 @@ MAX_STRINGS = 10**18  # they are numbered in 64 bits
 MAX_WIDTH = 59  # the same, with two symbols
 
 # Strings times the terms of T, whose values are all held at once.
-_CPU_BLOCK = 1 << 21
+_CPU_BLOCK = 1 << 20
 _GPU_BLOCK = 1 << 26
 _MOST_TAILS = 256
 
