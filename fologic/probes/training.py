@@ -34,6 +34,9 @@ class Settings:
     max_epochs: int = 100
     patience: int = 5  # stop after this many epochs with no gain on the dev set
     keep_best: bool = False  # keep the epoch that was best on the dev set, not the last
+    # Batches of like length need less padding. But where length tells the label, each batch
+    # then has one label, and the model learns nothing.
+    group_by_length: bool = False
     seed: int = 0
 
 
@@ -150,7 +153,7 @@ def _arguments(model: Model, folder: Path, settings: Settings) -> Any:
         learning_rate=settings.learning_rate,
         lr_scheduler_type="constant_with_warmup",
         warmup_steps=settings.warmup_steps,
-        train_sampling_strategy="group_by_length",
+        train_sampling_strategy="group_by_length" if settings.group_by_length else "random",
         eval_strategy="epoch",
         save_strategy="epoch",
         logging_strategy="epoch",

@@ -181,3 +181,11 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, tiny, exampl
     assert train("broken") == expected
     assert train("broken") == expected
     assert steps == [1, 2, 3, 4, 5, 5, 6]
+
+
+def test_batches_mix_the_labels_when_length_tells_them(tmp_path, tiny):
+    model = load_model(tiny, LABELS, device="cpu")
+    examples = [("very " * (1 + 20 * label), label) for label in [0, 1] * 200]
+    trainer = training._Trainer(model, examples, examples, tmp_path, Settings(batch_size=16))
+    mixed = [len(set(batch["labels"].tolist())) == 2 for batch in trainer.get_train_dataloader()]
+    assert sum(mixed) >= len(mixed) - 1

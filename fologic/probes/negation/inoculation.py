@@ -75,9 +75,8 @@ def inoculate(
     from fologic.probes.training import Settings, fine_tune, is_first_process
 
     trained = replace(model, network=deepcopy(model.network))
-    epochs = fine_tune(
-        trained, _examples(data.train), _examples(data.dev), folder, Settings(**settings)
-    )
+    chosen = Settings(group_by_length=True, **settings)  # the labels are balanced at each depth
+    epochs = fine_tune(trained, _examples(data.train), _examples(data.dev), folder, chosen)
     if not is_first_process():
         return None
     before, after = (
