@@ -1,6 +1,6 @@
 """The one traversal that every pass uses: iterative, and once for each shared node."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from fologic.syntax import Node, Symbol, Weights
@@ -49,6 +49,14 @@ def rewrite(
 ) -> Any:
     """The root's result in a fold from nodes to nodes."""
     return fold([root], visit, enter).get(root, root)
+
+
+def replaced(roots: Sequence[Node], parts: Mapping[Any, Node]) -> list[Any]:
+    """The roots, with each node that is a key of `parts` replaced by its value."""
+    results = dict(parts)
+    for node in walk(roots, lambda node: node not in parts):
+        results[node] = node.rebuilt([results[child] for child in node.children])
+    return [results[root] for root in roots]
 
 
 def named_symbols(*roots: Node) -> list[str]:

@@ -17,13 +17,11 @@ from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
-from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
+from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.progress import progress
 from fologic.proofs.negated_rows import NegatedRows
-
-MAX_DEPTH = 1000
 
 _CPU_BLOCK = 1 << 17  # tokens of σ
 _GPU_BLOCK = 1 << 24

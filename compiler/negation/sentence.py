@@ -11,7 +11,7 @@ from typing import Any
 
 from fologic.classifier import Classifier
 from fologic.compiler.negation.construction import OMEGA, Construction
-from fologic.dag import fold, named_symbols, rewrite
+from fologic.dag import named_symbols, replaced, rewrite
 from fologic.errors import LimitError
 from fologic.normal import to_circuits
 from fologic.normal.analysis import counts_of, symbol_classes
@@ -56,12 +56,7 @@ class ScalingSentence:
         self.construction.check_symbols(named_symbols(*classifier))
         circuits = to_circuits(classifier)
         stripped = self.stripped_counts(counts_of(circuits))
-        gates = fold(
-            circuits,
-            lambda node, children: node.rebuilt([stripped.get(c, c) for c in children]),
-            lambda node: node not in stripped,
-        )
-        entailment, neutral, contradiction = (gates[circuit] for circuit in circuits)
+        entailment, neutral, contradiction = replaced(circuits, stripped)
         return Classifier(
             (~self.odd & entailment) | (self.odd & contradiction),
             neutral,

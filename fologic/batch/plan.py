@@ -18,7 +18,7 @@ from fologic.batch.planes import Planes
 from fologic.batch.rows import Rows, all_below
 from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
 from fologic.batch.vocabulary import Array, Strings, Vocabulary, as_rows
-from fologic.dag import fold
+from fologic.dag import replaced
 from fologic.normal import to_circuits
 from fologic.normal.analysis import bounds, counts_of, gates_of, period
 from fologic.normal.code import gate_function
@@ -46,12 +46,7 @@ class Plan:
             count: add((c, Count("p", count.body, part)) for c, part in parts[count.weights])
             for count in counts
         }
-        rewritten = fold(
-            circuits,
-            lambda node, children: node.rebuilt([sums.get(child, child) for child in children]),
-            lambda node: node not in sums,
-        )
-        self.outputs = [rewritten[circuit] for circuit in circuits]
+        self.outputs = replaced(circuits, sums)
         self.tallies = self.kernel.tallies
         self.gates = gates_of(self.outputs)
         self.period = period(*self.kernel.regions)

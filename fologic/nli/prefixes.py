@@ -7,6 +7,7 @@ from fologic.errors import FologicError
 from fologic.nli.tokens import SEPARATOR
 
 DEFAULT_PREFIXES = ("it is not true that", "it is false that")
+MAX_DEPTH = 1000  # prefixes put in front of one hypothesis
 
 
 def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:

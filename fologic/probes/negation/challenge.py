@@ -16,13 +16,12 @@ import numpy as np
 from fologic.classifier import LABELS, flipped
 from fologic.errors import FologicError, LimitError
 from fologic.files import PathLike
-from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
+from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import tokenize
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.sentences import is_sentence
 
-MAX_DEPTH = 1000
 _BLOCK_ROWS = 256  # few enough to stay in the cache
 
 _REASONS = {
