@@ -16,8 +16,8 @@ import torch
 
 from benchmarks.harness import Result, best_times, main
 from fologic import Classifier
-from fologic.evaluator import compile_circuits
-from fologic.normal import to_circuits
+from fologic.circuit import to_circuits
+from fologic.circuit.evaluator import compile_circuits
 from fologic.proofs import check_exhaustive
 from tests.generators import all_strings
 from tests.launching import torchrun

@@ -12,7 +12,7 @@ import fologic
 from benchmarks.harness import Result, best_times, main
 from benchmarks.kernels import MAJORITY, WITH_MOD, linear_classifier, plain
 from fologic.compiler import compile_formula
-from fologic.compiler.devices import pick_device
+from fologic.compiler.runtime.devices import pick_device
 
 
 def run(device: str | None = None, *, size: int = 1 << 28) -> Iterator[Result]:

@@ -13,7 +13,7 @@ import fologic
 from benchmarks.harness import Result, best_times, main
 from fologic.batch import evaluate_many
 from fologic.compiler import Program, compile_formula
-from fologic.compiler.devices import Device
+from fologic.compiler.runtime.devices import Device
 
 MAJORITY = "#a > #b"
 WITH_MOD = "#p[MOD^0_2(p) and Q_a(p)] > #p[MOD^1_3(p) and Q_b(p)]"

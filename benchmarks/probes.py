@@ -13,7 +13,7 @@ import transformers
 
 from benchmarks.harness import Result, best_times, main
 from fologic import cli
-from fologic.classifier import LABELS
+from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof

@@ -22,7 +22,7 @@ from fologic.compiler.negation import Construction, KernelEngine
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import SEPARATOR, tokenize
-from fologic.proofs.negated_rows import NegatedRows
+from fologic.proofs.properties.negated_rows import NegatedRows
 
 PREFIXES = [tokenize(prefix) for prefix in DEFAULT_PREFIXES]
 DEPTH = 8

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fologic.classifier import Classifier
+from fologic.circuit import normalize
+from fologic.circuit.evaluator import evaluate
 from fologic.errors import FologicError, LimitError, UndecidedError
-from fologic.evaluator import evaluate
-from fologic.normal import normalize
-from fologic.parser import parse
-from fologic.syntax import (
+from fologic.logic.classifier import Classifier
+from fologic.logic.parser import parse
+from fologic.logic.syntax import (
     FALSE,
     LENGTH,
     TRUE,

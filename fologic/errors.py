@@ -1,5 +1,7 @@
 """The errors that input can cause, each with the exit status that the commands give it."""
 
+from importlib.util import find_spec
+
 
 class FologicError(Exception):
     """Bad input. The message names the cause and the place."""
@@ -15,3 +17,11 @@ class LimitError(FologicError):
 
 class UndecidedError(LimitError):
     """The time for a question ran out, so its answer is neither yes nor no."""
+
+
+def require(module: str, *, extra: str) -> None:
+    """Stop with the install command unless an optional dependency can be imported."""
+    if find_spec(module) is None:
+        raise FologicError(
+            f'this needs {module}: in your clone of fologic, run pip install ".[{extra}]"'
+        )

@@ -13,9 +13,9 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import Any
 
-from fologic import syntax
 from fologic.errors import FologicError
-from fologic.syntax import Formula, Node, Rational
+from fologic.logic import syntax
+from fologic.logic.syntax import Formula, Node, Rational
 
 Values = Mapping[str, Rational]
 Form = frozenset[tuple[str, Rational]]  # (variable, coefficient) pairs; "" names the constant

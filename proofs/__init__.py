@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fologic.proofs.testing.checks import check_exhaustive, check_random, check_strings
-    from fologic.proofs.theorem import check_theorem
+    from fologic.proofs.properties.checks import check_exhaustive, check_random, check_strings
+    from fologic.proofs.properties.on_data import check_theorem
 
 __all__ = ["check_exhaustive", "check_random", "check_strings", "check_theorem"]
 
@@ -13,5 +13,5 @@ __all__ = ["check_exhaustive", "check_random", "check_strings", "check_theorem"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "theorem" if name == "check_theorem" else "testing.checks"
+    module = "properties.on_data" if name == "check_theorem" else "properties.checks"
     return getattr(import_module(f"{__name__}.{module}"), name)

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from fologic.proofs.testing.sentences import random_sentence
+from fologic.proofs.properties.sentences import random_sentence
 
 __all__ = ["all_strings", "random_sentence", "random_string"]
 

@@ -14,9 +14,9 @@ from fologic import LimitError, evaluate, parse, reference, witness
 from fologic.checker.encoding import Encoding
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space
+from fologic.circuit import to_circuit
 from fologic.compiler import compile_formula, to_transformer
 from fologic.compiler.program.runner import Runner
-from fologic.normal import to_circuit
 from tests.generators import random_sentence, random_string
 
 LONGEST = 6

@@ -2,14 +2,14 @@
 
 from itertools import combinations
 
-from fologic.classifier import Classifier
+from fologic.circuit.normalise.simplifier import negate
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded
 from fologic.compiler.fixed_point.rules import as_rules
 from fologic.compiler.fixed_point.symbolic import Symbolic
-from fologic.dag import walk
-from fologic.normal.gates import negate
-from fologic.syntax import Formula, all_of
+from fologic.logic.classifier import Classifier
+from fologic.logic.dag import walk
+from fologic.logic.syntax import Formula, all_of
 
 _MOST_CLASSES_FOR_RULES = 8  # with more, the proof rarely comes in time
 

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from fologic.batch.vocabulary import Strings, Vocabulary, as_rows
-from fologic.classifier import LABELS
-from fologic.compiler.devices import Device
 from fologic.compiler.fixed_point.arithmetic import Arithmetic, labels_of
 from fologic.compiler.fixed_point.bags import to_bags
 from fologic.compiler.fixed_point.shape import Shape
-from fologic.compiler.saved import Config, load_model, save_model
+from fologic.compiler.runtime.devices import Device
+from fologic.compiler.runtime.saving import Config, load_model, save_model
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
-from fologic.files import PathLike
+from fologic.logic.classifier import LABELS
 
 KIND, VERSION = "fixed-point", 1
 _ROWS_AT_ONCE = 4096

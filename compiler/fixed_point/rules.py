@@ -14,12 +14,12 @@ import numpy as np
 from fologic.batch.vocabulary import Array
 from fologic.checker import witness
 from fologic.checker.solver import Deadline
-from fologic.dag import walk
+from fologic.circuit import normalize, to_circuits
+from fologic.circuit.analysis import gates_of
+from fologic.circuit.evaluator import compile_circuits
 from fologic.errors import LimitError
-from fologic.evaluator import compile_circuits
-from fologic.normal import normalize, to_circuits
-from fologic.normal.analysis import gates_of
-from fologic.syntax import Compare, Formula, IfThenElse, all_of, any_of
+from fologic.logic.dag import walk
+from fologic.logic.syntax import Compare, Formula, IfThenElse, all_of, any_of
 
 _EXAMPLES = 2000
 _MOST_ROUNDS = 30

@@ -9,9 +9,9 @@ from torch import Tensor
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
 from fologic.compiler.fixed_point.shape import MAX_SCORE
-from fologic.dag import walk
 from fologic.errors import LimitError
-from fologic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
+from fologic.logic.dag import walk
+from fologic.logic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
 
 MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
 MAX_TWO_LAYER_CLASSES = 32

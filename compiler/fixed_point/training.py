@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 
 from fologic.batch.vocabulary import Strings, Vocabulary, as_rows
-from fologic.classifier import LABELS
-from fologic.compiler.devices import Device, pick_device
 from fologic.compiler.fixed_point.bags import Bags, to_bags
 from fologic.compiler.fixed_point.descent import Descent, Fit
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.pruning import pruned
 from fologic.compiler.fixed_point.shape import Shape
+from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.errors import FologicError
+from fologic.logic.classifier import LABELS
 
 _PERIODS = (1, 2, 1, 3)  # tried in turn, if none is given
 _SMALL_ALPHABET = 256

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from fologic.batch.vocabulary import Strings
-from fologic.classifier import Classifier, describe_labels
-from fologic.compiler.alphabet import Alphabet
-from fologic.compiler.devices import Device, pick_device
 from fologic.compiler.negation import padding, runs
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.compiler.program import compile_formula
+from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.tokens import Alphabet
 from fologic.compiler.transformer import to_transformer
-from fologic.dag import named_symbols
 from fologic.errors import FologicError
+from fologic.logic.classifier import Classifier, describe_labels
+from fologic.logic.dag import named_symbols
 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
 _CPU_BLOCK = 1 << 25

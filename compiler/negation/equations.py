@@ -8,12 +8,12 @@ exponential in w, so these sentences are for small w, and `sentence.py` is for r
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from fologic.classifier import Classifier, flipped
 from fologic.compiler.negation.construction import OMEGA, Construction
-from fologic.dag import named_symbols, rewrite
 from fologic.errors import LimitError
 from fologic.export import textbook_form
-from fologic.syntax import (
+from fologic.logic.classifier import Classifier, flipped
+from fologic.logic.dag import named_symbols, rewrite
+from fologic.logic.syntax import (
     Compare,
     Count,
     Formula,

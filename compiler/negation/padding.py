@@ -7,8 +7,8 @@ rest.
 import torch
 from torch import Tensor
 
-from fologic.compiler.alphabet import as_batch
 from fologic.compiler.negation.runs import SHORT
+from fologic.compiler.runtime.tokens import as_batch
 from fologic.errors import FologicError
 
 _TYPES = (torch.uint8, torch.int16, torch.int32, torch.int64)

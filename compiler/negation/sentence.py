@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from fologic.classifier import Classifier
+from fologic.circuit import to_circuits
+from fologic.circuit.analysis import counts_of, symbol_classes
 from fologic.compiler.negation.construction import OMEGA, Construction
-from fologic.dag import named_symbols, replaced, rewrite
 from fologic.errors import LimitError
-from fologic.normal import to_circuits
-from fologic.normal.analysis import counts_of, symbol_classes
-from fologic.syntax import (
+from fologic.logic.classifier import Classifier
+from fologic.logic.dag import named_symbols, replaced, rewrite
+from fologic.logic.syntax import (
     FALSE,
     TRUE,
     Count,

@@ -11,7 +11,7 @@ from torch import Tensor
 from fologic.batch.planes import Planes
 from fologic.batch.regions import mask
 from fologic.compiler.program.memory import upload
-from fologic.syntax import TRUE
+from fologic.logic.syntax import TRUE
 
 _TOKENS_A_PROGRAM = 8192
 

@@ -12,7 +12,7 @@ from fologic.batch.lookups import Group, Lane, Lookups
 from fologic.batch.planes import Planes
 from fologic.batch.regions import mask
 from fologic.compiler.program.memory import upload
-from fologic.syntax import TRUE, Formula
+from fologic.logic.syntax import TRUE, Formula
 
 _WORDS_A_SUM = 16  # their 128 flags add up to less than 255
 

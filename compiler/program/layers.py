@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fologic import syntax
+from fologic.circuit.analysis import gates_of
 from fologic.compiler.program.memory import upload
-from fologic.normal.analysis import gates_of
-from fologic.syntax import Node
+from fologic.logic import syntax
+from fologic.logic.syntax import Node
 
 LAUNCHES_A_LAYER = 5
 

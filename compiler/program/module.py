@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from fologic.batch.plan import BadInput, Plan
 from fologic.batch.rows import Rows
 from fologic.batch.vocabulary import Strings
-from fologic.classifier import Classifier
-from fologic.compiler.alphabet import Alphabet, as_batch
-from fologic.compiler.devices import Device, pick_device
 from fologic.compiler.program.runner import Runner
-from fologic.syntax import Formula, expect
+from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.tokens import Alphabet, as_batch
+from fologic.logic.classifier import Classifier
+from fologic.logic.syntax import Formula, expect
 
 Symbols = Iterable[str] | Alphabet | None
 

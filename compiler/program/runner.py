@@ -12,7 +12,7 @@ from fologic.batch.planes import Planes
 from fologic.compiler.program.kernels import TensorLookups, TensorPlanes
 from fologic.compiler.program.layers import LAUNCHES_A_LAYER, Layers, layered
 from fologic.compiler.program.memory import free_memory
-from fologic.extras import require
+from fologic.errors import require
 
 _ALWAYS_FREE = 1 << 26  # bytes; a smaller job does not ask the driver what is free
 _WIDEST = 1 << 24  # columns of a tile, since each region's mask is this long

@@ -5,10 +5,10 @@ from numbers import Integral
 
 import torch
 
-from fologic.classifier import Classifier
-from fologic.compiler.alphabet import Alphabet
-from fologic.compiler.devices import Device, pick_device
-from fologic.compiler.saved import Config
+from fologic.circuit import to_circuits
+from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.saving import Config
+from fologic.compiler.runtime.tokens import Alphabet
 from fologic.compiler.transformer import weights
 from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
@@ -16,8 +16,8 @@ from fologic.compiler.transformer.lowering import Lowering
 from fologic.compiler.transformer.model import Channel, Transformer, check_dtype, significand_bits
 from fologic.compiler.transformer.precision import bits_needed
 from fologic.errors import FologicError, LimitError
-from fologic.normal import to_circuits
-from fologic.syntax import Formula, expect
+from fologic.logic.classifier import Classifier
+from fologic.logic.syntax import Formula, expect
 
 MAX_LAYERS = 1_000
 MAX_PARAMETERS = 1 << 29  # 4 GiB in float64

@@ -9,9 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fologic.compiler.transformer.model import Transformer, check_dtype
-from fologic.errors import LimitError
-from fologic.extras import require
-from fologic.files import PathLike, replacing
+from fologic.data.files import PathLike, replacing
+from fologic.errors import LimitError, require
 
 MAX_ONNX_BYTES = 1 << 30  # a protocol buffer holds 2 GiB
 MAX_LENS_LENGTH = 4096  # TransformerLens keeps a square mask in each layer

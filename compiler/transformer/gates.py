@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from fologic.normal.gates import negate
-from fologic.syntax import Formula, Node
+from fologic.circuit.normalise.simplifier import negate
+from fologic.logic.syntax import Formula, Node
 
 
 @dataclass(eq=False)

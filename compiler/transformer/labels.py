@@ -1,9 +1,9 @@
 """What each channel holds, in the notation of the logic."""
 
+from fologic.circuit.readable import readable_all
 from fologic.compiler.transformer.gates import Form
-from fologic.normal.readable import readable_all
-from fologic.printer import Printer
-from fologic.syntax import Formula, Node, add, if_then_else
+from fologic.logic.printer import Printer
+from fologic.logic.syntax import Formula, Node, add, if_then_else
 
 
 def describe(forms: list[Form]) -> tuple[list[str], str]:

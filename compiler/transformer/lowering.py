@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from fologic import syntax
 from fologic.batch.vocabulary import Array, Vocabulary
+from fologic.circuit.analysis import counts_of, period
+from fologic.circuit.code import region_function
 from fologic.compiler.transformer import gates
 from fologic.compiler.transformer.gates import Atom, Form
-from fologic.dag import fold
 from fologic.errors import LimitError
-from fologic.normal.analysis import counts_of, period
-from fologic.normal.code import region_function
-from fologic.syntax import ONES, TRUE, Count, Formula, Weights
+from fologic.logic import syntax
+from fologic.logic.dag import fold
+from fologic.logic.syntax import ONES, TRUE, Count, Formula, Weights
 
 MAX_POSITION_ENTRIES = 1 << 25  # rows of the table of positions, times the regions in it
 

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fologic.batch.vocabulary import Strings
-from fologic.compiler.alphabet import Alphabet
-from fologic.compiler.devices import Device
-from fologic.compiler.saved import Config, load_model, save_model
+from fologic.compiler.runtime.devices import Device
+from fologic.compiler.runtime.saving import Config, load_model, save_model
+from fologic.compiler.runtime.tokens import Alphabet
 from fologic.compiler.transformer.linear import BLOCK_ACTIVATIONS, linear_logits
+from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
-from fologic.files import PathLike
 
 KIND, VERSION = "compiled", 1
 

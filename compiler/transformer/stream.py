@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from fologic.compiler.transformer.model import Channel, Transformer
+from fologic.data.files import PathLike
+from fologic.data.plots import figure
 from fologic.errors import LimitError
-from fologic.files import PathLike
-from fologic.plots import figure
 
 MAX_DRAWN_TOKENS = 200
 MAX_DRAWN_POINTS = 24

@@ -7,8 +7,8 @@ import numpy as np
 from fologic.batch.plan import Plan
 from fologic.batch.rows import Rows
 from fologic.batch.vocabulary import Array, Strings, Vocabulary
-from fologic.dag import named_symbols
-from fologic.syntax import Formula, expect
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Formula, expect
 
 __all__ = ["evaluate_lines", "evaluate_many"]
 

@@ -11,8 +11,8 @@ from fologic.batch.regions import columns, density
 from fologic.batch.rows import Tile
 from fologic.batch.tables import dense, largest, only_symbol
 from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.normal.analysis import period
-from fologic.syntax import Count, Formula, Mod, Weights
+from fologic.circuit.analysis import period
+from fologic.logic.syntax import Count, Formula, Mod, Weights
 
 MOST_PACKED_SYMBOLS = 32  # more single symbols than these are counted by a histogram
 _WORK_A_TILE = 1 << 15

@@ -18,11 +18,11 @@ from fologic.batch.planes import Planes
 from fologic.batch.rows import Rows, all_below
 from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
 from fologic.batch.vocabulary import Array, Strings, Vocabulary, as_rows
-from fologic.dag import replaced
-from fologic.normal import to_circuits
-from fologic.normal.analysis import bounds, counts_of, gates_of, period
-from fologic.normal.code import gate_function
-from fologic.syntax import Count, Formula, Node, Sum, Weights, add
+from fologic.circuit import to_circuits
+from fologic.circuit.analysis import bounds, counts_of, gates_of, period
+from fologic.circuit.code import gate_function
+from fologic.logic.dag import replaced
+from fologic.logic.syntax import Count, Formula, Node, Sum, Weights, add
 
 _FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
 _FEW_ROWS = 16  # for which Python's integers are faster than arrays

@@ -8,7 +8,7 @@ import numpy as np
 from fologic.batch.regions import mask
 from fologic.batch.rows import Tile
 from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.syntax import ONES, TRUE, Count, Formula
+from fologic.logic.syntax import ONES, TRUE, Count, Formula
 
 _BYTES_A_TILE = 1 << 20
 _WIDEST_TABLED = 2048  # up to here, the mask for each length is kept in a table

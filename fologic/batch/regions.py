@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fologic.batch.vocabulary import Array
-from fologic.dag import fold, walk
-from fologic.normal.code import gate_function
-from fologic.syntax import And, Formula, Mod, Or
+from fologic.circuit.code import gate_function
+from fologic.logic.dag import fold, walk
+from fologic.logic.syntax import And, Formula, Mod, Or
 
 
 def mask(region: Formula, offset: int, width: int) -> Array:

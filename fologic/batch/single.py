@@ -7,7 +7,7 @@ import numpy as np
 from fologic.batch.regions import mask, stride
 from fologic.batch.tables import dense, only_symbol
 from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.syntax import ONES, TRUE, Count, Mod
+from fologic.logic.syntax import ONES, TRUE, Count, Mod
 
 MOST_TALLIES = 12
 LONGEST = 1 << 14

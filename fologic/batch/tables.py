@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.syntax import ONES, Weights, weights
+from fologic.logic.syntax import ONES, Weights, weights
 
 Parts = list[tuple[int, Weights]]  # a table is the sum of each coefficient times its part
 

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.dag import named_symbols
 from fologic.errors import FologicError
-from fologic.syntax import Node
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Node
 
 Array = NDArray[Any]
 Strings = Iterable[Sequence[str]]  # each a str of characters, or a list of tokens

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from fologic.checker.found import Witness
 from fologic.checker.search import Search
 from fologic.checker.solver import TIMEOUT, Deadline
-from fologic.classifier import Classifier
-from fologic.syntax import Formula, Iff, Not, any_of
+from fologic.logic.classifier import Classifier
+from fologic.logic.syntax import Formula, Iff, Not, any_of
 
 __all__ = ["Witness", "equivalent", "mislabelled", "witness"]
 

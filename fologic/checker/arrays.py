@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fologic.checker.positions import size
 from fologic.checker.space import Space
-from fologic.normal.analysis import gates_of, largest_number
-from fologic.normal.code import gate_function
+from fologic.circuit.analysis import gates_of, largest_number
+from fologic.circuit.code import gate_function
 
 Array = NDArray[Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fologic.checker.positions import Positions, Progression
 from fologic.checker.smtlib import definitions, linear
 from fologic.checker.space import Space
-from fologic.syntax import Node
+from fologic.logic.syntax import Node
 
 
 class Encoding:

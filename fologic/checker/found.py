@@ -9,12 +9,12 @@ import numpy as np
 
 from fologic.checker.positions import Cell, Venn, nth, size
 from fologic.checker.space import Space, Tally
+from fologic.circuit import to_circuit
+from fologic.circuit.analysis import counts_of
+from fologic.circuit.code import gate_function
+from fologic.circuit.evaluator import compile_circuits
 from fologic.errors import LimitError
-from fologic.evaluator import compile_circuits
-from fologic.normal import to_circuit
-from fologic.normal.analysis import counts_of
-from fologic.normal.code import gate_function
-from fologic.syntax import Formula, all_of
+from fologic.logic.syntax import Formula, all_of
 
 MAX_TOKENS = 100_000_000
 _LONGEST_EVALUATED = 10_000  # a longer witness is checked on its counts

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic import syntax
-from fologic.dag import fold
+from fologic.circuit.analysis import period
+from fologic.circuit.normalise.simplifier import negate
 from fologic.errors import LimitError
-from fologic.normal.analysis import period
-from fologic.normal.gates import negate
-from fologic.syntax import Formula, Node
+from fologic.logic import syntax
+from fologic.logic.dag import fold
+from fologic.logic.syntax import Formula, Node
 
 MAX_STEPS = 2_000_000  # intersections of two progressions: a few seconds
 

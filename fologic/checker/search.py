@@ -9,11 +9,11 @@ from fologic.checker.encoding import Encoding
 from fologic.checker.found import Witness, checked_witness
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space, symbols_for
-from fologic.dag import walk
+from fologic.circuit import to_circuit
+from fologic.circuit.analysis import counts_of
 from fologic.errors import FologicError, UndecidedError
-from fologic.normal import to_circuit
-from fologic.normal.analysis import counts_of
-from fologic.syntax import FALSE, Formula, Mod
+from fologic.logic.dag import walk
+from fologic.logic.syntax import FALSE, Formula, Mod
 
 PATIENCE = 0.5  # seconds that Z3 gets before the short strings are tried one by one
 _FIRST_HORIZON, _GROWTH = 4096, 64

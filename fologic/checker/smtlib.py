@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from fologic import syntax
-from fologic.dag import walk
-from fologic.syntax import Formula, Node
+from fologic.logic import syntax
+from fologic.logic.dag import walk
+from fologic.logic.syntax import Formula, Node
 
 
 def definitions(

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fologic.checker.positions import Cell, Positions, Venn
-from fologic.dag import named_symbols
+from fologic.circuit.analysis import counts_of, symbol_classes
 from fologic.errors import FologicError
-from fologic.normal.analysis import counts_of, symbol_classes
-from fologic.syntax import Formula, Weights
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Formula, Weights
 
 # For each cell, how many of its positions hold a symbol of each of its classes.
 Tally = list[list[int]]

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from fologic.classifier import LABELS, describe_labels
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
-    PATH,
+    OUTPUT,
     FormulaCommand,
     alphabet_option,
     json_option,
@@ -23,10 +22,11 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import note, say, say_json
-from fologic.dag import named_symbols
+from fologic.data.files import writing
 from fologic.errors import FologicError, UndecidedError
-from fologic.files import writing
-from fologic.syntax import Formula
+from fologic.logic.classifier import LABELS, describe_labels
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:
     from fologic.checker import Witness
@@ -42,7 +42,7 @@ def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
         click.option("--min-length", default=0, help="Leave out shorter strings.", **length),
         click.option("--max-length", help="Leave out longer strings.", **length),
         timeout_option,
-        click.option("-o", "--output", type=PATH, help="Write the string found, however long."),
+        click.option("-o", "--output", type=OUTPUT, help="Write the string found, however long."),
         json_option,
     )
     return lambda function: click.command(name, cls=FormulaCommand)(options(function))

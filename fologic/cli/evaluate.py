@@ -16,7 +16,7 @@ from fologic.cli.strings import (
     string_blocks,
     strings_argument,
 )
-from fologic.syntax import Formula
+from fologic.logic.syntax import Formula
 
 _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 
@@ -82,7 +82,7 @@ def _verdicts(
 
 
 def _explain(sentence: Formula, strings: list[Any], as_json: bool) -> None:
-    from fologic.explanation import Explainer
+    from fologic.circuit.explanation import Explainer
 
     explainer = Explainer(sentence)
     verdicts = map(sentence.decide, strings)

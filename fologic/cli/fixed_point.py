@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from fologic.classifier import Classifier
-from fologic.cli.options import PATH, device_option, json_option, seed_option, words_option
+from fologic.cli.options import OUTPUT, PATH, device_option, json_option, seed_option, words_option
 from fologic.cli.output import note, say, say_json
+from fologic.data.files import writing
 from fologic.errors import FologicError
-from fologic.files import writing
+from fologic.logic.classifier import Classifier
 
 
 def _size_option(name: str, text: str) -> Callable[[Any], Any]:
@@ -19,7 +19,7 @@ def _size_option(name: str, text: str) -> Callable[[Any], Any]:
 
 @click.command("train")
 @click.argument("data", type=PATH)
-@click.option("-o", "--output", type=PATH, required=True, help="The folder to save the model in.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The folder to save the model in.")
 @words_option
 @click.option("--nli", is_flag=True, help="DATA holds NLI rows.  [default: if it reads as such]")
 @_size_option("layers", "Encoder layers.  [default: 1]")
@@ -105,7 +105,7 @@ def _string_examples(data: Path, words: bool) -> list[tuple[Sequence[str], int]]
 
 @click.command("extract")
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.option("-o", "--output", type=PATH, help="Write the sentence to a file.")
+@click.option("-o", "--output", type=OUTPUT, help="Write the sentence to a file.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0),
@@ -126,8 +126,8 @@ def extract_command(folder: Path, output: Path | None, timeout: float, as_json: 
       fologic equiv @majority.foc '#a > #b'
     """
     from fologic.compiler.fixed_point import extract, load
-    from fologic.dag import walk
-    from fologic.syntax import Compare
+    from fologic.logic.dag import walk
+    from fologic.logic.syntax import Compare
 
     found = extract(load(folder, device="cpu"), timeout=timeout)
     if output:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from fractions import Fraction
 from math import gcd, lcm
 
+from fologic.circuit.normalise.simplifier import Gates
 from fologic.cli.output import note
-from fologic.dag import named_symbols, walk
 from fologic.errors import FologicError
-from fologic.normal.gates import Gates
-from fologic.syntax import Compare, Formula, Quantifier, Variable
+from fologic.logic.dag import named_symbols, walk
+from fologic.logic.syntax import Compare, Formula, Quantifier, Variable
 
 _BUDGET = 100_000  # steps; a remark is not worth a wait
 

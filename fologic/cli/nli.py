@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fologic.classifier import LABELS
 from fologic.cli import nli_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
@@ -17,6 +16,7 @@ from fologic.cli.model_options import (
     training_options,
 )
 from fologic.cli.options import (
+    OUTPUT,
     PATH,
     Decorator,
     count_option,
@@ -27,8 +27,9 @@ from fologic.cli.options import (
     together,
 )
 from fologic.cli.output import beside
+from fologic.data.files import writing
 from fologic.errors import FologicError
-from fologic.files import writing
+from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _shares(ctx: click.Context, param: click.Parameter, text: str | None) -> Any
 
 
 @nli_command.command()
-@click.option("-o", "--output", type=PATH, required=True, help="The JSON Lines file to write.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The JSON Lines file to write.")
 @count_option("--depth", 1, "Prefixes on each row.", least=0)
 @click.option("--up-to", is_flag=True, help="Use each depth from 1 to --depth, in equal shares.")
 @_prefix_option("Repeat it to mix prefixes at random.")
@@ -112,8 +113,8 @@ def negate(
     Example:
       fologic nli negate snli_train.jsonl --depth 5 --up-to --split 8,1,1 -o negated.jsonl
     """
+    from fologic.data.names import check_json_lines_name, part_path
     from fologic.probes.negation.challenge import Pool, write_set
-    from fologic.tables.names import check_json_lines_name, part_path
 
     if up_to and not depth:
         raise FologicError("--up-to needs a --depth of at least 1")
@@ -190,7 +191,7 @@ def probe(
 
 
 @nli_command.command()
-@click.option("-o", "--output", type=PATH, required=True, help="The folder for the new model.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The folder for the new model.")
 @click.option("--dev", type=PATH, help="A file of dev and test rows.  [default: part of DATA]")
 @count_option("--depth", 5, "Train on each depth from 1 to this.")
 @count_option("--test-depth", 8, "Test each depth from 0 to this.")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fologic.classifier import LABELS
 from fologic.cli.output import say, say_json, say_table
+from fologic.logic.classifier import LABELS
 
 if TYPE_CHECKING:
     from fologic.probes.accuracy import Accuracy

@@ -16,6 +16,7 @@ from fologic.cli.model_options import (
     training_options,
 )
 from fologic.cli.options import (
+    OUTPUT,
     PATH,
     SHARE,
     count_option,
@@ -98,7 +99,7 @@ def nlsat_command() -> None:
     callback=_list_of(float),
     help="Write OUT.train, OUT.dev and OUT.test, in these proportions.",
 )
-@click.option("-o", "--output", type=PATH, required=True, help="A JSON Lines file.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="A JSON Lines file.")
 @timeout_option
 @seed_option
 @json_option
@@ -213,7 +214,7 @@ def shortcuts(data: Path, seed: int, as_json: bool) -> None:
 @click.argument("data", type=PATH)
 @click.option("--dev", type=PATH, help="Rows to choose the epoch by.  [default: a tenth of DATA]")
 @model_option
-@click.option("-o", "--output", type=PATH, required=True, help="The folder to save the model in.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The folder to save the model in.")
 @training_options(batch_size=16, learning_rate=2e-5, max_epochs=10)
 @bfloat16_option
 @device_option

@@ -2,6 +2,7 @@
 
 import click
 
+from fologic.circuit import normalize
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
     FormulaCommand,
@@ -12,7 +13,6 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import say, say_json
-from fologic.normal import normalize
 
 
 @click.command("normalize", cls=FormulaCommand)

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fologic.data.files import read_text
 from fologic.errors import FologicError
-from fologic.files import read_text
 
 if TYPE_CHECKING:
-    from fologic.classifier import Classifier
-    from fologic.syntax import Formula
+    from fologic.logic.classifier import Classifier
+    from fologic.logic.syntax import Formula
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path)
+OUTPUT = click.Path(path_type=Path)
 SHARE = click.FloatRange(0, 1)
 
 
@@ -96,21 +97,24 @@ device_option = click.option(
 
 def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     if path is not None:
-        from fologic.plots import check_plot_path
+        from fologic.data.plots import check_plot_path
 
         check_plot_path(path)
     return path
 
 
 plot_option = click.option(
-    "--plot", type=PATH, callback=_check_plot, help="Draw the result in a .png, .svg or .pdf file."
+    "--plot",
+    type=OUTPUT,
+    callback=_check_plot,
+    help="Draw the result in a .png, .svg or .pdf file.",
 )
 
 
 def read_formula(argument: str) -> "Formula":
     """The sentence that a FORMULA argument gives: text, or `@path` for a file."""
     from fologic.cli.hints import note_fractions
-    from fologic.parser import parse
+    from fologic.logic.parser import parse
 
     if re.fullmatch(r"[\w./\\-]+\.foc", argument):
         raise FologicError(f"to read a formula from a file, write @{argument}")
@@ -124,8 +128,8 @@ def read_formula(argument: str) -> "Formula":
 
 def read_classifier(path: Path | str) -> "Classifier":
     """The classifier in a file, whose name may be written `@path` as a formula's is."""
-    from fologic.classifier import Classifier
     from fologic.cli.hints import note_fractions
+    from fologic.logic.classifier import Classifier
 
     classifier = Classifier.load(str(path).removeprefix("@"))
     note_fractions(*classifier)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from fologic.cli.options import PATH, json_option
+from fologic.cli.options import OUTPUT, json_option
 from fologic.cli.output import say, say_json, say_table
+from fologic.data.files import writing
 from fologic.errors import FologicError, UndecidedError
-from fologic.files import writing
 
 
 @click.command("prove")
@@ -22,7 +22,7 @@ from fologic.files import writing
 )
 @click.option("--steps", is_flag=True, help="Also list each step of the proofs for all w.")
 @click.option("--deep", is_flag=True, help="Search and prove at larger w. Takes minutes.")
-@click.option("-o", "--output", type=PATH, help="Write the whole report as a .md or .tex file.")
+@click.option("-o", "--output", type=OUTPUT, help="Write the whole report as a .md or .tex file.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),

@@ -11,7 +11,7 @@ import click
 
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
-    PATH,
+    OUTPUT,
     SHARE,
     FormulaCommand,
     alphabet_option,
@@ -22,7 +22,7 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import note, say_json
-from fologic.files import writing
+from fologic.data.files import writing
 
 _RUNS_SHOWN = 12
 
@@ -62,7 +62,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
     default="jsonl",
     help="FLaRe's layout is a folder with main.tok and labels.txt.",
 )
-@click.option("-o", "--output", type=PATH, help="Write here, and not to standard output.")
+@click.option("-o", "--output", type=OUTPUT, help="Write here, and not to standard output.")
 @seed_option
 @timeout_option
 @click.option("--json", "as_json", is_flag=True, help="With -o, print a summary as JSON.")

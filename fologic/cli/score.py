@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from fologic.cli.output import note, say, say_json
-from fologic.dag import named_symbols
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Formula
 from fologic.sampling import score
-from fologic.syntax import Formula
 
 _LONGEST_SHOWN = 80  # characters
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from fologic.cli.options import PATH, check_text
-from fologic.files import reading
+from fologic.data.files import reading
 
 _BLOCK_CHARACTERS = 1 << 20
 

@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from fologic.cli.options import (
+    OUTPUT,
     PATH,
     device_option,
     json_option,
@@ -83,15 +84,15 @@ _MODES = {
     help="The paper has none, and then a prefix inside a premise breaks the theorem.",
 )
 @click.option("--alphabet", metavar="WORDS", help="The words of a property test, or @FILE.")
-@click.option("--checkpoint", type=PATH, help="Keep progress in this file, and go on from it.")
+@click.option("--checkpoint", type=OUTPUT, help="Keep progress in this file, and go on from it.")
 @click.option(
     "--fault",
     type=click.Choice(["f", "columns", "run", "shift", "parity", "flip"]),
     help="Plant a fault in this stage of T′.",
 )
-@click.option("--save-classifier", type=PATH, help="Write T as three sentences.")
-@click.option("--save-sentence", type=PATH, help="Write T′ as three sentences.")
-@click.option("--save-data", type=PATH, help="Write the generated data set as JSON Lines.")
+@click.option("--save-classifier", type=OUTPUT, help="Write T as three sentences.")
+@click.option("--save-sentence", type=OUTPUT, help="Write T′ as three sentences.")
+@click.option("--save-data", type=OUTPUT, help="Write the generated data set as JSON Lines.")
 @plot_option
 @seed_option
 @device_option
@@ -129,7 +130,7 @@ def theorem_command(context: click.Context, /, as_json: bool, **options: Any) ->
 
     from fologic.cli.theorem_data import run_on_data
     from fologic.cli.theorem_tests import run_test
-    from fologic.proofs.testing.ranks import world_size
+    from fologic.compiler.runtime.ranks import world_size
 
     if world_size() > 1 and "checkpoint" not in _MODES[mode]:
         raise click.UsageError("torchrun splits only --random and --exhaustive over its ranks")

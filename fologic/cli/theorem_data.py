@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from fologic.classifier import LABELS
 from fologic.cli.hints import note_impossible_tokens
 from fologic.cli.output import say, say_json, say_table
 from fologic.compiler.negation import ENGINES, negation_sentence
-from fologic.files import writing
+from fologic.data.files import writing
+from fologic.logic.classifier import LABELS
 from fologic.nli.generated import generate_rows
 from fologic.nli.records import Row
 from fologic.nli.tokens import SEPARATOR
-from fologic.proofs.faults import with_fault
-from fologic.proofs.theorem import Report, check_theorem
+from fologic.proofs.properties.faults import with_fault
+from fologic.proofs.properties.on_data import Report, check_theorem
 
 
 def run_on_data(
@@ -89,7 +89,7 @@ def _show(report: Report, engine: str) -> None:
 
 
 def _plot(report: Report, path: Path) -> None:
-    from fologic.plots import figure
+    from fologic.data.plots import figure
 
     rows = [(depth.depth, depth.base_accuracy, depth.accuracy) for depth in report.depths]
     depths, base, aware = zip(*rows, strict=True)

@@ -4,8 +4,9 @@ from typing import Any
 
 from fologic.cli.output import say, say_json
 from fologic.cli.theorem_data import say_mismatch
-from fologic.proofs.testing import checks, ranks
-from fologic.proofs.testing.report import Report
+from fologic.compiler.runtime import ranks
+from fologic.proofs.properties import checks
+from fologic.proofs.properties.report import Report
 
 _MOST_SYMBOLS_SHOWN = 12
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fologic.classifier import LABELS, Classifier, describe_labels
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
+    OUTPUT,
     PATH,
     FormulaCommand,
     alphabet_option,
@@ -25,7 +25,8 @@ from fologic.cli.options import (
 from fologic.cli.output import say, say_json
 from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
 from fologic.errors import FologicError
-from fologic.syntax import any_of
+from fologic.logic.classifier import LABELS, Classifier, describe_labels
+from fologic.logic.syntax import any_of
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -40,7 +41,7 @@ Strings = Sequence[Sequence[str]]
 @click.option("--classifier", type=PATH, help="Compile this classifier in place of a FORMULA.")
 @alphabet_option
 @words_option
-@click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="Where to save it.")
+@click.option("-o", "--output", type=OUTPUT, required=True, metavar="DIR", help="Where to save it.")
 @click.option(
     "--max-length",
     type=click.IntRange(1),
@@ -53,7 +54,7 @@ Strings = Sequence[Sequence[str]]
     type=click.Choice(["float16", "bfloat16", "float32", "float64"]),
     help="Refused if it is too narrow.  [default: float32 if that is enough, or else float64]",
 )
-@click.option("--onnx", type=PATH, help="Also write it as this ONNX file.")
+@click.option("--onnx", type=OUTPUT, help="Also write it as this ONNX file.")
 @json_option
 def compile_command(
     formula: str | None,
@@ -132,7 +133,7 @@ def run_command(
         raise click.UsageError("--plot takes exactly one STRING")
 
     from fologic.compiler import fixed_point
-    from fologic.compiler.saved import read_config
+    from fologic.compiler.runtime.saving import read_config
     from fologic.compiler.transformer import Transformer, plot_stream
 
     judge: Callable[[Strings, int], tuple[list[Any], Tensor]]

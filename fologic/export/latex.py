@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from fologic.dag import walk
 from fologic.export.paper import PaperPrinter
-from fologic.syntax import Formula, Node, Rational, Weights, expect
+from fologic.logic.dag import walk
+from fologic.logic.syntax import Formula, Node, Rational, Weights, expect
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
 

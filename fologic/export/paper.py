@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fologic.printer import Level, Printer, Text
-from fologic.syntax import ONES, Compare, Count, Node, Variable
+from fologic.logic.printer import Level, Printer, Text
+from fologic.logic.syntax import ONES, Compare, Count, Node, Variable
 
 
 class PaperPrinter(Printer):

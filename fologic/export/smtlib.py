@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from fologic.checker.encoding import Encoding
 from fologic.checker.space import Space, symbols_for
-from fologic.normal import to_circuit
-from fologic.syntax import Formula, all_of
+from fologic.circuit import to_circuit
+from fologic.logic.syntax import Formula, all_of
 
 
 def to_smtlib(sentence: Formula, alphabet: Iterable[str] | None = None) -> str:

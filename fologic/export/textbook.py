@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from fologic import syntax
-from fologic.dag import rewrite
+from fologic.circuit import to_circuit
+from fologic.circuit.normalise.simplifier import Gates, negate
+from fologic.circuit.readable import readable
 from fologic.errors import LimitError
-from fologic.normal import to_circuit
-from fologic.normal.gates import Gates, negate
-from fologic.normal.readable import readable
-from fologic.syntax import Compare, Count, Formula, IfThenElse, Node, Term, Variable
+from fologic.logic import syntax
+from fologic.logic.dag import rewrite
+from fologic.logic.syntax import Compare, Count, Formula, IfThenElse, Node, Term, Variable
 
 BUDGET = 1_000_000  # steps: a few seconds
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.classifier import LABELS, Classifier
 from fologic.errors import FologicError
+from fologic.logic.classifier import LABELS, Classifier
+from fologic.logic.syntax import count
 from fologic.nli.corpus import Corpus, Integers
-from fologic.syntax import count
 
 LARGEST_WEIGHT = 255
 

@@ -8,7 +8,7 @@ it does swap entailment and contradiction.
 import random
 from collections.abc import Iterator
 
-from fologic.classifier import LABELS
+from fologic.logic.classifier import LABELS
 from fologic.nli.records import Row
 
 _ANIMALS = ("dog", "cat", "fox", "horse", "goat")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from fologic.classifier import LABELS
-from fologic.files import PathLike
-from fologic.tables import read_blocks, row_error
+from fologic.data.files import PathLike
+from fologic.data.tables import read_blocks, row_error
+from fologic.logic.classifier import LABELS
 
 _COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "context", "text"),

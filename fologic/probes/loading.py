@@ -6,10 +6,9 @@ from typing import Any
 
 import torch
 
-from fologic.compiler.devices import Device, pick_device
-from fologic.errors import FologicError
-from fologic.extras import require
-from fologic.files import PathLike
+from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.data.files import PathLike
+from fologic.errors import FologicError, require
 from fologic.probes.models import FORMAT, Model, TextToTextModel
 
 _MOST_TOKENS = 8192  # for networks with relative positions, which state no limit

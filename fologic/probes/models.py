@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from fologic.data.files import PathLike, replacing
 from fologic.errors import FologicError
-from fologic.files import PathLike, replacing
 
 Text = str | tuple[str, str]
 Batch = dict[str, Tensor]

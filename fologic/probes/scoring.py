@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from fologic.files import replacing
+from fologic.data.files import replacing
 from fologic.probes.models import Model, Text
 from fologic.progress import progress
 

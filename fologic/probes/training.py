@@ -14,9 +14,8 @@ import numpy as np
 import torch
 import transformers
 
-from fologic.errors import FologicError
-from fologic.extras import require
-from fologic.files import PathLike, read_text, writing
+from fologic.data.files import PathLike, read_text, writing
+from fologic.errors import FologicError, require
 from fologic.probes.loading import own_gpu
 from fologic.probes.models import FORMAT, Model, Text
 from fologic.progress import progress

@@ -7,9 +7,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from fologic.data.files import PathLike, reading, replacing, writing
+from fologic.data.tables import read_records, row_error
 from fologic.errors import FologicError
-from fologic.files import PathLike, reading, replacing, writing
-from fologic.tables import read_records, row_error
 
 STRINGS_FILE, LABELS_FILE = "main.tok", "labels.txt"
 

@@ -8,7 +8,7 @@ import numpy as np
 from fologic.batch.plan import Plan
 from fologic.batch.rows import Rows
 from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.syntax import Formula
+from fologic.logic.syntax import Formula
 
 
 class Language:

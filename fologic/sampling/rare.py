@@ -8,7 +8,7 @@ from fologic.checker.encoding import Encoding
 from fologic.checker.positions import size
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space
-from fologic.normal import to_circuit
+from fologic.circuit import to_circuit
 from fologic.sampling.language import Language
 
 _EFFORT = 50_000  # of Z3's steps, for a question that need not be answered

@@ -9,13 +9,13 @@ from fologic.batch.vocabulary import Array
 from fologic.checker.solver import TIMEOUT, Deadline
 from fologic.checker.space import symbols_for
 from fologic.errors import FologicError, LimitError
+from fologic.logic.syntax import Formula, expect
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
 from fologic.sampling.labelled import Example
 from fologic.sampling.language import Language
 from fologic.sampling.near import crossings
 from fologic.sampling.rare import RareClass
-from fologic.syntax import Formula, expect
 
 MAX_LENGTH = 1_000_000
 CLASSES = ("rejected", "accepted")

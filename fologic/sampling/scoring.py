@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from fologic.batch import evaluate_many
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
-from fologic.files import PathLike
+from fologic.logic.syntax import Formula
 from fologic.sampling.labelled import Example, read_numbered
-from fologic.syntax import Formula
 
 _BLOCK_ROWS = 1024
 _MISTAKES_KEPT = 5

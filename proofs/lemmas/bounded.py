@@ -12,18 +12,18 @@ from itertools import combinations, pairwise
 
 from fologic.checker.smtlib import definitions, linear, number
 from fologic.checker.solver import Deadline, Solver
-from fologic.classifier import Classifier
+from fologic.circuit import to_circuits
+from fologic.circuit.analysis import counts_of
+from fologic.circuit.code import region_function
 from fologic.compiler.negation import OMEGA, Construction, negation_sentence, paper_sentence
-from fologic.dag import named_symbols
+from fologic.logic.classifier import Classifier
+from fologic.logic.dag import named_symbols
+from fologic.logic.syntax import Count, Formula, Node
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.tokens import SEPARATOR, tokenize
-from fologic.normal import to_circuits
-from fologic.normal.analysis import counts_of
-from fologic.normal.code import region_function
 from fologic.proofs.lemmas.claims import f
 from fologic.proofs.lemmas.obligations import Obligation
 from fologic.proofs.lemmas.search import BUDGET
-from fologic.syntax import Count, Formula, Node
 
 EQUAL, FLIPS = "The sentence that scales is the paper's", "One more prefix flips its label"
 

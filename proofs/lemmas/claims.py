@@ -12,11 +12,11 @@ from typing import NamedTuple
 import torch
 
 from fologic import reference
-from fologic.classifier import Classifier, flipped
 from fologic.compiler.negation import OMEGA, pad
-from fologic.parser import parse
+from fologic.logic.classifier import Classifier, flipped
+from fologic.logic.parser import parse
+from fologic.logic.syntax import FALSE, TRUE, Formula, Variable, count, exists, mod, symbol_at, term
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired, Setting
-from fologic.syntax import FALSE, TRUE, Formula, Variable, count, exists, mod, symbol_at, term
 
 ALPHABET = "abc"
 PREDICATES = (symbol_at("a"), ~symbol_at("a"), mod(0, 2), mod(4, 2), TRUE)

@@ -7,6 +7,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from fologic.compiler.negation import OMEGA
+from fologic.logic.syntax import (
+    TRUE,
+    Formula,
+    Term,
+    Variable,
+    all_of,
+    count,
+    exists,
+    if_then_else,
+    mod,
+    symbol_at,
+    term,
+)
 from fologic.proofs.lemmas import readings
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.readings import Repaired
@@ -39,19 +52,6 @@ from fologic.proofs.lemmas.unknowns import (
     quotient,
     trying,
     within,
-)
-from fologic.syntax import (
-    TRUE,
-    Formula,
-    Term,
-    Variable,
-    all_of,
-    count,
-    exists,
-    if_then_else,
-    mod,
-    symbol_at,
-    term,
 )
 
 step = Steps()

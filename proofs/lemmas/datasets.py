@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 from typing import NamedTuple
 
-from fologic.classifier import flipped
+from fologic.logic.classifier import flipped
 from fologic.proofs.lemmas.claims import CLASSIFIERS, CONSTANT, says
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS
 

@@ -17,9 +17,9 @@ from fologic.compiler.negation import Construction
 from fologic.compiler.transformer import gates, to_transformer, weights
 from fologic.compiler.transformer.layout import REFERENCE
 from fologic.errors import UndecidedError
+from fologic.logic.syntax import TRUE, Formula, Term, Variable, add, count, if_then_else
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.unknowns import given, integers, within
-from fologic.syntax import TRUE, Formula, Term, Variable, add, count, if_then_else
 
 ENCODER = "From S_T′ to an encoder"
 

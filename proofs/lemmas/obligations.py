@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from fologic.checker.solver import Deadline, Solver
 from fologic.errors import UndecidedError
+from fologic.logic.syntax import Formula
 from fologic.proofs.lemmas.unknowns import negation
-from fologic.syntax import Formula
 
 Check = Callable[[bool, Deadline], bool]  # whether it is valid; the argument asks for the twin
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from fologic.compiler.negation import Construction
 from fologic.compiler.negation.equations import Equations, Reader
-from fologic.syntax import FALSE, TRUE, Formula, Term
+from fologic.logic.syntax import FALSE, TRUE, Formula, Term
 
 LABEL_SYMBOLS = "ENC"
 

@@ -5,11 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 from fologic import reference
-from fologic.evaluator import compile_circuits
-from fologic.normal import to_circuits
+from fologic.circuit import to_circuits
+from fologic.circuit.evaluator import compile_circuits
+from fologic.logic.syntax import Formula, Term, term
 from fologic.proofs.lemmas.claims import Case, Claim
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
-from fologic.syntax import Formula, Term, term
 
 BUDGET = 10**8  # steps of the normal form, which for these sentences is exponential in w
 

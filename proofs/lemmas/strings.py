@@ -3,9 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
+from fologic.circuit.analysis import counts_of
 from fologic.compiler.negation import OMEGA
-from fologic.dag import rewrite
-from fologic.normal.analysis import counts_of
+from fologic.logic.dag import rewrite
+from fologic.logic.syntax import (
+    Count,
+    Formula,
+    Node,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    if_then_else,
+)
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS
 from fologic.proofs.lemmas.unknowns import (
     Function,
@@ -15,16 +25,6 @@ from fologic.proofs.lemmas.unknowns import (
     floor,
     is_whole,
     within,
-)
-from fologic.syntax import (
-    Count,
-    Formula,
-    Node,
-    Symbol,
-    Term,
-    all_of,
-    any_of,
-    if_then_else,
 )
 
 N = Function("n")()  # |σ|

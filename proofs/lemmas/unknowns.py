@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from itertools import count as naturals
 from typing import Any
 
-from fologic import syntax
 from fologic.checker.smtlib import linear
 from fologic.compiler.negation.equations import Indexed, Notation
-from fologic.dag import fold, rewrite, walk
+from fologic.logic import syntax
+from fologic.logic.dag import fold, rewrite, walk
+from fologic.logic.substitution import substitute
+from fologic.logic.syntax import Formula, Node, Term, Variable, all_of, any_of, term
 from fologic.proofs.lemmas.readings import Repaired, Setting
-from fologic.substitution import substitute
-from fologic.syntax import Formula, Node, Term, Variable, all_of, any_of, term
 
 
 @dataclass(frozen=True)

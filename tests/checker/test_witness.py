@@ -13,7 +13,7 @@ from fologic.checker.encoding import Encoding
 from fologic.checker.found import checked_witness
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space, symbols_for
-from fologic.normal import to_circuit
+from fologic.circuit import to_circuit
 from tests.generators import all_strings, random_sentence
 from tests.known import DECISIONS, RANDOM
 

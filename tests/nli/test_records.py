@@ -6,9 +6,9 @@ import random
 
 import pytest
 
+from fologic.data.tables import read_records
 from fologic.errors import FologicError
 from fologic.nli.records import Row, read_rows
-from fologic.tables import read_records
 
 WORDS = ("entailment", "neutral", "contradiction")
 ROWS = [

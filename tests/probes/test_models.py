@@ -6,8 +6,8 @@ import pytest
 import torch
 import transformers
 
-from fologic.classifier import LABELS
 from fologic.errors import FologicError
+from fologic.logic.classifier import LABELS
 from fologic.probes import scoring, training
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from fologic.errors import FologicError
-from fologic.extras import require
+from fologic.errors import FologicError, require
 from fologic.nli.records import Row
 
 _EVIDENCE_ROWS = 5000

@@ -13,9 +13,9 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
-from fologic.classifier import LABELS, flipped
+from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
-from fologic.files import PathLike
+from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import tokenize

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from fologic.classifier import LABELS, flipped
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
-from fologic.files import PathLike
+from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
 from fologic.nli.tokens import TOKEN
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from fologic.files import PathLike
-from fologic.plots import figure
+from fologic.data.files import PathLike
+from fologic.data.plots import figure
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.negation.probe import Curves
 from fologic.probes.negation.similarity import COMPARISONS, Similarities

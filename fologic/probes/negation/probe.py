@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fologic.classifier import LABELS, flipped
+from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.records import Row
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.models import Model

@@ -8,15 +8,15 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fologic.checker.solver import TIMEOUT
+from fologic.data.files import PathLike, read_text, reading
+from fologic.data.names import PARQUET, suffix
 from fologic.errors import FologicError
-from fologic.files import PathLike, read_text, reading
 from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem
 from fologic.probes.nlsat.records import read_examples
 from fologic.probes.nlsat.solver import Solver, chain_forward
-from fologic.tables.names import PARQUET, suffix
 
 
 class _Verdict(NamedTuple):

@@ -2,8 +2,8 @@
 
 import re
 
+from fologic.data.files import PathLike, reading
 from fologic.errors import FologicError
-from fologic.files import PathLike, reading
 from fologic.probes.nlsat.solver import Clause
 
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)

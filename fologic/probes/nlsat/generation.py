@@ -11,14 +11,14 @@ from random import Random
 from typing import Any
 
 from fologic.checker.solver import TIMEOUT
-from fologic.classifier import LABELS
+from fologic.data.files import PathLike, writing
+from fologic.data.names import check_json_lines_name, part_path
 from fologic.errors import FologicError, LimitError
-from fologic.files import PathLike, writing
+from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, Sampler, Shape, critical_ratio
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, Solution, Solver
 from fologic.progress import progress
-from fologic.tables.names import check_json_lines_name, part_path
 
 # The ranges that a problem's ratio is drawn from, as multiples of the critical ratio.
 SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+from fologic.data.files import PathLike
+from fologic.data.tables import row_error
 from fologic.errors import FologicError
-from fologic.files import PathLike
 from fologic.probes.nlsat.parser import parse_english
 from fologic.probes.nlsat.records import read_examples
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
-from fologic.tables import row_error
 
 
 class Labelled(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+from fologic.data.files import PathLike
+from fologic.data.plots import figure
 from fologic.errors import FologicError, LimitError
-from fologic.files import PathLike
-from fologic.plots import figure
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
 from fologic.probes.models import Model

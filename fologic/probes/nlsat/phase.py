@@ -6,8 +6,8 @@ from statistics import fmean, median
 from typing import Any
 
 from fologic.checker.solver import TIMEOUT
-from fologic.files import PathLike
-from fologic.plots import figure
+from fologic.data.files import PathLike
+from fologic.data.plots import figure
 from fologic.probes.nlsat.generation import Recipe, generate
 from fologic.probes.nlsat.problems import Sampler, Shape, critical_ratio
 from fologic.probes.nlsat.solver import Solver

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fologic.classifier import LABELS
+from fologic.data.files import PathLike
+from fologic.data.tables import read_records, row_error
 from fologic.errors import FologicError
-from fologic.files import PathLike
+from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.solver import TRUTH
-from fologic.tables import read_records, row_error
 
 _COLUMNS = {
     "context": ("context", "premise", "theory", "sentence1"),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fologic.batch import evaluate_many
-from fologic.files import PathLike
+from fologic.data.files import PathLike
 from fologic.nli.bag_of_words import fit
 from fologic.nli.corpus import Corpus, Integers
 from fologic.nli.tokens import tokenize

@@ -1,0 +1,1 @@
+"""What every torch back end needs: devices, ranks, token tensors and saving."""

@@ -1,0 +1,94 @@
+"""Exact evaluation on one string: the normal form, compiled to a Python function."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, cycle, repeat
+from typing import Any
+
+from fologic.circuit import to_circuit
+from fologic.circuit.analysis import counts_of, period
+from fologic.circuit.code import define, region_function, statements
+from fologic.errors import FologicError
+from fologic.logic.syntax import TRUE, Formula, Mod, Node, Weights
+
+_MOST_SCANS = 12  # a table with more symbols is looked up token by token
+
+
+def evaluate(sentence: Formula, string: str | Sequence[str]) -> bool:
+    """Whether the sentence holds. A str is read as characters, and a list as tokens."""
+    try:
+        decide = sentence.decide
+    except AttributeError:
+        raise FologicError(f"expected a formula, but found {sentence!r}; use parse") from None
+    return decide(string)
+
+
+def compile_sentence(sentence: Formula) -> Callable[[Sequence[str]], bool]:
+    return compile_circuits([to_circuit(sentence)])
+
+
+def compile_circuits(outputs: Sequence[Node]) -> Callable[[Sequence[str]], Any]:
+    """A function from a string to the value of the one output, or to a tuple of them all."""
+    source = _Source()
+    names: dict[Node, str] = {
+        count: source.weigh(source.select(count.body), count.weights)
+        for count in counts_of(outputs)
+    }
+    gates = list(statements(outputs, names))
+    # str.count finds substrings, but a word is never one of a string's characters.
+    check = "s = tokens(s)" if source.has_words else "if type(s) is not str: s = tokens(s)"
+    lines = [f"{name} = {expression}" for expression, name in source.assigned.items()]
+    result = f"return {', '.join(names[output] for output in outputs)}"
+    return define("s", [check, *lines, *gates, result], source.constants)
+
+
+class _Source:
+    """The lines that take counts of the string `s`. Symbols are passed as constants."""
+
+    def __init__(self) -> None:
+        self.assigned: dict[str, str] = {}
+        self.constants: dict[str, Any] = {"tokens": _tokens, "repeat": repeat}
+        self.has_words = False
+        self._names: dict[object, str] = {}
+
+    def _assign(self, expression: str) -> str:
+        return self.assigned.setdefault(expression, f"c{len(self.assigned)}")
+
+    def _constant(self, key: object, make: Callable[[Any], object]) -> str:
+        if key not in self._names:
+            self._names[key] = f"k{len(self._names)}"
+            self.constants[self._names[key]] = make(key)
+        return self._names[key]
+
+    def select(self, region: Formula) -> str:
+        if region is TRUE:
+            return "s"
+        if isinstance(region, Mod):
+            return self._assign(f"s[{(region.residue - 1) % region.modulus:d}::{region.modulus:d}]")
+        return self._assign(f"{self._constant(region, _selector)}(s)")
+
+    def weigh(self, part: str, weights: Weights) -> str:
+        other = weights.other
+        if len(weights.entries) > _MOST_SCANS:
+            weight_of = self._constant(weights, lambda weights: weights.table.get)
+            return self._assign(f"sum(map({weight_of}, {part}, repeat({other:d})))")
+        terms = [(other, f"len({part})")] if other else []
+        for symbol, weight in weights.entries:
+            self.has_words |= len(symbol) != 1
+            occurrences = self._assign(f"{part}.count({self._constant(symbol, str)})")
+            terms.append((weight - other, occurrences))
+        total = " + ".join(name if c == 1 else f"{c:d} * {name}" for c, name in terms)
+        return total if total.isidentifier() else self._assign(total)
+
+
+def _selector(region: Formula) -> Callable[[Sequence[str]], list[str]]:
+    inside, one_period = region_function(region), range(1, period(region) + 1)
+    return lambda string: list(compress(string, cycle(map(inside, one_period))))
+
+
+def _tokens(string: Iterable[str]) -> list[str]:
+    try:
+        tokens = string if type(string) is list else list(string)
+        "".join(tokens)
+    except TypeError:
+        raise FologicError("a string is a str of characters, or a list of str tokens") from None
+    return tokens

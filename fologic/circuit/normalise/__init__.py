@@ -1,0 +1,1 @@
+"""Eliminating the variables of a sentence."""

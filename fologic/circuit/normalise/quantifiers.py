@@ -1,0 +1,228 @@
+"""Eliminating count variables, cheapest rule first.
+
+A variable that equalities pin to finitely many terms is replaced by each. Any other goes by
+virtual substitution (Loos and Weispfenning, 1993).
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from fologic.circuit.normalise.simplifier import Gates, negate
+from fologic.logic.dag import fold, rewrite, walk
+from fologic.logic.syntax import (
+    FALSE,
+    TRUE,
+    ZERO,
+    And,
+    Compare,
+    Formula,
+    IfThenElse,
+    Junction,
+    Node,
+    Not,
+    Or,
+    Rational,
+    Sum,
+    Term,
+    Variable,
+    add,
+)
+
+
+class Side(Enum):
+    AT = auto()
+    JUST_ABOVE = auto()
+    FAR_BELOW = auto()
+
+
+Point = tuple[Term, Side]
+Pins = list[Term] | None  # terms of which the variable must equal one, if there are such
+MINUS_INFINITY: Point = (ZERO, Side.FAR_BELOW)
+
+
+def eliminate(gates: Gates, variables: Iterable[str], body: Formula) -> Formula:
+    """∃ variables. body, without them."""
+    remaining = dict.fromkeys(variables)
+    body = _substitute(gates, body, _definitions(body, remaining))
+    for x in reversed(remaining):
+        if x in body.counts:
+            body = gates.any_of(_eliminate(gates, x, case) for case in _operands(Or, body))
+    return body
+
+
+def _eliminate(gates: Gates, x: str, body: Formula) -> Formula:
+    conjuncts = _operands(And, body)
+    core = gates.all_of(conjunct for conjunct in conjuncts if x in conjunct.counts)
+    if (pins := _pins(core, x)) is not None:
+        cases = (_substitute(gates, core, {x: pin}) for pin in pins)
+    else:
+        core = _lift_choices(gates, core, x)
+        cases = (_at(gates, core, x, point) for point in _test_points(gates, core, x))
+    outside = [conjunct for conjunct in conjuncts if x not in conjunct.counts]
+    return gates.all_of([*outside, gates.any_of(cases)])
+
+
+def _operands(kind: type[Junction], formula: Formula) -> list[Formula]:
+    """The conjuncts or disjuncts of a formula, seeing through De Morgan's laws."""
+    found: dict[Formula, bool] = {}
+    stack = [formula]
+    while stack:
+        if (part := stack.pop()) not in found:
+            inner = part.operand if isinstance(part, Not) else part
+            opens = isinstance(inner, Junction) and isinstance(inner, kind) == (inner is part)
+            found[part] = not opens
+            if isinstance(inner, Junction) and opens:
+                stack += reversed(
+                    inner.operands if inner is part else [*map(negate, inner.operands)]
+                )
+    return [part for part, is_leaf in found.items() if is_leaf]
+
+
+def _split(term: Term, x: str) -> tuple[Rational, Term]:
+    """A flat term as slope · x + rest. The rest may still have x inside a choice."""
+    terms, constant = (term.terms, term.constant) if isinstance(term, Sum) else (((1, term),), 0)
+    variable = Variable(x)
+    slope = sum(coefficient for coefficient, atom in terms if atom is variable)
+    return slope, add([pair for pair in terms if pair[1] is not variable], constant)
+
+
+def _root(slope: Rational, rest: Term) -> Term:
+    return add([(-1 / Fraction(slope), rest)])
+
+
+def _solution(formula: Formula, x: str) -> Term | None:
+    """The term t, if the formula says x = t."""
+    if isinstance(formula, Compare) and formula.relation == "=":
+        slope, rest = _split(formula.left, x)
+        if slope and x not in rest.counts:
+            return _root(slope, rest)
+    return None
+
+
+def _definitions(body: Formula, variables: Mapping[str, None]) -> dict[str, Term]:
+    """The conjuncts x = t that mention no other of the variables, to be put in all at once."""
+    found = {}
+    for conjunct in _operands(And, body):
+        mentioned = [x for x in conjunct.counts if x in variables]
+        if len(mentioned) == 1 and (value := _solution(conjunct, mentioned[0])) is not None:
+            found[mentioned[0]] = value
+    return found
+
+
+def _pins(formula: Formula, x: str) -> Pins:
+    def visit(node: Formula, children: list[Any]) -> tuple[Pins, Pins]:
+        """The pins that follow if the node is true, and those if it is false."""
+        pairs = [child if isinstance(child, tuple) else (None, None) for child in children]
+        if isinstance(node, Not):
+            return pairs[0][::-1]
+        if isinstance(node, Junction):
+            true, false = zip(*pairs, strict=True)
+            return (
+                (_fewest(true), _union(false))
+                if isinstance(node, And)
+                else (_union(true), _fewest(false))
+            )
+        solution = _solution(node, x)
+        return (None if solution is None else [solution]), None
+
+    pins = fold([formula], visit, lambda node: x in node.counts and isinstance(node, Formula))
+    return pins[formula][0] if pins else None
+
+
+def _fewest(options: Iterable[Pins]) -> Pins:
+    return min((pins for pins in options if pins is not None), key=len, default=None)
+
+
+def _union(options: tuple[Pins, ...]) -> Pins:
+    return None if None in options else list({t: None for pins in options for t in pins or ()})
+
+
+def _substitute(gates: Gates, formula: Formula, values: Mapping[str, Term]) -> Formula:
+    def visit(node: Node, children: list[Any]) -> Node:
+        return values[node.name] if isinstance(node, Variable) else gates.rebuild(node, children)
+
+    return rewrite(formula, visit, lambda node: not values.keys().isdisjoint(node.counts))
+
+
+def _lift_choices(gates: Gates, formula: Formula, x: str) -> Formula:
+    """Split comparisons into cases until x is in no branch of a choice, so slopes are constant."""
+
+    def cases(result: Any) -> list[tuple[Formula, Term]]:
+        return result if isinstance(result, list) else [(TRUE, result)]
+
+    def visit(node: Any, children: list[Any]) -> Any:
+        if isinstance(node, IfThenElse) and x in node.then.counts | node.otherwise.counts:
+            sides = (children[0], children[1]), (negate(children[0]), children[2])
+            return [
+                (gates.all_of([side, g]), t) for side, branch in sides for g, t in cases(branch)
+            ]
+        if not any(isinstance(child, list) for child in children):
+            return gates.rebuild(node, children)
+        found = [
+            (gates.all_of(g for g, _ in choice), gates.rebuild(node, [t for _, t in choice]))
+            for choice in product(*map(cases, children))
+        ]
+        return gates.any_of(map(gates.all_of, found)) if isinstance(node, Compare) else found
+
+    return rewrite(formula, visit, lambda node: x in node.counts)
+
+
+def _test_points(gates: Gates, formula: Formula, x: str) -> Iterator[Point]:
+    """-∞ and each point where the formula can turn true as x rises: one is a witness, if any is."""
+    nodes = walk([formula], lambda node: x in node.counts)
+    polarities: dict[Node, set[bool]] = {formula: {True}}
+    for node in reversed(nodes):
+        signs = (
+            {not sign for sign in polarities[node]} if isinstance(node, Not) else polarities[node]
+        )
+        for child in node.children:
+            inherited = signs if isinstance(node, Not | Junction) else {True, False}
+            polarities.setdefault(child, set()).update(inherited)
+
+    points: dict[Node, list[Point]] = {}
+    for node in nodes:
+        if isinstance(node, Compare):
+            slope, rest = _split(node.left, x)
+            sides = _turning_sides(node.relation, slope, polarities[node])
+            # Between the points of its own conditions the rest is constant, and gives one root.
+            inner = [
+                p for part in walk([rest], lambda n: x in n.counts) for p in points.get(part, ())
+            ]
+            rests = [
+                _at(gates, rest, x, p) for p in dict.fromkeys([MINUS_INFINITY, *inner]) if sides
+            ]
+            points[node] = [(gates.flat(_root(slope, r)), side) for r in rests for side in sides]
+    yield from dict.fromkeys([MINUS_INFINITY, *(p for found in points.values() for p in found)])
+
+
+def _turning_sides(relation: str, slope: Rational, polarities: set[bool]) -> list[Side]:
+    """Where, relative to its root, a comparison starts to take a wanted value as x rises."""
+    if not slope:
+        return []
+    if relation == "=":
+        return [Side.AT if wanted else Side.JUST_ABOVE for wanted in sorted(polarities)]
+    if slope > 0:
+        return [Side.JUST_ABOVE] if True in polarities else []
+    return [Side.AT] if False in polarities else []
+
+
+def _at(gates: Gates, root: Node, x: str, point: Point) -> Any:
+    value, side = point
+
+    def visit(node: Node, children: list[Any]) -> Node:
+        if not isinstance(node, Compare):
+            return gates.rebuild(node, children)
+        slope, rest = _split(children[0], x)
+        there = add([(slope, value), (1, rest)])
+        if not slope or side is Side.AT:
+            return gates.compare(node.relation, there)
+        if node.relation == "=":
+            return FALSE
+        if side is Side.FAR_BELOW:
+            return TRUE if slope < 0 else FALSE
+        return gates.compare("≥" if slope > 0 else ">", there)
+
+    return rewrite(root, visit, lambda node: x in node.counts)

@@ -1,0 +1,1 @@
+"""Files, tables, splits and writers, whatever they hold."""

@@ -1,0 +1,508 @@
+"""Formulas and terms of FOC[+;MOD], as an interned DAG.
+
+Equal nodes are the same object, so `is`, `==` and hashing take constant time. Sorts are checked
+at construction. Passes use `fologic.logic.dag`, never recursion, since formulas nest deeply.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self, TypeVar, dataclass_transform
+from weakref import WeakValueDictionary
+
+from fologic.errors import FologicError, LimitError
+
+Rational = int | Fraction
+T = TypeVar("T")
+
+MAX_BITS = 10_000  # of a number; Python will not print many more digits than these
+
+
+class SortError(FologicError):
+    """A variable is used both as a position and as a count."""
+
+    def __init__(self, variable: str) -> None:
+        super().__init__(
+            f"{variable} is used as a position and as a count: "
+            "positions cannot be compared or added in this logic"
+        )
+        self.variable = variable
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SortError, (self.variable,)
+
+
+_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+class _Interned(type):
+    def __call__(cls, *payload: Any) -> Any:
+        key = (cls, *payload)
+        node = _nodes.get(key)
+        if node is None:
+            node = _nodes.setdefault(key, super().__call__(*payload))
+        return node
+
+
+@dataclass_transform(eq_default=False)
+def _node(cls: type[T]) -> type[T]:
+    return dataclass(eq=False, repr=False)(cls)
+
+
+class Node(metaclass=_Interned):
+    """A formula, a term or a table of weights. Nodes are never changed once built."""
+
+    children: tuple[Node, ...] = ()
+    positions: frozenset[str] = frozenset()  # the free variables of each sort
+    counts: frozenset[str] = frozenset()
+
+    def _adopt(self, children: Sequence[Node], kind: type[Node]) -> None:
+        """Record the children, and the free variables that they bring."""
+        self.children = tuple(children)
+        for child in children:
+            if not isinstance(child, kind):
+                expect(kind, child)
+        if open_children := [child for child in children if child.positions or child.counts]:
+            self.positions, self.counts = open_children[0].positions, open_children[0].counts
+        if len(open_children) > 1:
+            self.positions = self.positions.union(*[child.positions for child in open_children])
+            self.counts = self.counts.union(*[child.counts for child in open_children])
+            if clash := self.positions & self.counts:
+                raise SortError(min(clash))
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.positions | self.counts
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        """This node over other children."""
+        return type(self)(*children) if children else self
+
+    def __str__(self) -> str:
+        from fologic.logic.printer import show
+
+        return show(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+    def _repr_latex_(self) -> str:
+        from fologic.export.latex import for_notebook
+
+        return for_notebook(self)
+
+    def __reduce__(self) -> tuple[Callable[..., Node], tuple[str]]:
+        from fologic.logic.parser import parse_open
+
+        return parse_open, (str(self),)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def expect(kind: type[Node], *nodes: object) -> None:
+    for node in nodes:
+        if not isinstance(node, kind):
+            names = {Formula: "a formula", Term: "a term", Weights: "a table"}
+            found = next((names[k] for k in names if isinstance(node, k)), repr(node))
+            raise FologicError(f"expected {names[kind]}, but found {found}")
+
+
+class Formula(Node):
+    """True or false of a string. Combine formulas with `~`, `&`, `|`, `implies` and `iff`."""
+
+    def __invert__(self) -> Formula:
+        return Not(self)
+
+    def __and__(self, other: Formula) -> Formula:
+        return all_of([self, other])
+
+    def __or__(self, other: Formula) -> Formula:
+        return any_of([self, other])
+
+    def implies(self, other: Formula) -> Formula:
+        return Implies(self, other)
+
+    def iff(self, other: Formula) -> Formula:
+        return Iff(self, other)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a formula has no truth value without a string; use &, | and ~ to combine")
+
+    @cached_property
+    def decide(self) -> Callable[[Sequence[str]], bool]:
+        """This sentence as a Python function of a string, compiled when first used."""
+        from fologic.circuit.evaluator import compile_sentence
+
+        return compile_sentence(self)
+
+
+class Term(Node):
+    """A rational number. `==` is identity, so the comparison is written `equals`."""
+
+    def __add__(self, other: Term | Rational) -> Term:
+        return add([(1, self), (1, other)])
+
+    def __radd__(self, other: Rational) -> Term:
+        return add([(1, other), (1, self)])
+
+    def __sub__(self, other: Term | Rational) -> Term:
+        return add([(1, self), (-1, other)])
+
+    def __rsub__(self, other: Rational) -> Term:
+        return add([(1, other), (-1, self)])
+
+    def __neg__(self) -> Term:
+        return add([(-1, self)])
+
+    def __mul__(self, other: Term | Rational) -> Term:
+        for factor, rest in ((term(other), self), (self, term(other))):
+            if isinstance(factor, Sum) and not factor.terms:
+                return add([(factor.constant, rest)])
+        raise FologicError("terms are linear: one side of a product must be a constant")
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Term | Rational) -> Term:
+        divisor = term(other)
+        if not isinstance(divisor, Sum) or divisor.terms:
+            raise FologicError("terms are linear: a divisor must be a constant")
+        if divisor is ZERO:
+            raise FologicError("division by zero")
+        return add([(1 / Fraction(divisor.constant), self)])
+
+    def equals(self, other: Term | Rational) -> Formula:
+        return Compare("=", self, term(other))
+
+    def differs(self, other: Term | Rational) -> Formula:
+        return Compare("≠", self, term(other))
+
+    def __lt__(self, other: Term | Rational) -> Formula:
+        return Compare("<", self, term(other))
+
+    def __le__(self, other: Term | Rational) -> Formula:
+        return Compare("≤", self, term(other))
+
+    def __gt__(self, other: Term | Rational) -> Formula:
+        return Compare(">", self, term(other))
+
+    def __ge__(self, other: Term | Rational) -> Formula:
+        return Compare("≥", self, term(other))
+
+
+@_node
+class Truth(Formula):
+    value: bool
+
+
+@_node
+class Symbol(Formula):
+    """Q_a(p): the symbol at a position is one of `symbols`."""
+
+    symbols: frozenset[str]
+    position: str
+
+    def __post_init__(self) -> None:
+        self.positions = frozenset([self.position])
+
+
+@_node
+class Mod(Formula):
+    """MOD^r_m(p): the position, counted from 1, is congruent to `residue`."""
+
+    residue: int
+    modulus: int
+    position: str
+
+    def __post_init__(self) -> None:
+        if self.modulus < 1 or self.residue < 0:
+            raise FologicError("a modulus is at least 1, and a residue at least 0")
+        self.positions = frozenset([self.position])
+
+
+@_node
+class Not(Formula):
+    operand: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.operand], Formula)
+
+
+@_node
+class Junction(Formula):
+    """Two or more operands. `all_of` and `any_of` take any number."""
+
+    operands: tuple[Formula, ...]
+
+    def __post_init__(self) -> None:
+        self._adopt(self.operands, Formula)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return type(self)(tuple(children))
+
+
+class And(Junction):
+    pass
+
+
+class Or(Junction):
+    pass
+
+
+@_node
+class Arrow(Formula):
+    left: Formula
+    right: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.left, self.right], Formula)
+
+
+class Implies(Arrow):
+    pass
+
+
+class Iff(Arrow):
+    pass
+
+
+@_node
+class Compare(Formula):
+    relation: str  # one of = ≠ < ≤ > ≥
+    left: Term
+    right: Term
+
+    def __post_init__(self) -> None:
+        self._adopt([self.left, self.right], Term)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return Compare(self.relation, *children)
+
+
+@_node
+class Quantifier(Formula):
+    """Binds positions and counts alike: a variable's sort follows from its use in the body."""
+
+    variables: tuple[str, ...]
+    body: Formula
+
+    def __post_init__(self) -> None:
+        self._adopt([self.body], Formula)
+        self.positions = self.positions.difference(self.variables)
+        self.counts = self.counts.difference(self.variables)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return type(self)(self.variables, *children)
+
+
+class Exists(Quantifier):
+    pass
+
+
+class Forall(Quantifier):
+    pass
+
+
+@_node
+class Weights(Node):
+    """An integer for every symbol. Build it with `weights`."""
+
+    entries: tuple[tuple[str, int], ...]  # sorted by symbol, and none weighs `other`
+    other: int  # the weight of every symbol that is not listed
+
+    @cached_property
+    def table(self) -> dict[str, int]:
+        return dict(self.entries)
+
+    def of(self, symbol: str) -> int:
+        return self.table.get(symbol, self.other)
+
+
+@_node
+class Variable(Term):
+    """A count variable, which ranges over the rationals."""
+
+    name: str
+
+    def __post_init__(self) -> None:
+        self.counts = frozenset([self.name])
+
+
+@_node
+class Sum(Term):
+    """Σ coefficient · term + constant; with no terms, a number. Build it with `add`."""
+
+    terms: tuple[tuple[Rational, Term], ...]
+    constant: Rational
+
+    def __post_init__(self) -> None:
+        self._adopt([summand for _, summand in self.terms], Term)
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return add(zip((c for c, _ in self.terms), children, strict=True), self.constant)
+
+
+@_node
+class Count(Term):
+    """#p[body]: the positions where the body holds, each weighted by its symbol."""
+
+    position: str
+    body: Formula
+    weights: Weights
+
+    def __post_init__(self) -> None:
+        expect(Formula, self.body)
+        expect(Weights, self.weights)
+        self._adopt([self.body, self.weights], Node)
+        if self.position in self.counts:
+            raise SortError(self.position)
+        self.positions = self.positions - {self.position}
+
+    def rebuilt(self, children: Sequence[Any]) -> Node:
+        return Count(self.position, *children)
+
+
+@_node
+class IfThenElse(Term):
+    condition: Formula
+    then: Term
+    otherwise: Term
+
+    def __post_init__(self) -> None:
+        expect(Formula, self.condition)
+        expect(Term, self.then, self.otherwise)
+        self._adopt([self.condition, self.then, self.otherwise], Node)
+
+
+def exact(number: Any) -> Rational:
+    """An int or a Fraction. A float is read as the decimal that it prints as."""
+    if type(number) is int and number.bit_length() <= MAX_BITS:
+        return number
+    if type(number) is not Fraction:
+        try:
+            if isinstance(number, str):
+                raise TypeError
+            number = Fraction(int(number) if isinstance(number, int) else str(number))
+        except (TypeError, ValueError):
+            raise FologicError(f"expected a number or a term, but found {number!r}") from None
+    if max(number.numerator.bit_length(), number.denominator.bit_length()) > MAX_BITS:
+        raise LimitError(f"a number has more than {MAX_BITS:,} bits")
+    return int(number) if number.denominator == 1 else number
+
+
+def term(value: Term | Rational) -> Term:
+    """A term as it is, or a number as a term."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, Node):
+        expect(Term, value)
+    return Sum((), exact(value))
+
+
+def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 0) -> Term:
+    """Σ coefficient · term + constant. Inner sums stay nested, so that a chain builds quickly."""
+    kept = []
+    for coefficient, value in terms:
+        summand = term(value)
+        if isinstance(summand, Sum) and not summand.terms:
+            constant += coefficient * summand.constant
+        elif isinstance(summand, Sum) and len(summand.terms) == 1 and not summand.constant:
+            kept.append((exact(coefficient * summand.terms[0][0]), summand.terms[0][1]))
+        else:
+            kept.append((exact(coefficient), summand))
+    if len(kept) == 1 and kept[0][0] == 1 and not constant:
+        return kept[0][1]
+    return Sum(tuple(kept), exact(constant))
+
+
+def weights(table: Mapping[str, Any], other: int = 0) -> Weights:
+    entries = {symbol: exact(weight) for symbol, weight in table.items()}
+    for weight in (exact(other), *entries.values()):
+        if not isinstance(weight, int):
+            raise FologicError(f"weights are integers, but one is {weight}; scale the count")
+    listed = sorted((symbol, int(weight)) for symbol, weight in entries.items() if weight != other)
+    return Weights(tuple(listed), int(other))
+
+
+TRUE, FALSE = Truth(True), Truth(False)
+ZERO = Sum((), 0)
+ONES = weights({}, 1)
+LENGTH = Count("p", TRUE, ONES)
+
+
+def _name(name: str) -> str:
+    """A variable's name, which must parse as one for printed formulas to parse again."""
+    from fologic.logic.parser import parse_open
+
+    with suppress(FologicError):
+        if name == "p" or parse_open(name) is Variable(name):
+            return name
+    raise FologicError(f"{name!r} cannot name a variable; use a name such as x, p' or z_1")
+
+
+def _symbol(symbol: str) -> str:
+    if not isinstance(symbol, str):
+        raise FologicError(f"a symbol is a str, not {symbol!r}")
+    return symbol
+
+
+def symbol_at(symbol: str, position: str = "p") -> Formula:
+    """Q_a(p)."""
+    return Symbol(frozenset([_symbol(symbol)]), _name(position))
+
+
+def mod(residue: int, modulus: int, position: str = "p") -> Formula:
+    """MOD^r_m(p)."""
+    r, m = exact(residue), exact(modulus)
+    if not (isinstance(r, int) and isinstance(m, int)):
+        raise FologicError(f"a residue and a modulus are integers, not {r} and {m}")
+    return Mod(r, m, _name(position))
+
+
+def count(what: str | Mapping[str, int] | Formula, position: str = "p") -> Term:
+    """#a for a symbol, #{a: 2, b: -1} for weights, or #p[φ] for a formula."""
+    if isinstance(what, Formula):
+        return Count(_name(position), what, ONES)
+    if not isinstance(what, str | Mapping):
+        raise FologicError(f"count takes a symbol, a dict of weights or a formula, not {what!r}")
+    table = {what: 1} if isinstance(what, str) else {_symbol(s): w for s, w in what.items()}
+    return Count("p", TRUE, weights(table))
+
+
+def if_then_else(condition: Formula, then: Term | Rational, otherwise: Term | Rational) -> Term:
+    return IfThenElse(condition, term(then), term(otherwise))
+
+
+def _junction(kind: type[Junction], formulas: Iterable[Formula], empty: Formula) -> Formula:
+    if not isinstance(formulas, Iterable):
+        raise FologicError(f"expected a list of formulas, but found {formulas!r}")
+    operands = tuple(formulas)
+    expect(Formula, *operands)
+    return kind(operands) if len(operands) > 1 else operands[0] if operands else empty
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    return _junction(And, formulas, TRUE)
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    return _junction(Or, formulas, FALSE)
+
+
+def _names(variables: str) -> tuple[str, ...]:
+    if isinstance(variables, str) and (names := variables.replace(",", " ").split()):
+        return tuple(map(_name, names))
+    raise FologicError(f'expected the names of variables, such as "x y", but found {variables!r}')
+
+
+def exists(variables: str, body: Formula) -> Formula:
+    """∃x, y. body, for `variables` such as "x y"."""
+    return Exists(_names(variables), body)
+
+
+def forall(variables: str, body: Formula) -> Formula:
+    return Forall(_names(variables), body)

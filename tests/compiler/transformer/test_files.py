@@ -1,0 +1,116 @@
+"""Saving, loading, exporting and drawing."""
+
+import json
+import random
+
+import pytest
+import torch
+
+from fologic import Classifier, FologicError, LimitError, parse
+from fologic.compiler import Transformer, to_transformer
+from fologic.compiler.transformer import plot_stream, to_onnx, to_transformer_lens
+from tests.compiler.transformer.margins import assert_logits
+from tests.generators import all_strings
+
+SENTENCE = parse("#p[Q_a(p) ∧ MOD^0_2(p)] > #b ∨ #a = 2#b")
+# Only arithmetic that is float64 throughout gets this one right.
+TIE = parse(f"{2**30 + 1}#a = {2**30}#b + 2")
+CLASSIFIER = Classifier(TIE, ~TIE & SENTENCE, ~TIE & ~SENTENCE)
+STRINGS = all_strings("ab", 5)
+LENGTHS = [*map(len, STRINGS)]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    to_transformer(SENTENCE, "ab", max_length=8).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_a_saved_model_is_the_same(tmp_path, device):
+    model = to_transformer(CLASSIFIER, max_length=8, device=device)
+    model.save(tmp_path)
+    assert len({path.stat().st_mode for path in tmp_path.iterdir()}) == 1
+    loaded = Transformer.load(tmp_path, device=device)
+    assert (loaded.summary(), loaded.channels) == (model.summary(), model.channels)
+    assert torch.equal(loaded.logits([*STRINGS, "xyz"]), model.logits([*STRINGS, "xyz"]))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"version": 2}, "version 2"), ({"kind": "x"}, "x model"), ({"max_length": 99}, "checksum")],
+)
+def test_an_edited_config_is_refused(folder, change, cause):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | change))
+    with pytest.raises(FologicError, match=cause):
+        Transformer.load(folder)
+
+
+def test_a_config_may_be_saved_again_by_an_editor(folder):
+    config = json.loads((folder / "config.json").read_text())
+    text = json.dumps(config, sort_keys=True, indent=4, ensure_ascii=False)
+    (folder / "config.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert Transformer.load(folder).max_length == 8
+
+
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors"])
+def test_damage_is_refused_or_harmless(folder, name):
+    rng, whole = random.Random(0), (folder / name).read_bytes()
+    expected = Transformer.load(folder).logits(STRINGS)
+    for _ in range(150):
+        start = rng.randrange(len(whole))
+        end = rng.choice([start, start + 1, start + 9, len(whole)])
+        (folder / name).write_bytes(whole[:start] + rng.randbytes(rng.randint(0, 2)) + whole[end:])
+        try:
+            assert torch.equal(Transformer.load(folder).logits(STRINGS), expected)
+        except FologicError as error:
+            assert str(folder) in str(error)
+    (folder / name).unlink()
+    with pytest.raises(FologicError, match=name):
+        Transformer.load(folder)
+
+
+def test_onnx(tmp_path):
+    onnxruntime = pytest.importorskip("onnxruntime")
+    model = to_transformer(CLASSIFIER, "ab", max_length=5)
+    to_onnx(model, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+
+    def run(strings):
+        tokens, lengths = model.alphabet.encode(strings)
+        [logits] = session.run(None, {"tokens": tokens.long().numpy(), "lengths": lengths.numpy()})
+        return torch.from_numpy(logits)
+
+    for strings in (STRINGS, [""], ["abab"]):
+        expected = [[sentence.decide(string) for sentence in CLASSIFIER] for string in strings]
+        assert_logits(model, run(strings), [*map(len, strings)], expected)
+    assert run(["a", "aaaaaa"]).isnan().all(1).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("sentence", [SENTENCE, TIE & SENTENCE | parse("#a = 3")])
+def test_transformer_lens(sentence):
+    pytest.importorskip("transformer_lens")
+    model = to_transformer(sentence, "ab", max_length=5, device="cpu")
+    bridge, labels = to_transformer_lens(model)
+    tokens, lengths = model.alphabet.encode(STRINGS)
+    tokens = torch.nn.functional.pad(tokens.long(), (1, 0), value=len(model.alphabet))
+    logits, cache = bridge.run_with_cache(
+        tokens, attention_mask=torch.arange(6) <= lengths[:, None]
+    )
+    assert_logits(model, logits[:, 0], LENGTHS, [*map(sentence.decide, STRINGS)])
+    hook = "blocks.1.hook_resid_mid"
+    [channel] = [c for c in model.channels_at(3) if c.label == "#a - 2#b"]
+    assert labels[hook][channel.slot] == channel.label
+    found = cache[hook][:, 0, channel.slot] * channel.scale * (lengths + 1)
+    assert found.round().tolist() == [s.count("a") - 2 * s.count("b") for s in STRINGS]
+
+
+def test_the_picture_names_its_channels(tmp_path):
+    matplotlib = pytest.importorskip("matplotlib")
+    model = to_transformer(parse('#"$x$" > #"\\n"'), max_length=500)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        plot_stream(model, ["$x$", "\n", "y"], tmp_path / "stream.svg")
+    picture = (tmp_path / "stream.svg").read_text(encoding="utf-8")
+    assert all(text in picture for text in ("layer 0, attention", "CLS", "$x$", "read-out: -"))
+    with pytest.raises(LimitError, match="at most 200 tokens"):
+        plot_stream(model, "y" * 201, tmp_path / "long.svg")

@@ -1,0 +1,109 @@
+import json
+
+import pytest
+import torch
+
+from fologic.logic.classifier import LABELS
+from fologic.probes.loading import load_model
+from fologic.probes.negation import NegationProof, inoculation
+from fologic.probes.negation.challenge import Pool
+from tests.tiny_models import save_roberta, save_t5
+
+
+@pytest.fixture
+def report(cli):
+    def run(*arguments):
+        result = cli("nli", *arguments, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_probe_scores_the_rows_that_negate_writes(report, data, tiny, tmp_path, device):
+    found = report("probe", data, "--model", tiny, "--depth", 3, "--rows", 60, "--device", device)
+    assert (found["holds"], found["rows"]) == (True, 60)
+    model = load_model(tiny, LABELS)
+    for depth, entry in enumerate(found["depths"]):
+        report("negate", data, "--depth", depth, "--rows", 60, "-o", tmp_path / "out.jsonl")
+        rows = [*map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())]
+        guesses = model.predict([(row["premise"], row["hypothesis"]) for row in rows])
+        hits = [
+            LABELS[g] for g, row in zip(guesses, rows, strict=True) if LABELS[g] == row["label"]
+        ]
+        assert (entry["depth"], entry["base_accuracy"]) == (depth, len(hits) / 60)
+        assert entry["classes"]["entailment"]["base_accuracy"] == hits.count("entailment") / 20
+        assert entry["accuracy"] == found["depths"][0]["base_accuracy"]
+        assert entry["interval"][0] < entry["accuracy"] < entry["interval"][1]
+
+
+def test_probe_counts_long_rows_and_draws_each_prefix(cli, save, corpus, tiny, tmp_path):
+    long = {"premise": "§" * 120, "hypothesis": "It is.", "label": "e"}
+    prefixes = ["--prefix", "it is false that", "--prefix", "$no$ way"]
+    options = ["--model", tiny, "--depth", 2, "--plot", tmp_path / "plot.svg", *prefixes]
+    result = cli("nli", "probe", save([*corpus, long]), *options)
+    assert result.exit_code == 0
+    assert "left out: 1 too long for the model" in result.stdout
+    assert "$no$ way" in result.stdout
+    assert "$no$ way" in (tmp_path / "plot.svg").read_text()
+
+
+def test_probe_fails_if_the_front_end_miscounts(cli, data, tiny, monkeypatch):
+    cancel = NegationProof.cancel
+    monkeypatch.setattr(
+        NegationProof, "cancel", lambda *args: [(text, min(n, 1)) for text, n in cancel(*args)]
+    )
+    result = cli("nli", "probe", data, "--model", tiny, "--depth", 2, "--json")
+    assert result.exit_code == 1
+    assert [bool(e["disagreements"]) for e in json.loads(result.stdout)["depths"]] == [0, 0, 1]
+
+
+def test_a_text_to_text_model_needs_a_prompt(cli, data, texts, tmp_path):
+    command = ["nli", "probe", data, "--model", save_t5(tmp_path / "t5", texts), "--depth", 0]
+    assert "not a three-way classifier" in cli(*command).stderr
+    assert "no other braces" in cli(*command, "--template", "{hypothesis} {0}").stderr
+    assert cli(*command, "--template", "{premise} so {hypothesis}").exit_code == 0
+
+
+@pytest.mark.parametrize("with_dev_file", [False, True])
+def test_inoculation_sets_share_no_premise(save, corpus, with_dev_file):
+    pools = [Pool.read(save(corpus[:120]))] + [Pool.read(save(corpus[60:]))] * with_dev_file
+    sets = inoculation.prepare(*pools, depth=2, prefixes=["not"])
+    premises = [{row.premise for row in rows} for rows in (sets.train, sets.dev, sets.test)]
+    assert sum(map(len, premises)) == len(set.union(*premises))
+    assert ({row.depth for row in sets.train}, {row.depth for row in sets.dev}) == ({1, 2}, {0})
+
+
+def test_inoculation_teaches_the_depth_that_it_trains_on(cli, report, data, texts, tmp_path):
+    model = save_roberta(tmp_path / "model", texts, initializer_range=0.1)
+    command = ["inoculate", data, "--model", model, "-o", tmp_path / "out", "--depth", 1]
+    command += ["--test-depth", 2, "--batch-size", 16, "--learning-rate", 5e-3]
+    found = report(*command, "--plot", tmp_path / "plot.png")
+    seen, unseen = found["prefixes"]
+    assert (seen["trained_on"], unseen["trained_on"]) == (True, False)
+    assert seen["depths"][1]["base_accuracy"] < 0.6 < 0.9 < seen["depths"][1]["inoculated_accuracy"]
+    assert seen["depths"][2]["inoculated_accuracy"] < 0.6
+    assert (tmp_path / "plot.png").stat().st_size > 1000
+    assert "it is false that (unseen)" in cli("nli", *command).stdout
+
+
+def test_similarity(cli, report, save, tiny, texts, tmp_path):
+    data = save([{"premise": "p", "hypothesis": "A dog is here.", "label": n} for n in range(3)])
+    other = save_roberta(tmp_path / "other", texts, initializer_range=0.5)
+    command = ["similarity", data, "--model", tiny, "--after", other, "--depth", 4]
+    found = report(*command)
+    table = {(row["figure"], row["m"]): row for row in found["similarities"]}
+    assert {figure for figure, _ in table} == set(range(2, 13))
+
+    for when, folder in {"before": tiny, "after": other}.items():
+
+        def cosine(*texts, folder=folder):
+            vectors = load_model(folder, LABELS).embed(texts)
+            return pytest.approx(torch.cosine_similarity(*vectors, dim=0).item(), abs=1e-5)
+
+        false, not_true = "It is false that ", "It is not true that "
+        twice, thrice = false + false.lower(), false + false.lower() * 2
+        assert table[7, 2][when] == cosine(f"{twice}a dog is here.", "A dog is here.")
+        assert table[10, 3][when] == cosine(f"{thrice}a dog is here.", f"{not_true}a dog is here.")
+        assert found["phrases"][when] == cosine("false", "not true")
+    assert '"false" against "not true"' in cli("nli", *command, "--plot", tmp_path / "s.svg").stdout
