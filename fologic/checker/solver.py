@@ -1,16 +1,16 @@
 """Z3 under a time limit. "Unknown" is always an error, so that it cannot be read as "no"."""
 
-import math
 import threading
-import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any
 
-from fologic.errors import FologicError, LimitError, UndecidedError
+from fologic.deadline import TIMEOUT, Deadline
+from fologic.errors import LimitError, UndecidedError
 
-TIMEOUT = 60.0  # seconds
+__all__ = ["TIMEOUT", "Deadline", "Solver"]
+
 _MEGABYTES = 4096
 _LINES_A_BATCH = 5000
 _MOST_DIGITS = 4000  # Python reads and prints few more
@@ -18,26 +18,6 @@ _BRIEF, _UNLIMITED = 50_000, 2**32  # of Z3's steps; a brief check is not worth 
 _POLL_SECONDS = 0.02
 
 _thread = threading.local()  # a context is not thread-safe, and costs more than an easy question
-
-
-class Deadline:
-    """A time limit that all the steps of a question share. None is no limit."""
-
-    def __init__(self, seconds: float | None = TIMEOUT) -> None:
-        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
-            raise FologicError(f"the time limit is a positive number of seconds, not {seconds!r}")
-        self.seconds = math.inf if seconds is None else seconds
-        self._end = time.monotonic() + self.seconds
-
-    def within(self, seconds: float) -> "Deadline":
-        return Deadline(min(seconds, self.check()))
-
-    def check(self) -> float:
-        """The seconds that are left. Raises UndecidedError if there are none."""
-        left = self._end - time.monotonic()
-        if left <= 0:
-            raise UndecidedError(f"undecided after the time limit of {self.seconds:g} s")
-        return left
 
 
 class Solver:
