@@ -25,6 +25,10 @@ _BLOCK_ROWS = 64  # a block this small stays in the cache
 _TITLE_LINES = 20
 
 
+class MissingColumnError(FologicError):
+    """The file lacks a column, so it may hold some other kind of data."""
+
+
 def read_records(
     path: PathLike, columns: Mapping[str, Sequence[str]], *, optional: Collection[str] = ()
 ) -> Iterator[tuple[Any, ...]]:
@@ -92,7 +96,7 @@ class _Table:
                 seen = ", ".join(repr(name[:30]) for name in islice(names, 20)) or "no names"
                 wanted = " or ".join(self.columns[column])
                 cause = f"the {column} column is missing: name it {wanted} (found {seen})"
-                raise row_error(self.path, number, cause)
+                raise MissingColumnError(*row_error(self.path, number, cause).args)
         return [found[0] if found else None for found in matches.values()]
 
     def objects(self, numbers: Sequence[int], records: list[Any]) -> Iterator[Block]:

@@ -1,11 +1,13 @@
 """NLI rows from the layouts of SNLI, MultiNLI, GLUE, Hugging Face, ANLI and SICK."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from fologic.data.files import PathLike
 from fologic.data.tables import read_blocks, row_error
+from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
 
 _COLUMNS = {
@@ -29,9 +31,50 @@ class Row(NamedTuple):
     line: int = 0
     parse: str | None = None  # the corpus's parse of the hypothesis
 
+    @property
+    def not_entailed(self) -> bool:
+        """Whether a corpus of two classes says only that it is neutral or a contradiction."""
+        return False
 
-def read_rows(path: PathLike) -> Iterator[Row]:
+
+class UnnamedLabelsError(FologicError):
+    """The labels are 0 and 1, and nothing says what they mean."""
+
+
+class ReadOptions(TypedDict, total=False):
+    columns: Mapping[str, str] | None
+    label_names: Sequence[str] | None
+    language: str | None
+
+
+@dataclass
+class Layout:
+    """What was read from a file."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+
+    def report(self) -> dict[str, Any]:
+        return {"columns": self.columns}
+
+    def __str__(self) -> str:
+        return f"Columns: {', '.join(map(' '.join, self.columns.items()))}."
+
+
+class Rows(Iterator[Row]):
+    def __init__(self, path: PathLike) -> None:
+        self.layout = Layout()
+        self._rows = _read(path)
+
+    def __next__(self) -> Row:
+        return next(self._rows)
+
+
+def read_rows(path: PathLike, **options: Unpack[ReadOptions]) -> Rows:
     """Stream the rows of a file, with the spaces around each text removed."""
+    return Rows(path)
+
+
+def _read(path: PathLike) -> Iterator[Row]:
     for numbers, (premises, hypotheses, labels, parses) in read_blocks(
         path, _COLUMNS, optional=["parse"]
     ):
