@@ -3,12 +3,13 @@
 import atexit
 import os
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 import torch
 from torch import distributed
 
-from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.devices import Device, real_device
 from fologic.errors import FologicError
 
 T = TypeVar("T")
@@ -22,18 +23,31 @@ def rank() -> int:
     return _variable("RANK", 0)
 
 
+def local_rank() -> int:
+    """This process's place on its own machine, and so the index of its GPU."""
+    return _variable("LOCAL_RANK", 0)
+
+
 def world_size() -> int:
     return _variable("WORLD_SIZE", 1)
 
 
 def own_device(device: Device) -> torch.device:
-    """As `pick_device`, but plain `cuda` is this rank's own GPU."""
-    chosen = pick_device(device)
-    if chosen.type == "meta":
-        raise FologicError("the device meta holds no values to check; use cpu, cuda or cuda:N")
+    """As `real_device`, but plain `cuda` is this rank's own GPU."""
+    chosen = real_device(device)
     if chosen.type == "cuda" and chosen.index is None and world_size() > 1:
-        return pick_device(f"cuda:{_variable('LOCAL_RANK', 0)}")
+        return real_device(f"cuda:{local_rank()}")
     return chosen
+
+
+@cache
+def destroy_group_at_exit() -> None:
+    """For whoever starts a process group: its threads can abort Python as it shuts down."""
+
+    @atexit.register
+    def destroy() -> None:
+        if distributed.is_initialized():
+            distributed.destroy_process_group()
 
 
 def gather(work: Callable[[], T]) -> Iterator[T]:
@@ -43,7 +57,7 @@ def gather(work: Callable[[], T]) -> Iterator[T]:
         return
     if not distributed.is_initialized():
         distributed.init_process_group("gloo")  # only a few numbers travel, so GPUs take no part
-        atexit.register(distributed.destroy_process_group)
+        destroy_group_at_exit()
     results: list[Any] = [None] * world_size()
     try:
         mine: object = work()

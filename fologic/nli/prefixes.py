@@ -1,13 +1,77 @@
-"""Negation prefixes, and the condition under which a run of them reads in one way only."""
+"""Negation prefixes: when a run of them reads in one way only, and finding it in text."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from fologic.errors import FologicError
-from fologic.nli.tokens import SEPARATOR
+from fologic.nli.tokens import SEPARATOR, is_combining, tokenize, written_tokens
 
 DEFAULT_PREFIXES = ("it is not true that", "it is false that")
 MAX_DEPTH = 1000  # prefixes put in front of one hypothesis
+
+# Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no space between words.
+_UNSPACED = (
+    "([\u0e00-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f"
+    "\U00020000-\U0003ffff])"
+)
+
+
+class PrefixMatcher:
+    """Finds prefixes at the start of a text, whatever its case, spacing and Unicode form."""
+
+    def __init__(self, prefixes: Iterable[str] = DEFAULT_PREFIXES) -> None:
+        longest_first = sorted(prefixes, key=len, reverse=True)
+        spelled = "|".join(map(_pattern, longest_first))
+        self._match = re.compile(rf"\s*({spelled})\s*", re.IGNORECASE).match
+
+    def starts(self, text: str) -> bool:
+        """Whether the text starts with a prefix."""
+        return self._end(text, 0) > 0
+
+    def cancel(self, text: str) -> tuple[str, int]:
+        """The text after its run of prefixes, and their number.
+
+        A capital on the first prefix goes back to the text.
+        """
+        start = count = 0
+        while end := self._end(text, start):
+            start, count = end, count + 1
+        rest = text[start:]
+        if count and text.lstrip()[0].isupper():
+            rest = rest[:1].upper() + rest[1:]
+        return rest, count
+
+    def _end(self, text: str, start: int) -> int:
+        """Where the text goes on after a prefix at `start`, or 0 if there is none."""
+        match = self._match(text, start)
+        if match is None or (match.end(1) < len(text) and is_combining(text[match.end(1)])):
+            return 0
+        return match.end()
+
+
+def as_written(prefix: str) -> str:
+    """The prefix with the space that follows it, if its script has spaces."""
+    prefix = prefix.strip()
+    return prefix if _is_unspaced(prefix[-1:]) else f"{prefix} "
+
+
+def checked_texts(prefixes: str | Iterable[str]) -> tuple[str, ...]:
+    """Prefixes that are given as text, once they meet condition (N)."""
+    single = isinstance(prefixes, str) or not isinstance(prefixes, Iterable)
+    texts: list[str] = []
+    for text in [prefixes] if single else prefixes:
+        if not isinstance(text, str):
+            raise FologicError(f"expected each prefix as text, and got {text!r:.60}")
+        texts.append(text)
+    check_prefixes([_pieces(tokenize(text)) for text in texts])
+    return tuple(texts)
+
+
+def starts_with_prefix(tokens: Sequence[str], prefixes: Iterable[Sequence[str]]) -> bool:
+    """As `PrefixMatcher.starts`, for a text and prefixes that are already tokens."""
+    return any(tuple(tokens[: len(prefix)]) == tuple(prefix) for prefix in prefixes)
 
 
 def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:
@@ -40,3 +104,23 @@ def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:
 
 def _show(tokens: Sequence[str]) -> str:
     return repr(" ".join(tokens))
+
+
+def _is_unspaced(text: str) -> bool:
+    return not text.isascii() and re.match(_UNSPACED, text) is not None
+
+
+def _pieces(tokens: Iterable[str]) -> list[str]:
+    """The tokens, cut at each character of a script without spaces, where any may end a word."""
+    return [piece for token in tokens for piece in re.split(_UNSPACED, token) if piece]
+
+
+def _pattern(prefix: str) -> str:
+    patterns = []
+    for token in written_tokens(prefix):
+        forms = dict.fromkeys([token, unicodedata.normalize("NFD", token)])
+        ends_a_word = re.match(r"\w", token) and not _is_unspaced(token[-1])
+        patterns.append(
+            f"(?:{'|'.join(map(re.escape, forms))})" + (r"(?!\w)" if ends_a_word else "")
+        )
+    return r"\s*".join(patterns)

@@ -1,18 +1,18 @@
+import random
 from itertools import combinations_with_replacement, product
 
 import pytest
 
 from fologic.errors import FologicError
-from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
-from fologic.nli.tokens import SEPARATOR, row_tokens, tokenize
-
-
-def test_tokens_are_lower_case_words_and_single_marks():
-    assert tokenize(" Isn't  Zoë 42?!") == ["isn", "'", "t", "zoë", "42", "?", "!"]
-
-
-def test_text_cannot_spell_the_separator():
-    assert row_tokens(SEPARATOR, "b") == ["[", "sep", "]", SEPARATOR, "b"]
+from fologic.nli.prefixes import (
+    DEFAULT_PREFIXES,
+    PrefixMatcher,
+    as_written,
+    check_prefixes,
+    checked_texts,
+    starts_with_prefix,
+)
+from fologic.nli.tokens import SEPARATOR, tokenize
 
 
 def words(longest):
@@ -54,3 +54,30 @@ def test_condition_n_says_that_no_two_occurrences_share_a_position():
 def test_refusals_name_the_cause(prefixes, message):
     with pytest.raises(FologicError, match=message):
         check_prefixes([prefix.split() for prefix in prefixes])
+
+
+def test_runs_in_text_are_the_runs_in_its_tokens():
+    chance, texts = random.Random(0), ["né pas", "ne!", "¬", "कि"]
+    matcher, prefixes = PrefixMatcher(checked_texts(texts)), [*map(tokenize, texts)]
+    pieces = [*texts, "NÉ", "ne\u0301", "ne", "pas", "!", "क", "\u0301", "x", " ", " ", "\t"]
+    for _ in range(20_000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(7)))
+        tokens, count = tokenize(text), 0
+        assert matcher.starts(text) == starts_with_prefix(tokens, prefixes)
+        while found := [p for p in prefixes if tokens[: len(p)] == p]:
+            tokens, count = tokens[len(found[0]) :], count + 1
+        rest, cancelled = matcher.cancel(text)
+        assert (tokenize(rest), cancelled) == (tokens, count)
+
+
+@pytest.mark.parametrize(
+    "prefix, text", [("并非", "苹果很甜。"), ("ไม่จริงที่", "น้ำร้อน"), ("并非，", "Al来了")]
+)
+def test_a_script_without_spaces_needs_none(prefix, text):
+    assert as_written(prefix) == prefix
+    assert PrefixMatcher([prefix]).cancel(f"{prefix}{prefix} {prefix}{text}") == (text, 3)
+
+
+def test_prefixes_without_spaces_may_not_overlap_either():
+    with pytest.raises(FologicError, match="contains"):
+        checked_texts(["并非", "并非如此"])

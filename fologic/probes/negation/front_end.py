@@ -2,19 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import Any
 
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
-from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
-from fologic.nli.tokens import TOKEN
+from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
 
 Pair = tuple[str, str]
 Predictor = Callable[[list[Pair]], Iterable[Any]]
 
-_BLOCK_ROWS = 4096
 _LABEL_INDEX = {spelling: n for n, name in enumerate(LABELS) for spelling in (name, str(n))}
 
 
@@ -32,14 +29,7 @@ class NegationProof:
         prefixes: Sequence[str] = DEFAULT_PREFIXES,
         **options: Any,
     ) -> None:
-        texts = [prefixes] if isinstance(prefixes, str) else prefixes
-        spelled = [[token.lower() for token in TOKEN.findall(text)] for text in texts]
-        check_prefixes(spelled)
-        self._symbols: dict[str, int] = {}
-        self._prefixes = [
-            [self._symbols.setdefault(token, len(self._symbols)) for token in prefix]
-            for prefix in spelled
-        ]
+        self._matcher = PrefixMatcher(checked_texts(prefixes))
         if isinstance(model, str | os.PathLike):
             from fologic.probes.loading import load_model
 
@@ -60,33 +50,7 @@ class NegationProof:
 
     def cancel(self, hypotheses: Sequence[str]) -> list[tuple[str, int]]:
         """Each hypothesis without the prefixes that it starts with, and their number."""
-        blocks = range(0, len(hypotheses), _BLOCK_ROWS)
-        return [pair for n in blocks for pair in self._cancel(hypotheses[n : n + _BLOCK_ROWS])]
-
-    def _cancel(self, hypotheses: Sequence[str]) -> Iterable[tuple[str, int]]:
-        import numpy as np
-        import torch
-
-        from fologic.compiler.negation import find_run
-
-        # A run cannot pass a word that is in no prefix, so the rest of the text is not read.
-        heads = [
-            [*takewhile(lambda token: token[0].lower() in self._symbols, TOKEN.finditer(text))]
-            for text in hypotheses
-        ]
-        lengths = torch.tensor([len(head) for head in heads])
-        tokens = np.zeros((len(heads), 1 + int(lengths.max())), np.int32)
-        for row, head in zip(tokens, heads, strict=True):
-            row[: len(head)] = [self._symbols[token[0].lower()] for token in head]
-        run = find_run(torch.from_numpy(tokens), lengths, self._prefixes, start=lengths * 0)
-
-        found = zip(hypotheses, heads, run.size.tolist(), run.prefixes.tolist(), strict=True)
-        for text, head, size, count in found:
-            if count:
-                # The text is cut, not its BPE tokens, which depend on case and on spaces.
-                rest = text[head[size - 1].end() :].lstrip()
-                text = rest[:1].upper() + rest[1:] if head[0][0][0].isupper() else rest
-            yield text, count
+        return [self._matcher.cancel(text) for text in hypotheses]
 
 
 def _checked(pair: Any) -> Pair:
