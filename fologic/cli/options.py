@@ -81,6 +81,25 @@ def count_option(name: str, default: int | None, help: str, *, least: int = 1) -
     return click.option(name, type=kind, metavar="N", default=default, show_default=True, help=help)
 
 
+def _shares(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[float, ...]:
+    from fologic.data.splits import named_shares
+
+    if text is None:
+        return ()
+    try:
+        return tuple(named_shares([*map(float, text.split(","))]).values())
+    except (ValueError, FologicError):
+        raise click.BadParameter("give two or three positive shares, such as 8,1,1") from None
+
+
+split_option = click.option(
+    "--split",
+    metavar="8,1,1",
+    callback=_shares,
+    help="Write OUT.train, OUT.dev and OUT.test in these proportions, or with two, no OUT.dev.",
+)
+
+
 def _check_device(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
     if name is not None and name.startswith("meta"):
         raise FologicError("the meta device holds no values; use cpu, cuda or cuda:N")

@@ -1,81 +1,164 @@
-"""Reading users' files, and writing outputs whole or not at all."""
+"""Reading users' text, and writing outputs whole or not at all."""
 
+import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TextIO
+from typing import Any, BinaryIO, TextIO
 
+from fologic.data.guard import FolderKind, check_file, check_folder, check_output
+from fologic.data.names import COMPRESSIONS, check_name, compression, descriptor, open_bytes
+from fologic.data.names import PathLike as PathLike
 from fologic.errors import FologicError
 
-PathLike = str | os.PathLike[str]
+_UTF_8 = "utf-8-sig"  # with or without a BOM
+
+_encoding = ContextVar("encoding", default=_UTF_8)
 
 
-def _opener(path: PathLike) -> Callable[..., TextIO]:
-    import gzip
-
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
-        raise FologicError(f"expected the name of a file, but found {path!r}")
-    return gzip.open if os.fspath(path).lower().endswith(".gz") else open
+@contextmanager
+def text_encoding(name: str) -> Iterator[None]:
+    """Inside, text files are read in this encoding. What is written is always UTF-8."""
+    try:
+        "".encode(name)
+    except (LookupError, TypeError, ValueError):
+        raise FologicError(f"{name!r} is not a text encoding, such as cp1252 or utf-16") from None
+    token = _encoding.set(_UTF_8 if codecs.lookup(name).name == "utf-8" else name)
+    try:
+        yield
+    finally:
+        _encoding.reset(token)
 
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[TextIO]:
-    """Open UTF-8 text, gzipped if its name ends in `.gz`, with any line ends.
-
-    The name `-` stands for standard input.
-    """
-    import gzip
-    import zlib
-
-    opener = _opener(path)
-    try:
-        with (
-            io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
-            if os.fspath(path) == "-"
-            else opener(path, "rt", encoding="utf-8-sig")
-        ) as file:
-            yield file
-    except UnicodeDecodeError:
-        name = "standard input" if os.fspath(path) == "-" else path
-        raise FologicError(f"{name} is not UTF-8 text; save it as UTF-8") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise FologicError(f"{path} is not a whole gzip file: {error}") from None
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise FologicError(f"cannot read {error.filename}: {error.strerror}") from None
+    """Open text, compressed if its name says so, with any line ends. `-` is standard input."""
+    with _source(path) as source, _decoding(source, path, _encoding.get()) as file:
+        yield file
 
 
 def read_text(path: PathLike) -> str:
-    with reading(path) as file:
+    """The whole of a small file, such as a formula or a config.
+
+    fologic saves those as UTF-8, so the encoding of a user's data applies only if it is not that.
+    """
+    with _source(path) as source:
+        content = _Bytes(source, path).read()
+    with suppress(FologicError), _decoding(io.BytesIO(content), path, _UTF_8) as file:
+        return file.read()
+    with _decoding(io.BytesIO(content), path, _encoding.get()) as file:
         return file.read()
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def _source(path: PathLike) -> Iterator[BinaryIO]:
+    check_name(path)
+    if os.fspath(path) == "-":
+        if sys.stdin is None:
+            raise FologicError("cannot read standard input: it is closed")
+        yield sys.stdin.buffer
+        return
+    try:
+        source = open_bytes(path)
+    except OSError as error:
+        raise FologicError(f"cannot read {path}: {error.strerror}") from None
+    with source:
+        yield source
+
+
+class _Bytes(io.BufferedIOBase):
+    """A file's bytes. It counts their lines, since a pipe cannot be read again to find a fault."""
+
+    closed = False  # looked up for each line, which is slow through the inherited property
+
+    def __init__(self, source: Any, path: PathLike, *, refuse_nul: bool = False) -> None:
+        self.source, self.path, self.refuse_nul = source, path, refuse_nul
+        self.line_feeds = self.returns = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._checked(self.source.read, size)
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(self.source.read1, size)
+
+    def line_before(self, rest: bytes) -> int:
+        """The line on which `rest`, the end of what has been read, starts."""
+        return 1 + max(self.line_feeds - rest.count(b"\n"), self.returns - rest.count(b"\r"))
+
+    def _checked(self, read: Any, size: int | None) -> bytes:
+        try:
+            chunk = read(size)
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            if not (ending := compression(self.path)):
+                raise
+            cause = f"{self.path} is not a whole {COMPRESSIONS[ending]} file: {error}"
+            raise FologicError(cause) from None
+        self.line_feeds += chunk.count(b"\n")
+        if not self.line_feeds:
+            self.returns += chunk.count(b"\r")
+        if self.refuse_nul and (place := chunk.find(0)) >= 0:
+            raise UnicodeDecodeError("", chunk, place, place + 1, "NUL")
+        return chunk
+
+
+@contextmanager
+def _decoding(source: BinaryIO, path: PathLike, encoding: str) -> Iterator[TextIO]:
+    counted: Any = _Bytes(source, path, refuse_nul=b"\0" not in "a".encode(encoding))
+    name = "standard input" if os.fspath(path) == "-" else path
+    try:
+        yield io.TextIOWrapper(counted, encoding)
+    except UnicodeDecodeError as error:
+        rest = error.object[error.start :]
+        likely = "utf-16 or utf-16-le" if b"\0" in rest else "cp1252"
+        raise FologicError(
+            f"{name}, line {counted.line_before(rest)}: the byte {rest[0]:#04x} is not "
+            f"{encoding.removesuffix('-sig').upper()} text; save the file as UTF-8, or give its "
+            f"--encoding, such as {likely}"
+        ) from None
+    except UnicodeEncodeError:
+        raise
+    except UnicodeError as error:
+        raise FologicError(f"{name}: {error}; give another --encoding, such as utf-16-le") from None
+
+
+@contextmanager
+def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     """Yield a scratch path to write a file or a folder at; it becomes `path` on success.
 
-    A folder that exists keeps its other files: each new file replaces its namesake.
+    A folder needs its `kind`, and the scratch folder is the caller's to make. If `path` exists,
+    it keeps its other files, and a new file replaces its namesake only if fologic wrote that.
     """
+    from shutil import copyfileobj
     from tempfile import TemporaryDirectory
 
+    check_output(path) if kind is None else check_folder(path, kind)
     if os.fspath(path) == "-":
         raise FologicError("this cannot go to standard output; give a path in place of -")
-    if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
-        yield Path(path)  # a pipe or a device, which a rename would destroy
-        return
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    beside = target if target.is_dir() else target.parent
+    target, streamed = Path(os.path.realpath(path)), _is_stream(path)
+    if not streamed:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    beside = None if streamed else target if target.is_dir() else target.parent
     with TemporaryDirectory(prefix=".fologic-", dir=beside) as folder:
-        scratch = Path(folder, target.name)
+        scratch = Path(folder, Path(path).name if kind is None else "new")
         yield scratch
-        if target.exists() and target.is_dir() != scratch.is_dir():
-            kind = "a folder" if target.is_dir() else "a file"
-            raise FologicError(f"cannot write {path}: it is {kind}")
-        _move(scratch, target)
+        if kind is not None:
+            check_folder(path, kind, os.listdir(scratch))
+        elif not scratch.is_dir():
+            check_file(path)
+        if streamed:
+            with scratch.open("rb") as written, _stream(path) as stream:
+                copyfileobj(written, stream)
+        else:
+            _move(scratch, target)
 
 
 def _move(source: Path, target: Path) -> None:
@@ -88,19 +171,35 @@ def _move(source: Path, target: Path) -> None:
         os.replace(source, target)
 
 
+def _is_stream(path: PathLike) -> bool:
+    """Whether it is an open file, a pipe or a device, which a rename would destroy."""
+    special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return special or descriptor(path) is not None
+
+
+def _stream(path: PathLike) -> AbstractContextManager[BinaryIO]:
+    number = descriptor(path)
+    try:
+        return open(path, "ab") if number is None else open(number, "wb", closefd=False)
+    except OSError as error:
+        raise FologicError(f"cannot write {path}: {error.strerror}") from None
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[TextIO]:
-    """Write UTF-8 text atomically, gzipped if its name ends in `.gz`.
-
-    The name `-` stands for standard output.
-    """
-    opener = partial(_opener(path), mode="wt", encoding="utf-8", newline="\n")
+    """Write UTF-8 text atomically, compressed if its name says so. `-` is standard output."""
+    check_file(path)
     try:
-        if os.fspath(path) == "-":
-            yield sys.stdout
-        else:
-            with replacing(path) as scratch, opener(scratch) as file:
-                yield file
+        with ExitStack() as stack:
+            if os.fspath(path) == "-":
+                yield sys.stdout
+                sys.stdout.flush()
+                return
+            if _is_stream(path) and not compression(path):
+                output = stack.enter_context(_stream(path))
+            else:
+                output = open_bytes(stack.enter_context(replacing(path)), "wb")
+            yield stack.enter_context(io.TextIOWrapper(output, "utf-8", newline="\n"))
     except UnicodeEncodeError as error:
         found = error.object[error.start]
         raise FologicError(f"cannot write {path}: {found!a} is not {error.encoding} text") from None
