@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fologic import methods
 from fologic.circuit import normalize
 from fologic.circuit.evaluator import evaluate
 from fologic.errors import FologicError, LimitError, UndecidedError
@@ -53,6 +54,8 @@ __all__ = [
     "symbol_at",
     "witness",
 ]
+
+methods.attach()
 
 
 def __getattr__(name: str) -> Any:

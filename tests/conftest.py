@@ -1,7 +1,13 @@
+import os
+import shutil
+
 import pytest
 from click.testing import CliRunner
 
 from fologic.cli import main
+
+if not shutil.which("nvidia-smi"):  # Triton reads this when it is first imported
+    os.environ["TRITON_INTERPRET"] = "1"
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.tokens import Alphabet
 from fologic.compiler.transformer import to_transformer
 from fologic.errors import FologicError
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier, describe_labels
-from fologic.logic.dag import named_symbols
 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
 _CPU_BLOCK = 1 << 25

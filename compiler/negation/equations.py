@@ -11,8 +11,9 @@ from typing import Any
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.export import textbook_form
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier, flipped
-from fologic.logic.dag import named_symbols, rewrite
+from fologic.logic.dag import rewrite
 from fologic.logic.syntax import (
     Compare,
     Count,

@@ -13,8 +13,9 @@ from fologic.circuit import to_circuits
 from fologic.circuit.analysis import counts_of, symbol_classes
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier
-from fologic.logic.dag import named_symbols, replaced, rewrite
+from fologic.logic.dag import replaced, rewrite
 from fologic.logic.syntax import (
     FALSE,
     TRUE,

@@ -7,7 +7,7 @@ import numpy as np
 from fologic.batch.plan import Plan
 from fologic.batch.rows import Rows
 from fologic.batch.vocabulary import Array, Strings, Vocabulary
-from fologic.logic.dag import named_symbols
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Formula, expect
 
 __all__ = ["evaluate_lines", "evaluate_many"]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fologic.errors import FologicError
-from fologic.logic.dag import named_symbols
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Node
 
 Array = NDArray[Any]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fologic.checker.positions import Cell, Positions, Venn
 from fologic.circuit.analysis import counts_of, symbol_classes
 from fologic.errors import FologicError
-from fologic.logic.dag import named_symbols
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Formula, Weights
 
 # For each cell, how many of its positions hold a symbol of each of its classes.

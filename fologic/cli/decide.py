@@ -24,8 +24,8 @@ from fologic.cli.options import (
 from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
 from fologic.errors import FologicError, UndecidedError
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, describe_labels
-from fologic.logic.dag import named_symbols
 from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from math import gcd, lcm
 from fologic.circuit.normalise.simplifier import Gates
 from fologic.cli.output import note
 from fologic.errors import FologicError
-from fologic.logic.dag import named_symbols, walk
+from fologic.logic.alphabet import named_symbols
+from fologic.logic.dag import walk
 from fologic.logic.syntax import Compare, Formula, Quantifier, Variable
 
 _BUDGET = 100_000  # steps; a remark is not worth a wait

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from fologic.cli.output import note, say, say_json
-from fologic.logic.dag import named_symbols
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Formula
 from fologic.sampling import score
 

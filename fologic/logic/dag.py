@@ -1,17 +1,53 @@
-"""The one traversal that every pass uses: iterative, and once for each shared node."""
+"""Interned nodes, and the one traversal that every pass over them uses.
+
+Equal nodes are the same object, so `is`, `==` and hashing take constant time. The traversal is
+iterative, since nodes nest deeply, and it visits a shared node once.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, dataclass_transform
+from weakref import WeakValueDictionary
 
-from fologic.logic.syntax import Node, Symbol, Weights
+_vertices: "WeakValueDictionary[tuple[Any, ...], Vertex]" = WeakValueDictionary()
+
+
+class _Interned(type):
+    def __call__(cls, *payload: Any) -> Any:
+        key = (cls, *payload)
+        vertex = _vertices.get(key)
+        if vertex is None:
+            vertex = _vertices.setdefault(key, super().__call__(*payload))
+        return vertex
+
+
+class Vertex(metaclass=_Interned):
+    """A node of a formula or of a circuit. It is never changed once built."""
+
+    children: tuple[Any, ...] = ()
+
+    def rebuilt(self, children: Sequence[Any]) -> Any:
+        """This node over other children."""
+        return type(self)(*children) if children else self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
 
 T = TypeVar("T")
+V = TypeVar("V", bound=Vertex)
 
 
-def walk(roots: Iterable[Node], enter: Callable[[Node], object] = lambda node: True) -> list[Node]:
+@dataclass_transform(eq_default=False)
+def interned(cls: type[V]) -> type[V]:
+    """A kind of vertex, whose fields are its identity."""
+    return dataclass(eq=False, repr=False)(cls)
+
+
+def walk(roots: Iterable[Vertex], enter: Callable[[Any], object] = lambda node: True) -> list[Any]:
     """The nodes under `roots`, children first. A node that `enter` declines is left out."""
-    order: list[Node] = []
-    seen: set[Node] = set()
+    order: list[Vertex] = []
+    seen: set[Vertex] = set()
     stack: list[tuple[Any, Any]] = [(None, iter(roots))]
     while stack:
         parent, children = stack[-1]
@@ -28,43 +64,32 @@ def walk(roots: Iterable[Node], enter: Callable[[Node], object] = lambda node: T
 
 
 def fold(
-    roots: Iterable[Node],
+    roots: Iterable[Vertex],
     visit: Callable[[Any, list[Any]], T],
-    enter: Callable[[Node], object] = lambda node: True,
-) -> dict[Node, T]:
+    enter: Callable[[Any], object] = lambda node: True,
+) -> dict[Any, T]:
     """Each node's `visit(node, its children's results)`.
 
     A node that `enter` declines is not visited, and stands for its own result.
     """
-    results: dict[Node, T] = {}
+    results: dict[Any, T] = {}
     for node in walk(roots, enter):
         results[node] = visit(node, [results.get(child, child) for child in node.children])
     return results
 
 
 def rewrite(
-    root: Node,
-    visit: Callable[[Any, list[Any]], Node],
-    enter: Callable[[Node], object] = lambda node: True,
+    root: Vertex,
+    visit: Callable[[Any, list[Any]], Vertex],
+    enter: Callable[[Any], object] = lambda node: True,
 ) -> Any:
     """The root's result in a fold from nodes to nodes."""
     return fold([root], visit, enter).get(root, root)
 
 
-def replaced(roots: Sequence[Node], parts: Mapping[Any, Node]) -> list[Any]:
+def replaced(roots: Sequence[Vertex], parts: Mapping[Any, Vertex]) -> list[Any]:
     """The roots, with each node that is a key of `parts` replaced by its value."""
     results = dict(parts)
     for node in walk(roots, lambda node: node not in parts):
         results[node] = node.rebuilt([results[child] for child in node.children])
     return [results[root] for root in roots]
-
-
-def named_symbols(*roots: Node) -> list[str]:
-    """The symbols that the roots mention, sorted."""
-    found: set[str] = set()
-    for node in walk(roots):
-        if isinstance(node, Symbol):
-            found |= node.symbols
-        elif isinstance(node, Weights):
-            found.update(node.table)
-    return sorted(found)

@@ -3,12 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from os import makedirs, path
 from typing import Any
 
@@ -29,7 +29,22 @@ _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 
 def parse(text: str, *, source: str | None = None) -> Formula:
     """The sentence in `text`, after any definitions. Errors name the file `source`."""
-    scope = _read(text, source)
+    return _sentence(_read(text, source))
+
+
+def as_formula(sentence: syntax.FormulaLike) -> Formula:
+    """A formula as it is, or the sentence in a text."""
+    if isinstance(sentence, str):
+        return _parse_once(sentence)
+    expect(Formula, sentence)
+    return sentence
+
+
+_parse_once = lru_cache(maxsize=1024)(parse)  # for a text that is passed in a loop
+
+
+def _sentence(scope: "_Scope") -> Formula:
+    text = scope.text
     if scope.result is None:
         hint = (
             f" after the definitions; end with one, such as {list(scope.definitions)[-1]}"
@@ -45,7 +60,19 @@ def parse(text: str, *, source: str | None = None) -> Formula:
 
 def parse_definitions(text: str, *, source: str | None = None) -> dict[str, Formula]:
     """The sentences that `text` names."""
+    return _named_sentences(_read(text, source))
+
+
+def parse_either(
+    text: str, names: Collection[str], *, source: str | None = None
+) -> Formula | dict[str, Formula]:
+    """`parse`, or `parse_definitions` if the text only defines, and defines one of `names`."""
     scope = _read(text, source)
+    only_defines = scope.result is None and any(name in scope.definitions for name in names)
+    return _named_sentences(scope) if only_defines else _sentence(scope)
+
+
+def _named_sentences(scope: "_Scope") -> dict[str, Formula]:
     scope.check_bound()
     return {
         name: body
@@ -286,7 +313,8 @@ def _parser() -> Lark:
     with suppress(OSError):
         makedirs(path.dirname(tables), exist_ok=True)
     with open(path.join(folder, "grammar.lark"), encoding="utf-8") as grammar:
-        return Lark(grammar.read(), parser="lalr", transformer=_Builder(), cache=tables)
+        rules = f"{grammar.read()}\nNAME: /{syntax.NAME}/\n"
+    return Lark(rules, parser="lalr", transformer=_Builder(), cache=tables)
 
 
 def _read(text: str, source: str | None) -> _Scope:

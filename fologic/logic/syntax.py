@@ -1,25 +1,25 @@
-"""Formulas and terms of FOC[+;MOD], as an interned DAG.
-
-Equal nodes are the same object, so `is`, `==` and hashing take constant time. Sorts are checked
-at construction. Passes use `fologic.logic.dag`, never recursion, since formulas nest deeply.
-"""
+"""Formulas and terms of FOC[+;MOD], as an interned DAG. Sorts are checked at construction."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self, TypeVar, dataclass_transform
-from weakref import WeakValueDictionary
+from typing import Any, ClassVar
 
 from fologic.errors import FologicError, LimitError
+from fologic.logic.dag import Vertex, interned
 
 Rational = int | Fraction
-T = TypeVar("T")
 
 MAX_BITS = 10_000  # of a number; Python will not print many more digits than these
+
+# A variable's name, here and in the grammar.
+NAME = (
+    r"(?!Q_|(?i:let|if|true|false|not|and|or|exists|forall)(?![\w'′]))"
+    r"[^\W\d]\w*((?<=_)\{\w+\})?(['′]+(_\w+|_\{\w+\})?)?"
+)
 
 
 class SortError(FologicError):
@@ -36,25 +36,12 @@ class SortError(FologicError):
         return SortError, (self.variable,)
 
 
-_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+class _NoTruthValue(FologicError, TypeError):
+    pass
 
 
-class _Interned(type):
-    def __call__(cls, *payload: Any) -> Any:
-        key = (cls, *payload)
-        node = _nodes.get(key)
-        if node is None:
-            node = _nodes.setdefault(key, super().__call__(*payload))
-        return node
-
-
-@dataclass_transform(eq_default=False)
-def _node(cls: type[T]) -> type[T]:
-    return dataclass(eq=False, repr=False)(cls)
-
-
-class Node(metaclass=_Interned):
-    """A formula, a term or a table of weights. Nodes are never changed once built."""
+class Node(Vertex):
+    """A formula, a term or a table of weights. `fologic.methods` lets it print and pickle."""
 
     children: tuple[Node, ...] = ()
     positions: frozenset[str] = frozenset()  # the free variables of each sort
@@ -78,71 +65,68 @@ class Node(metaclass=_Interned):
     def free(self) -> frozenset[str]:
         return self.positions | self.counts
 
-    def rebuilt(self, children: Sequence[Any]) -> Node:
-        """This node over other children."""
-        return type(self)(*children) if children else self
-
-    def __str__(self) -> str:
-        from fologic.logic.printer import show
-
-        return show(self)
-
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
-
-    def _repr_latex_(self) -> str:
-        from fologic.export.latex import for_notebook
-
-        return for_notebook(self)
-
-    def __reduce__(self) -> tuple[Callable[..., Node], tuple[str]]:
-        from fologic.logic.parser import parse_open
-
-        return parse_open, (str(self),)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 def expect(kind: type[Node], *nodes: object) -> None:
     for node in nodes:
         if not isinstance(node, kind):
             names = {Formula: "a formula", Term: "a term", Weights: "a table"}
-            found = next((names[k] for k in names if isinstance(node, k)), repr(node))
-            raise FologicError(f"expected {names[kind]}, but found {found}")
+            found = next((names[k] for k in names if isinstance(node, k)), f"{node!r:.60}")
+            hint = "; to compare terms write t.equals(u), not t == u" * isinstance(node, bool)
+            raise FologicError(f"expected {names[kind]}, but found {found}{hint}")
 
 
 class Formula(Node):
     """True or false of a string. Combine formulas with `~`, `&`, `|`, `implies` and `iff`."""
 
+    # `fologic.methods` supplies these two.
+    decide: Callable[[Sequence[str]], bool]  # the sentence as a function, compiled when first used
+    from_text: ClassVar[Callable[[str], Any]]
+
     def __invert__(self) -> Formula:
         return Not(self)
 
-    def __and__(self, other: Formula) -> Formula:
+    def __and__(self, other: FormulaLike) -> Formula:
         return all_of([self, other])
 
-    def __or__(self, other: Formula) -> Formula:
+    def __rand__(self, other: FormulaLike) -> Formula:
+        return all_of([other, self])
+
+    def __or__(self, other: FormulaLike) -> Formula:
         return any_of([self, other])
 
-    def implies(self, other: Formula) -> Formula:
-        return Implies(self, other)
+    def __ror__(self, other: FormulaLike) -> Formula:
+        return any_of([other, self])
 
-    def iff(self, other: Formula) -> Formula:
-        return Iff(self, other)
+    def implies(self, other: FormulaLike) -> Formula:
+        return Implies(self, formula(other))
+
+    def iff(self, other: FormulaLike) -> Formula:
+        return Iff(self, formula(other))
 
     def __bool__(self) -> bool:
-        raise TypeError("a formula has no truth value without a string; use &, | and ~ to combine")
+        raise _NoTruthValue(
+            "a formula has no truth value without a string; use &, | and ~ to combine"
+        )
 
-    @cached_property
-    def decide(self) -> Callable[[Sequence[str]], bool]:
-        """This sentence as a Python function of a string, compiled when first used."""
-        from fologic.circuit.evaluator import compile_sentence
 
-        return compile_sentence(self)
+FormulaLike = Formula | str
 
 
 class Term(Node):
     """A rational number. `==` is identity, so the comparison is written `equals`."""
+
+    __hash__ = Node.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | float | Fraction):
+            raise FologicError(
+                "== and != tell whether two terms are written alike; "
+                f"to compare, write t.equals({other}) or t.differs({other})"
+            )
+        return self is other
 
     def __add__(self, other: Term | Rational) -> Term:
         return add([(1, self), (1, other)])
@@ -194,12 +178,12 @@ class Term(Node):
         return Compare("≥", self, term(other))
 
 
-@_node
+@interned
 class Truth(Formula):
     value: bool
 
 
-@_node
+@interned
 class Symbol(Formula):
     """Q_a(p): the symbol at a position is one of `symbols`."""
 
@@ -210,7 +194,7 @@ class Symbol(Formula):
         self.positions = frozenset([self.position])
 
 
-@_node
+@interned
 class Mod(Formula):
     """MOD^r_m(p): the position, counted from 1, is congruent to `residue`."""
 
@@ -224,7 +208,7 @@ class Mod(Formula):
         self.positions = frozenset([self.position])
 
 
-@_node
+@interned
 class Not(Formula):
     operand: Formula
 
@@ -232,7 +216,7 @@ class Not(Formula):
         self._adopt([self.operand], Formula)
 
 
-@_node
+@interned
 class Junction(Formula):
     """Two or more operands. `all_of` and `any_of` take any number."""
 
@@ -253,7 +237,7 @@ class Or(Junction):
     pass
 
 
-@_node
+@interned
 class Arrow(Formula):
     left: Formula
     right: Formula
@@ -270,7 +254,7 @@ class Iff(Arrow):
     pass
 
 
-@_node
+@interned
 class Compare(Formula):
     relation: str  # one of = ≠ < ≤ > ≥
     left: Term
@@ -283,7 +267,7 @@ class Compare(Formula):
         return Compare(self.relation, *children)
 
 
-@_node
+@interned
 class Quantifier(Formula):
     """Binds positions and counts alike: a variable's sort follows from its use in the body."""
 
@@ -307,7 +291,7 @@ class Forall(Quantifier):
     pass
 
 
-@_node
+@interned
 class Weights(Node):
     """An integer for every symbol. Build it with `weights`."""
 
@@ -322,7 +306,7 @@ class Weights(Node):
         return self.table.get(symbol, self.other)
 
 
-@_node
+@interned
 class Variable(Term):
     """A count variable, which ranges over the rationals."""
 
@@ -332,7 +316,7 @@ class Variable(Term):
         self.counts = frozenset([self.name])
 
 
-@_node
+@interned
 class Sum(Term):
     """Σ coefficient · term + constant; with no terms, a number. Build it with `add`."""
 
@@ -346,7 +330,7 @@ class Sum(Term):
         return add(zip((c for c, _ in self.terms), children, strict=True), self.constant)
 
 
-@_node
+@interned
 class Count(Term):
     """#p[body]: the positions where the body holds, each weighted by its symbol."""
 
@@ -366,7 +350,7 @@ class Count(Term):
         return Count(self.position, *children)
 
 
-@_node
+@interned
 class IfThenElse(Term):
     condition: Formula
     then: Term
@@ -392,6 +376,13 @@ def exact(number: Any) -> Rational:
     if max(number.numerator.bit_length(), number.denominator.bit_length()) > MAX_BITS:
         raise LimitError(f"a number has more than {MAX_BITS:,} bits")
     return int(number) if number.denominator == 1 else number
+
+
+def formula(value: FormulaLike) -> Formula:
+    """A formula as it is, or its text, which may have free variables."""
+    found: Any = Formula.from_text(value) if isinstance(value, str) else value
+    expect(Formula, found)
+    return found
 
 
 def term(value: Term | Rational) -> Term:
@@ -436,11 +427,8 @@ LENGTH = Count("p", TRUE, ONES)
 
 def _name(name: str) -> str:
     """A variable's name, which must parse as one for printed formulas to parse again."""
-    from fologic.logic.parser import parse_open
-
-    with suppress(FologicError):
-        if name == "p" or parse_open(name) is Variable(name):
-            return name
+    if isinstance(name, str) and re.fullmatch(NAME, name):
+        return name
     raise FologicError(f"{name!r} cannot name a variable; use a name such as x, p' or z_1")
 
 
@@ -473,23 +461,22 @@ def count(what: str | Mapping[str, int] | Formula, position: str = "p") -> Term:
     return Count("p", TRUE, weights(table))
 
 
-def if_then_else(condition: Formula, then: Term | Rational, otherwise: Term | Rational) -> Term:
-    return IfThenElse(condition, term(then), term(otherwise))
+def if_then_else(condition: FormulaLike, then: Term | Rational, otherwise: Term | Rational) -> Term:
+    return IfThenElse(formula(condition), term(then), term(otherwise))
 
 
-def _junction(kind: type[Junction], formulas: Iterable[Formula], empty: Formula) -> Formula:
-    if not isinstance(formulas, Iterable):
+def _junction(kind: type[Junction], formulas: Iterable[FormulaLike], empty: Formula) -> Formula:
+    if isinstance(formulas, str) or not isinstance(formulas, Iterable):
         raise FologicError(f"expected a list of formulas, but found {formulas!r}")
-    operands = tuple(formulas)
-    expect(Formula, *operands)
+    operands = tuple(f if isinstance(f, Formula) else formula(f) for f in formulas)
     return kind(operands) if len(operands) > 1 else operands[0] if operands else empty
 
 
-def all_of(formulas: Iterable[Formula]) -> Formula:
+def all_of(formulas: Iterable[FormulaLike]) -> Formula:
     return _junction(And, formulas, TRUE)
 
 
-def any_of(formulas: Iterable[Formula]) -> Formula:
+def any_of(formulas: Iterable[FormulaLike]) -> Formula:
     return _junction(Or, formulas, FALSE)
 
 
@@ -499,10 +486,10 @@ def _names(variables: str) -> tuple[str, ...]:
     raise FologicError(f'expected the names of variables, such as "x y", but found {variables!r}')
 
 
-def exists(variables: str, body: Formula) -> Formula:
+def exists(variables: str, body: FormulaLike) -> Formula:
     """∃x, y. body, for `variables` such as "x y"."""
-    return Exists(_names(variables), body)
+    return Exists(_names(variables), formula(body))
 
 
-def forall(variables: str, body: Formula) -> Formula:
-    return Forall(_names(variables), body)
+def forall(variables: str, body: FormulaLike) -> Formula:
+    return Forall(_names(variables), formula(body))

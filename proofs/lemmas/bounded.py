@@ -16,8 +16,8 @@ from fologic.circuit import to_circuits
 from fologic.circuit.analysis import counts_of
 from fologic.circuit.code import region_function
 from fologic.compiler.negation import OMEGA, Construction, negation_sentence, paper_sentence
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier
-from fologic.logic.dag import named_symbols
 from fologic.logic.syntax import Count, Formula, Node
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.tokens import SEPARATOR, tokenize

@@ -5,8 +5,8 @@ from itertools import count
 
 from fologic.compiler.negation import ENGINES
 from fologic.errors import FologicError
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier
-from fologic.logic.dag import named_symbols
 from fologic.nli.tokens import tokenize
 from fologic.proofs.properties.faults import FAULTS
 from fologic.proofs.properties.specification import String

@@ -17,9 +17,8 @@ from fologic.compiler.program.runner import Runner
     "text",
     ["#a > #b", "3 #p[MOD^0_2(p) and not Q_a(p)] > 3 #p[MOD^1_3(p)] + #p[Q_b(p) and MOD^1_3(p)]"],
 )
-def test_the_fused_kernel_agrees(text, shape, kernel, monkeypatch):
+def test_the_fused_kernel_agrees(text, shape, kernel):
     device = torch.device("cuda:0" if torch.cuda.is_available() else "cpu")
-    monkeypatch.setenv("TRITON_INTERPRET", str(int(device.type == "cpu")))
     program = compile_formula(parse(text), "abcde", device="cpu")
     runner, generator = Runner(program.plan, device, fused=True), torch.Generator().manual_seed(0)
     tokens = torch.randint(5, shape, generator=generator)
