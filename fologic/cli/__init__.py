@@ -1,18 +1,17 @@
 """The `fologic` command. A subcommand's module is imported only when it is needed."""
 
-import atexit
-import gc
-import io
-import os
-import signal
 import sys
+from functools import cache
 from importlib import import_module
+from typing import Any
 
 import click
 
 from fologic import progress
-from fologic.cli.output import printable
-from fologic.errors import FologicError
+from fologic.cli.exits import exit_statuses
+from fologic.cli.options import guard_files
+from fologic.cli.process import open_standard_streams, watch_signals
+from fologic.data.guard import protecting
 
 # Each command is the function `<name>_command` of its module.
 _MODULES = {
@@ -34,9 +33,12 @@ _MODULES = {
     "nlsat": "nlsat",
 }
 
-# The process is about to end, so a last collection of garbage would only cost time: with torch
-# loaded, a good part of a second.
-atexit.register(gc.freeze)
+
+@cache
+def _load(name: str) -> click.Command:
+    command = getattr(import_module(f"fologic.cli.{_MODULES[name]}"), f"{name}_command")
+    guard_files(command)
+    return command
 
 
 class _Commands(click.Group):
@@ -44,52 +46,23 @@ class _Commands(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        return getattr(import_module(f"fologic.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
+        return _load(cmd_name) if cmd_name in _MODULES else None
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if sys.stdout is sys.__stdout__:  # the process is ours, and not that of a caller
+            open_standard_streams()
+            watch_signals()
+        return super().main(*args, **kwargs)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with exit_statuses():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # as in files, so that output reads back
         showing = progress.shown.set(True)
-        # A job that a scheduler ends should clear its scratch files too.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-        # Left to click, each error below would exit 1, which means "the property does not hold".
-        try:
-            try:
-                super().invoke(ctx)
-            finally:
-                progress.shown.reset(showing)
-                sys.stdout.flush()
-        except FologicError as error:
-            _fail(str(error), error.exit_status)
-        except MemoryError:
-            _fail("out of memory", 3)
-        except KeyboardInterrupt:
-            _fail("interrupted", 130)
-        except BrokenPipeError:
-            _discard_output()
-            sys.exit(141)
-        except OSError as error:
-            _discard_output()
-            place = f"{error.filename}: " if error.filename else ""
-            _fail(f"{place}{error.strerror or error}", 2)
-        except (click.ClickException, click.exceptions.Exit):
-            raise
-        except Exception:
-            sys.excepthook(*sys.exc_info())
-            _fail("this is a fault in fologic, and no verdict", 70)
-
-
-def _discard_output() -> None:
-    """Keep Python from failing again when it flushes standard output at exit."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
-def _fail(message: str, status: int) -> None:
-    click.echo(f"error: {printable(message)}", err=True)
-    sys.exit(status)
+        ctx.call_on_close(lambda: progress.shown.reset(showing))
+        with exit_statuses(), protecting():
+            super().invoke(ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fologic.data.files import read_text
+from fologic.data.files import read_text, text_encoding
+from fologic.data.guard import declare_input, declare_output
+from fologic.data.names import check_name
 from fologic.errors import FologicError
 
 if TYPE_CHECKING:
@@ -17,9 +19,19 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-PATH = click.Path(path_type=Path)
-OUTPUT = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        check_name(value)  # an empty name would become the current folder
+        return super().convert(value, param, ctx)
+
+
+PATH = _Path(path_type=Path)  # of an input
+OUTPUT = _Path(path_type=Path, readable=False)
 SHARE = click.FloatRange(0, 1)
+
+# Options that name a pretrained model, which may be a folder.
+_MODEL_OPTIONS = ("model", "after", "spacy")
 
 
 class FormulaCommand(click.Command):
@@ -47,6 +59,55 @@ class FormulaCommand(click.Command):
         return super().parse_args(ctx, [*options, "--", *arguments])
 
 
+def guard_files(command: click.Command) -> None:
+    """Give a command `--encoding` if it reads files, and check its outputs before it starts."""
+    if isinstance(command, click.Group):
+        for member in command.commands.values():
+            guard_files(member)
+        return
+    if isinstance(command, FormulaCommand) or any(param.type is PATH for param in command.params):
+        _encoding_option(command)
+    run: Any = command.callback
+
+    def checked(**values: Any) -> None:
+        _declare_files(command.params, values)
+        run(**values)
+
+    command.callback = checked
+
+
+def _declare_files(params: list[click.Parameter], values: dict[str, Any]) -> None:
+    given = [(param, value) for param in params if (value := values.get(param.name or ""))]
+    for param, value in given:
+        if param.type is PATH or param.name in _MODEL_OPTIONS:
+            for path in value if isinstance(value, tuple) else [value]:
+                declare_input(path)
+    for param, value in given:
+        if param.type is OUTPUT:
+            for path in _parts(value, values.get("split")):
+                declare_output(path)
+
+
+def _parts(output: Path, shares: tuple[float, ...] | None) -> list[Path]:
+    if not shares:
+        return [output]
+    from fologic.data.splits import part_paths
+
+    return part_paths(output, [*shares.values()] if isinstance(shares, dict) else shares)
+
+
+def _use_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        ctx.find_root().with_resource(text_encoding(name))
+
+
+_encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_use_encoding,
+    expose_value=False,
+    help="Of the text files that are read, such as cp1252 or utf-16.  [default: UTF-8]",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 words_option = click.option(
     "--words", is_flag=True, help="Symbols are words separated by spaces, not characters."
@@ -138,7 +199,7 @@ def read_formula(argument: str) -> "Formula":
     if re.fullmatch(r"[\w./\\-]+\.foc", argument):
         raise FologicError(f"to read a formula from a file, write @{argument}")
     source = argument[1:] if argument.startswith("@") else None
-    text = argument if source is None else read_text(source)
+    text = argument if source is None else _read_input(source)
     check_text(text)
     sentence = parse(text, source=source)
     note_fractions(sentence)
@@ -150,9 +211,17 @@ def read_classifier(path: Path | str) -> "Classifier":
     from fologic.cli.hints import note_fractions
     from fologic.logic.classifier import Classifier
 
-    classifier = Classifier.load(str(path).removeprefix("@"))
+    source = str(path).removeprefix("@")
+    declare_input(source)
+    classifier = Classifier.load(source)
     note_fractions(*classifier)
     return classifier
+
+
+def _read_input(path: str) -> str:
+    text = read_text(path)
+    declare_input(path)
+    return text
 
 
 def check_text(*arguments: str) -> None:
@@ -167,7 +236,7 @@ def read_alphabet(argument: str | None, words: bool) -> list[str] | None:
     if argument is None:
         return None
     if argument.startswith("@") and len(argument) > 1:
-        text = read_text(argument[1:])
+        text = _read_input(argument[1:])
         argument = text if words else text.replace("\n", "")
     check_text(argument)
     symbols = list(dict.fromkeys(argument.split() if words else argument))

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import click
 
+from fologic.data.guard import standard_output_is_taken
+
 
 def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def say(text: str = "") -> None:
-    """Print a result."""
-    click.echo(printable(text))
+    """Print a result: on standard error if a file is being written to standard output."""
+    click.echo(printable(text), err=standard_output_is_taken())
 
 
 def note(text: str) -> None:
@@ -30,7 +32,7 @@ def beside(output: Path) -> AbstractContextManager[object]:
 def say_json(report: object) -> None:
     import json
 
-    click.echo(json.dumps(report))
+    click.echo(json.dumps(report), err=standard_output_is_taken())
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -47,10 +49,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table.add_column(Text(printable(title)), justify="right" if numeric else "left")
     for row in rows:
         table.add_row(*(Text(printable(_cell(value))) for value in row))
-    console = Console()
+    console = Console(stderr=standard_output_is_taken())
     if not console.is_terminal:
         console.width = 10_000  # a file or a pipe has no edge to wrap at
-    console.print(table)
+    with console.capture() as drawn:  # on a closed pipe, rich itself would exit 1
+        console.print(table)
+    click.echo(drawn.get(), nl=False, err=console.stderr)
 
 
 def _cell(value: object) -> str:

@@ -18,6 +18,7 @@ from fologic.errors import FologicError
 _UTF_8 = "utf-8-sig"  # with or without a BOM
 
 _encoding = ContextVar("encoding", default=_UTF_8)
+_scratch_folders: set[str] = set()
 
 
 @contextmanager
@@ -138,7 +139,6 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     it keeps its other files, and a new file replaces its namesake only if fologic wrote that.
     """
     from shutil import copyfileobj
-    from tempfile import TemporaryDirectory
 
     check_output(path) if kind is None else check_folder(path, kind)
     if os.fspath(path) == "-":
@@ -147,7 +147,7 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     if not streamed:
         target.parent.mkdir(parents=True, exist_ok=True)
     beside = None if streamed else target if target.is_dir() else target.parent
-    with TemporaryDirectory(prefix=".fologic-", dir=beside) as folder:
+    with _scratch_folder(beside, path) as folder:
         scratch = Path(folder, Path(path).name if kind is None else "new")
         yield scratch
         if kind is not None:
@@ -159,6 +159,29 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
                 copyfileobj(written, stream)
         else:
             _move(scratch, target)
+
+
+@contextmanager
+def _scratch_folder(beside: Path | None, output: PathLike) -> Iterator[str]:
+    from tempfile import TemporaryDirectory
+
+    try:
+        with TemporaryDirectory(prefix=".fologic-", dir=beside) as folder:
+            _scratch_folders.add(folder)
+            yield folder
+        _scratch_folders.discard(folder)
+    except OSError as error:
+        if error.errno and (error.filename is None or ".fologic-" in str(error.filename)):
+            error.filename = os.fspath(output)
+        raise
+
+
+def clear_scratch() -> None:
+    """Remove what is half written, for a process that is about to end without unwinding."""
+    from shutil import rmtree
+
+    for folder in list(_scratch_folders):
+        rmtree(folder, ignore_errors=True)
 
 
 def _move(source: Path, target: Path) -> None:

@@ -47,7 +47,7 @@ def declare_input(path: PathLike) -> None:
     if job := _job.get():
         job.inputs.append(path)
         for output in [*job.outputs, "-"]:
-            _check_against(output, path)
+            _check_against(output, path, ())
 
 
 def declare_output(path: PathLike) -> None:
@@ -58,12 +58,18 @@ def declare_output(path: PathLike) -> None:
         job.outputs.append(path)
 
 
+def standard_output_is_taken() -> bool:
+    """Whether a declared output goes there, so that a report must not."""
+    job = _job.get()
+    return job is not None and 1 in map(descriptor, job.outputs)
+
+
 def check_output(path: PathLike) -> None:
     """Refuse an output that is an input, or that has no place to be written in."""
     check_name(path)
     if job := _job.get():
         for source in job.inputs:
-            _check_against(path, source)
+            _check_against(path, source, job.outputs)
     if descriptor(path) is None and not os.path.exists(path):
         parent = next(filter(os.path.exists, _real(path).parents))
         if not parent.is_dir():
@@ -106,14 +112,14 @@ def _is_ours(folder: Path, kind: FolderKind) -> bool:
 
 
 def _check_unclaimed(path: PathLike) -> None:
-    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-        return  # such as /dev/null
+    if _real(path) == Path(os.devnull):
+        return
     job = _job.get()
-    if job and _real(path) in map(_real, job.outputs):
+    if job and _place(path) in map(_place, job.outputs):
         raise FologicError(f"two outputs would be written to {path}; give each its own name")
 
 
-def _check_against(output: PathLike, source: PathLike) -> None:
+def _check_against(output: PathLike, source: PathLike, declared: Sequence[PathLike]) -> None:
     number = descriptor(output)
     written = _identity(output if number is None else number)
     if written is None:
@@ -125,7 +131,10 @@ def _check_against(output: PathLike, source: PathLike) -> None:
     inside = real.is_relative_to(_real(source)) or (
         Path(os.path.abspath(output)).is_relative_to(os.path.abspath(source))
     )
-    if inside and number is None and real.is_file() and real.suffix.lower() not in _BY_PRODUCTS:
+    # An output that passed when it was declared may be written again, as a checkpoint is.
+    passed = [place for place in map(_real, declared) if _real(source) in place.parents]
+    harmless = real.suffix.lower() in _BY_PRODUCTS or any(map(real.is_relative_to, passed))
+    if inside and number is None and real.is_file() and not harmless:
         raise FologicError(f"{name} is part of the input {source}; choose another output")
 
 
@@ -137,6 +146,11 @@ def _identity(file: PathLike | int) -> tuple[int, int] | None:
         return None
     stored = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
     return (status.st_dev, status.st_ino) if stored else None
+
+
+def _place(output: PathLike) -> object:
+    number = descriptor(output)
+    return _identity(output if number is None else number) or number or _real(output)
 
 
 def _real(path: PathLike) -> Path:
