@@ -1,82 +1,72 @@
-"""Splitting CSV and TSV into cells.
+"""Tables in CSV or TSV: the header under any title, and the rows above any total."""
 
-In a corpus's TSV a quotation mark is ordinary text and is often unbalanced. In the TSV of pandas
-or a spreadsheet it encloses a cell. Reading one as the other loses rows, so each file is examined.
-"""
-
-import csv
 import re
-from collections.abc import Iterator
-from itertools import chain, islice, tee
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
-from fologic.data.files import PathLike
-from fologic.errors import FologicError
+from fologic.data.cells import SEPARATORS, first_row, split_rows
+from fologic.data.columns import CHUNK_ROWS, Chunk, Wanted, by_column, plain, row_error
 
-SEPARATORS = "\t,;|"
+TOP_LINES = 20  # the header starts within these
 
-_LOOK_AHEAD = 20_000  # lines
-_OPENED = r'"(?:[^"]|"")*+'
-_CELL = rf'(?:{_OPENED}"|[^"\t]*+)'
-_WELL_QUOTED = re.compile(rf"(?:{_CELL}\t)*+(?:{_CELL}\n?|(?P<open>{_OPENED}))")
-_NEEDLESSLY_QUOTED = re.compile(r'(?:^|\t)"[^",\t]+"(?:\t|$)')
+_TOTAL = re.compile(r"(?i:(grand |sub-?)?totals?)( \w+)?:?|S(um|UM):?")
+_FIGURE = re.compile(r"[-+\d.,%\s]*|=.*")
 
 
-def header_cells(line: str, separator: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(separator)]
+def delimited_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:
+    top = list(islice(lines, 2 * TOP_LINES))
+    title, separator = _find_header(wanted, top)
+    rows = split_rows(chain(top[title:], lines), separator, start + title, source=wanted.path)
+    header = [name.strip() for name in next(rows, (0, []))[1]]
+    names = wanted.choose(header, start + title)
+    places = {role: header.index(name) for role, name in names.items()}
+    needed = max(places.values(), default=0) + 1
+    # In GLUE's training files, some rows have label2 to label5 as well, before the gold label.
+    ragged = [*map(plain, header[-2:])] == ["label1", "goldlabel"]
+
+    following = list(islice(rows, CHUNK_ROWS))
+    while some := following:
+        following = list(islice(rows, CHUNK_ROWS))
+        if not following and _is_total(wanted, places, *some[-1]):
+            some.pop()
+        for number, row in some:
+            if len(row) == len(header):
+                continue
+            if ragged and len(row) == len(header) + 4:
+                del row[-5:-1]
+            if len(row) < needed or any(row[len(header) :]):
+                cause = f"it has {len(row)} cells, and the header has {len(header)}"
+                raise row_error(wanted.path, number, cause)
+        if some:
+            numbers, cells = zip(*some, strict=True)
+            yield Chunk(numbers, names, by_column(cells, places), is_delimited=True)
 
 
-def split_rows(
-    lines: Iterator[str], separator: str, start: int, *, source: PathLike
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield the line number and the cells of each row that has any text, the header first."""
-    header = next(lines)
-    lines = chain([header], lines)
-    quoted = True
-    if separator == "\t" and '"' not in header:
-        for line in lines:
-            if '"' in line:
-                break
-            if line.strip():
-                yield start, line.removesuffix("\n").split("\t")
-            start += 1
-        else:
-            return
-        ahead, lines = tee(chain([line], lines))
-        quoted = _quotes_enclose_cells(islice(ahead, _LOOK_AHEAD), header.count("\t"))
-        del ahead  # or `tee` would keep the rest of the file for it
+def _find_header(wanted: Wanted, top: Sequence[str]) -> tuple[int, str]:
+    """How many lines stand above the row that names most columns, and its separator."""
 
-    reader = csv.reader(
-        lines,
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=separator != "\t",
-        strict=True,
-    )
-    number = start
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield number, cells
-            number = start + reader.line_num
-    except csv.Error as error:
-        raise FologicError(
-            f"{source}, row {number}: a cell is badly quoted or too long ({error})"
-        ) from None
+    def merit(guess: tuple[int, str]) -> tuple[int, int, int]:
+        title, separator = guess
+        cells = first_row(top[title:], separator)
+        found = wanted.matches(cells)
+        return len(found.keys() - wanted.optional), len(found), 0 if found else -title
+
+    guesses = [(title, s) for title in range(len(top[:TOP_LINES])) for s in SEPARATORS]
+    return max(guesses, key=merit)
 
 
-def _quotes_enclose_cells(lines: Iterator[str], tabs: int) -> bool:
-    """Whether a CSV writer could have put the quotation marks of a TSV file where they are."""
-    for line in lines:
-        if '"' not in line:
-            continue
-        match = _WELL_QUOTED.fullmatch(line)
-        if not match or _NEEDLESSLY_QUOTED.search(line):
-            return False
-        if match["open"]:  # a line break inside a cell, unless both lines are whole rows
-            following = next(filter(str.strip, lines), line)
-            return line.count("\t") != tabs or following.count("\t") != tabs
-        if any("\t" in cell for cell in re.findall(f'{_OPENED}"', line)):
-            return line.count("\t") != tabs
-        if '""' in line:
-            return True
+def _is_total(wanted: Wanted, places: dict[str, int], number: int, row: list[str]) -> bool:
+    """Whether the last row is a spreadsheet's total: that word, and nothing else but figures."""
+    texts = [cell.strip() for cell in row if not _FIGURE.fullmatch(cell)]
+    if len(texts) != 1 or not _TOTAL.fullmatch(texts[0]):
+        return False
+    required = {
+        "".join(row[p : p + 1]).strip() for r, p in places.items() if r not in wanted.optional
+    }
+    if required <= {texts[0], "0", "1", "0.0", "1.0"}:
+        cause = (
+            f"{texts[0]!r} may be a spreadsheet's total or a row of data; "
+            "if it is a total, delete it, and if not, move it up"
+        )
+        raise row_error(wanted.path, number, cause)
     return True
