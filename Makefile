@@ -29,6 +29,7 @@ $(VENV)/.installed: pyproject.toml
 	$(BIN)/pip install -q $(TORCH) -e ".[plot]"
 	touch $@
 
+# torch is named again, so that no extra can make pip replace the installed build.
 $(VENV)/.developing: $(VENV)/.installed
 	$(BIN)/pip install -q $(TORCH) -e ".[dev]"
 	touch $@

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from fologic.proofs.properties.sentences import random_sentence
+from fologic.proofs.properties.random_sentence import random_sentence
 
 __all__ = ["all_strings", "random_sentence", "random_string"]
 

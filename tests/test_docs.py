@@ -1,7 +1,9 @@
 """The manual's examples run, and print what it says.
 
 In a `console` block, a line that starts with `$ ` is a command and the lines under it are its
-output, where `...` matches anything. A `python` block is a script, or a doctest if it has `>>>`.
+output, where `...` matches anything. It must exit with the status that this output implies, or
+the one that a comment `# exit status N` after it gives. A `python` block is a script, or a doctest
+if it has `>>>`.
 """
 
 import doctest
@@ -21,13 +23,27 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
+# How a line of the documented output starts, and the status that it implies. The first one wins.
+STATUSES = {
+    r"exit status \d": 0,  # the example echoes it
+    "undecided|error: undecided|error: .* is too narrow": 3,
+    "error: ": 2,
+    "unsatisfiable|not (equivalent|implied|valid|a partition)|Theorem 1 does not hold": 1,
+}
+
+
+def expected_status(command, output):
+    if stated := re.search(r"# exit status (\d+)$", command):
+        return int(stated[1])
+    return next((n for line, n in STATUSES.items() if re.search(f"(?m)^({line})", output)), 0)
+
 
 def run_console(block):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "CUDA_VISIBLE_DEVICES": ""}
     for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
         found = subprocess.run(
-            ["bash", "-c", command],
+            ["bash", "-o", "pipefail", "-c", command],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -36,6 +52,22 @@ def run_console(block):
         output = re.sub(r"(?m)^.*: [\d,]+ of [\d,]+\n", "", found.stdout)  # progress
         matches = doctest.OutputChecker().check_output(expected, output, FLAGS)
         assert matches and "Traceback" not in output, f"$ {command}\n{output}"
+        assert found.returncode == expected_status(command, expected), f"status of $ {command}"
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "$ false\n",
+        "$ false | cat\n",
+        "$ echo not equivalent\nnot equivalent\n",
+        "$ echo error: bad; exit 1\nerror: bad\n",
+        "$ exit 2  # exit status 3\n",
+    ],
+)
+def test_a_wrong_status_fails(block):
+    with pytest.raises(AssertionError, match="status of"):
+        run_console(block)
 
 
 def run_python(block, names):

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from fologic.cli.data_options import data_options
 from fologic.cli.options import (
     OUTPUT,
     PATH,
@@ -93,12 +94,15 @@ _MODES = {
 @click.option("--save-classifier", type=OUTPUT, help="Write T as three sentences.")
 @click.option("--save-sentence", type=OUTPUT, help="Write T′ as three sentences.")
 @click.option("--save-data", type=OUTPUT, help="Write the generated data set as JSON Lines.")
+@data_options
 @plot_option
 @seed_option
 @device_option
 @json_option
 @click.pass_context
-def theorem_command(context: click.Context, /, as_json: bool, **options: Any) -> None:
+def theorem_command(
+    context: click.Context, /, as_json: bool, read_options: dict[str, Any], **options: Any
+) -> None:
     """Build T′ from a classifier T, run it, and check Theorem 1.
 
     T′ should give a row whose hypothesis has n negation prefixes T's label for the plain row,
@@ -119,6 +123,7 @@ def theorem_command(context: click.Context, /, as_json: bool, **options: Any) ->
         for name, value in options.items()
         if context.get_parameter_source(name) is not ParameterSource.DEFAULT
     }
+    given |= read_options
     mode = _choose_mode(context, given)
     given.pop("exhaustive", None)
     if "transform" in given:
@@ -149,6 +154,9 @@ def _choose_mode(context: click.Context, given: dict[str, Any]) -> str:
             chosen = "a data set" if mode == "data" else flags[_MODES[mode][0]]
             hint = "" if flags[name] in takers else f"; it goes with {' or '.join(takers)}"
             raise click.UsageError(f"{flags[name]} does not go with {chosen}{hint}")
+    for name in ("columns", "label_names", "language"):
+        if name in given and "data" not in given:
+            raise click.UsageError(f"{flags[name]} says how to read DATA, but there is none")
     if "data" in given and "save_data" in given:
         raise click.UsageError("--save-data writes the generated data set, so it takes no DATA")
     needs_f = ("f", "columns") if given.get("engine", "kernels") == "kernels" else ("f",)

@@ -13,7 +13,7 @@ from fologic.nli.generated import generate_rows
 from fologic.nli.records import Row
 from fologic.nli.tokens import SEPARATOR
 from fologic.proofs.properties.faults import with_fault
-from fologic.proofs.properties.on_data import Report, check_theorem
+from fologic.proofs.properties.on_data import DataReport, check_theorem
 
 
 def run_on_data(
@@ -53,7 +53,7 @@ def run_on_data(
     if save_sentence:
         negation_sentence(report.classifier, report.negation_aware.construction).save(save_sentence)
     if plot:
-        _plot(report, plot)
+        report.plot(plot)
     return report.holds
 
 
@@ -63,17 +63,23 @@ def say_mismatch(tokens: list[str], expected: list[str], found: list[str]) -> No
     say(f"  T′ should give {wanted}, but gives {given}.")
 
 
-def _show(report: Report, engine: str) -> None:
+def _show(report: DataReport, engine: str) -> None:
     construction = report.negation_aware.construction
     apart = {
         "with no gold label": report.skipped,
+        "not entailed, so with no label once negated": report.not_entailed,
         "too long": report.too_long,
         "already negated, checked only for the flip": report.already_negated,
     }
     notes = "".join(f"; {number:,} {kind}" for kind, number in apart.items() if number)
     say(f"Rows: {report.rows:,}{notes}")
+    if report.layout:
+        say(str(report.layout))
     if report.fitted:
-        say("T:    a bag of words; its accuracy is on the rows that it was fitted to")
+        scope = f"accuracies are on {report.scored_rows:,} held-out rows, with other premises"
+        if not report.scored_rows:
+            scope = "no held-out row is left to measure its accuracy on"
+        say(f"T:    a bag of words fitted to {report.fitted_rows:,} rows; {scope}")
     details = "".join(f", {name} {value}" for name, value in report.negation_aware.details.items())
     reads = "f(σ)" if construction.padded else "σ"
     say(f"T′:   {engine} on {report.device}, reading {reads}, w = {report.w}{details}\n")
@@ -86,22 +92,6 @@ def _show(report: Report, engine: str) -> None:
         return
     say(f"\nTheorem 1 does not hold. Row {example.row} at depth {example.depth}:")
     say_mismatch(example.tokens, example.expected, example.found)
-
-
-def _plot(report: Report, path: Path) -> None:
-    from fologic.data.plots import figure
-
-    rows = [(depth.depth, depth.base_accuracy, depth.accuracy) for depth in report.depths]
-    depths, base, aware = zip(*rows, strict=True)
-    with figure(path) as drawing:
-        axes = drawing.subplots()
-        axes.plot(depths, base, "o--", label="T")
-        axes.plot(depths, aware, "s-", label="T′")
-        axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
-        axes.set(xlabel="negation prefixes", ylabel="accuracy", ylim=(0, 1.02))
-        axes.set_title(f"Theorem 1 {'holds' if report.holds else 'fails'} on {report.rows:,} rows")
-        axes.locator_params(axis="x", integer=True)
-        axes.legend(loc="lower right", ncols=3)
 
 
 def _save_rows(rows: list[Row], path: Path) -> None:

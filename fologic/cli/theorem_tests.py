@@ -2,18 +2,18 @@
 
 from typing import Any
 
+from fologic import proofs
 from fologic.cli.output import say, say_json
 from fologic.cli.theorem_data import say_mismatch
 from fologic.compiler.runtime import ranks
-from fologic.proofs.properties import checks
-from fologic.proofs.properties.report import Report
+from fologic.proofs.properties.report import PropertyReport
 
 _MOST_SYMBOLS_SHOWN = 12
 
 
 def run_test(mode: str, *, as_json: bool, **options: Any) -> bool:
     """Print the report, and say whether this process should succeed."""
-    report: Report = getattr(checks, f"check_{mode}")(**options)
+    report: PropertyReport = getattr(proofs, f"check_{mode}")(**options)
     if ranks.rank():
         return True  # or torchrun would end rank 0 before it had printed the failure
     if as_json:
@@ -23,7 +23,7 @@ def run_test(mode: str, *, as_json: bool, **options: Any) -> bool:
     return report.holds
 
 
-def _show(report: Report, mode: str) -> None:
+def _show(report: PropertyReport, mode: str) -> None:
     if mode == "random":
         say(f"Trials:   {report.cases:,}")
     elif report.alphabet:

@@ -38,6 +38,10 @@ class Corpus:
         start = self.starts[index]
         return [self.vocabulary[t] for t in self.tokens[start : start + self.lengths[index]]]
 
+    def select(self, chosen: NDArray[np.bool_]) -> "Corpus":
+        lengths, tokens = self.lengths[chosen], self.tokens[chosen.repeat(self.lengths)]
+        return Corpus(self.vocabulary, tokens, lengths.cumsum() - lengths, lengths)
+
     def joined(self, rows: Integers) -> NDArray[np.int32]:
         """The tokens of some rows, one row after another."""
         lengths = self.lengths[rows]

@@ -11,11 +11,12 @@ from functools import cache
 from itertools import combinations, pairwise
 
 from fologic.checker.smtlib import definitions, linear, number
-from fologic.checker.solver import Deadline, Solver
+from fologic.checker.solver import Solver
 from fologic.circuit import to_circuits
 from fologic.circuit.analysis import counts_of
 from fologic.circuit.code import region_function
 from fologic.compiler.negation import OMEGA, Construction, negation_sentence, paper_sentence
+from fologic.deadline import Deadline, check_deadline
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier
 from fologic.logic.syntax import Count, Formula, Node
@@ -71,6 +72,7 @@ def _census(region: Formula, w: int, padded: bool) -> list[Counter[str]]:
 
 def _count(count: Count, cells: Cells, padded: bool) -> str:
     """The count on f(σ) or σ: its value for the empty string, and what each σ_m adds to that."""
+    check_deadline()
     census, table = _census(count.body, len(cells), padded), count.weights
     omega, terms = table.of(OMEGA), []
     for cell, (before, after) in zip(cells, pairwise(census), strict=True):

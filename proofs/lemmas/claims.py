@@ -36,7 +36,7 @@ CLASSIFIERS = {
 }
 
 
-class Case(NamedTuple):
+class Instance(NamedTuple):
     size: tuple[int, int]  # the place of T in CLASSIFIERS, and |σ|
     text: str
     sentences: tuple[Formula, ...]  # one, or one for each label
@@ -44,7 +44,7 @@ class Case(NamedTuple):
     expected: tuple[bool, ...]
 
 
-Claim = Callable[[type[Repaired], int], Iterator[Case]]
+Claim = Callable[[type[Repaired], int], Iterator[Instance]]
 
 
 @cache
@@ -92,7 +92,7 @@ def _set(prefixes: Sequence[Sequence[str]]) -> str:
     return f"N = {{{', '.join(map(''.join, prefixes))}}}"
 
 
-class Row(NamedTuple):
+class Decomposition(NamedTuple):
     premise: str
     run: tuple[str, ...]
     hypothesis: str
@@ -109,13 +109,13 @@ class Row(NamedTuple):
         return f"P, η, H = {self.premise}, {''.join(self.run) or 'ε'}, {self.hypothesis}"
 
 
-def _rows(equations: Repaired, *, plain: bool = False) -> Iterator[Row]:
+def _rows(equations: Repaired, *, plain: bool = False) -> Iterator[Decomposition]:
     """Each row with |PH| < w, under each run that fits; and if `plain`, under none."""
     w = equations.w
     runs = [*[()] * plain, *strings(w - 2, [*map("".join, equations.prefixes)])]
     for text in _texts(w - 1):
         for cut, run in product(range(1, len(text)), runs):
-            row = Row(text[:cut] + (equations.separator or ""), run, text[cut:])
+            row = Decomposition(text[:cut] + (equations.separator or ""), run, text[cut:])
             fits = len(row.plain) < w and len(row.negated) <= w
             if fits and equations.admits(row.premise, row.hypothesis):
                 yield row
@@ -125,11 +125,11 @@ def _size(string: str, phi: Classifier = CLASSIFIERS[CONSTANT]) -> tuple[int, in
     return [*CLASSIFIERS.values()].index(phi), len(string)
 
 
-def lemma_1(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_1(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for p in range(1, w + 1):
         sentence = _equations(reading, w).q(symbol_at("a", "p'"), term(p))
         for s in _texts(w):
-            yield Case(
+            yield Instance(
                 _size(s), f"Q′_a({p}); σ = {s}", (sentence,), f(s, w), (s[p - 1 : p] == "a",)
             )
 
@@ -138,34 +138,34 @@ def _counted(equations: Repaired, predicate: Formula, z: Variable | int) -> Form
     return equations.a(count(predicate).equals(z), equations.q)
 
 
-def lemma_2(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_2(reading: type[Repaired], w: int) -> Iterator[Instance]:
     """As it is stated, z is bound on each side, and a count always exists."""
     for predicate in PREDICATES:
         sentence = exists("z", _counted(_equations(reading, w), predicate, Variable("z")))
         for s in _texts(w):
-            yield Case(_size(s), f"∃z.A({predicate}); σ = {s}", (sentence,), f(s, w), (True,))
+            yield Instance(_size(s), f"∃z.A({predicate}); σ = {s}", (sentence,), f(s, w), (True,))
 
 
-def lemma_2_free(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_2_free(reading: type[Repaired], w: int) -> Iterator[Instance]:
     """As Lemma 3 uses it, with the same z on both sides."""
     for predicate, z in product(PREDICATES, range(w + 1)):
         sentence = _counted(_equations(reading, w), predicate, z)
         for s in _texts(w):
             expected = holds(count(predicate).equals(z), s)
-            yield Case(
+            yield Instance(
                 _size(s), f"A({predicate}), z = {z}; σ = {s}", (sentence,), f(s, w), (expected,)
             )
 
 
-def lemma_3(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_3(reading: type[Repaired], w: int) -> Iterator[Instance]:
     equations = _equations(reading, w)
     for name, phi in CLASSIFIERS.items():
         sentences = tuple(equations.a(sentence, equations.q) for sentence in phi)
         for s in _texts(w):
-            yield Case(_size(s, phi), f"{name}; σ = {s}", sentences, f(s, w), says(phi, s))
+            yield Instance(_size(s, phi), f"{name}; σ = {s}", sentences, f(s, w), says(phi, s))
 
 
-def lemma_4(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_4(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for prefixes, i, j in product(reading.prefix_sets, range(1, w + 1), range(1, w + 1)):
         if i < j:
             rho = _equations(reading, w, prefixes).rho(term(i), term(j))
@@ -173,18 +173,18 @@ def lemma_4(reading: type[Repaired], w: int) -> Iterator[Case]:
                 if j <= len(s):
                     run = re.fullmatch(f"({'|'.join(prefixes)})+", s[i - 1 : j])
                     text = f"{_set(prefixes)}; ρ({i}, {j}); σ = {s}"
-                    yield Case(_size(s), text, (rho,), f(s, w), (bool(run),))
+                    yield Instance(_size(s), text, (rho,), f(s, w), (bool(run),))
 
 
-def lemma_5(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_5(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for name, equations, phi in _settings(reading, w):
         sentences = tuple(equations.f1(phi, x) for x in range(3))
         for s in _texts(w):
             if Repaired.admits(equations, s, ""):
-                yield Case(_size(s, phi), f"{name}; σ = {s}", sentences, f(s, w), says(phi, s))
+                yield Instance(_size(s, phi), f"{name}; σ = {s}", sentences, f(s, w), says(phi, s))
 
 
-def lemma_6(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_6(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for name, equations, phi in _settings(reading, w):
         shifted: dict[tuple[int, int], tuple[Formula, ...]] = {}
         for row in _rows(equations):
@@ -192,30 +192,32 @@ def lemma_6(reading: type[Repaired], w: int) -> Iterator[Case]:
             i, j = len(row.premise) + 1, len(s) - len(row.hypothesis)
             if (i, j) not in shifted:
                 shifted[i, j] = tuple(equations.a(x, equations.beta(term(i), term(j))) for x in phi)
-            yield Case(
+            yield Instance(
                 _size(s, phi), f"{name}; {row}", shifted[i, j], f(s, w), says(phi, row.plain)
             )
 
 
-def lemma_7(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_7(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for name, equations, phi in _settings(reading, w):
         sentences = tuple(equations.f2(phi, x) for x in range(3))
         for row in _rows(equations):
             s, expected = row.negated, says(phi, row.plain, len(row.run))
-            yield Case(_size(s, phi), f"{name}; {row}", sentences, f(s, w), expected)
+            yield Instance(_size(s, phi), f"{name}; {row}", sentences, f(s, w), expected)
 
 
-def lemma_8(reading: type[Repaired], w: int) -> Iterator[Case]:
+def lemma_8(reading: type[Repaired], w: int) -> Iterator[Instance]:
     for name, equations, phi in _settings(reading, w):
         old, new = equations.s(phi), equations.s_prime(phi)
         for row, x in product(_rows(equations, plain=True), range(3)):
             s, label = row.negated, LABEL_SYMBOLS[x]
             string = f(s, w) + LABEL_SYMBOLS[flipped(x, len(row.run))]
             expected = holds(old, row.plain + label)
-            yield Case(_size(s, phi), f"{name}; {row}; L = {label}", (new,), string, (expected,))
+            yield Instance(
+                _size(s, phi), f"{name}; {row}; L = {label}", (new,), string, (expected,)
+            )
 
 
-def theorem(reading: type[Repaired], w: int) -> Iterator[Case]:
+def theorem(reading: type[Repaired], w: int) -> Iterator[Instance]:
     """T′(f(PηH)) = Gⁿ(T(PH)), with and without a separator, and with and without f."""
     for separator, padded, (name, phi) in product([None, "|"], [True, False], CLASSIFIERS.items()):
         equations = reading(Setting(reading.prefix_sets[0], w, separator, padded))
@@ -223,7 +225,7 @@ def theorem(reading: type[Repaired], w: int) -> Iterator[Case]:
         for row in _rows(equations, plain=True):
             s, expected = row.negated, says(phi, row.plain, len(row.run))
             text = f"{_set(equations.prefixes)}; {name}; {row}{'' if padded else '; without f'}"
-            yield Case(_size(s, phi), text, sentences, f(s, w) if padded else s, expected)
+            yield Instance(_size(s, phi), text, sentences, f(s, w) if padded else s, expected)
 
 
 THEOREM = "Theorem 1"

@@ -1,4 +1,4 @@
-"""Lemmas 1 to 3 for all w: how f(σ) is read, and how A counts.
+"""Steps for Lemmas 1 to 3, with w unknown: how f(σ) is read, and how A counts.
 
 Z3 checks each step. Each induction, and the instances of its hypothesis, are not checked.
 """

@@ -1,51 +1,73 @@
 """A report as tables, for a terminal, Markdown or LaTeX."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from fologic.data.files import PathLike, writing
+from fologic.errors import FologicError
 from fologic.proofs.lemmas.bounded import EQUAL, FLIPS
 from fologic.proofs.lemmas.claims import CLAIMS
 from fologic.proofs.lemmas.identities import ENCODER
 from fologic.proofs.lemmas.readings import READINGS
-from fologic.proofs.lemmas.report import Report
+from fologic.proofs.lemmas.report import ProofReport
 
-TITLE = "Theorem 1, checked by machine"
+TITLE = "Machine checks of Theorem 1"
 
 
-class Table(NamedTuple):
+class Section(NamedTuple):
     title: str
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-def conclusion(report: Report) -> str:
-    outcome = {True: "holds", False: "FAILS", None: "is undecided"}[report.holds]
+def save(report: ProofReport, path: PathLike) -> None:
+    """Write the whole report in the format that the name says."""
+    lines = format_for(path)(report)
+    with writing(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def format_for(path: PathLike) -> Callable[[ProofReport], Iterator[str]]:
+    formats = {".md": markdown, ".tex": latex}
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise FologicError(f"cannot write {path}: a report's name ends in .md or .tex")
+    return formats[suffix]
+
+
+def conclusion(report: ProofReport) -> str:
+    passes = f"holds on every case searched, up to w = {report.searched_w}"
+    outcome = {True: passes, False: "FAILS", None: "is undecided"}[report.holds]
     proved = sum(proof.verdict == "proved" for proof in report.proofs)
-    return f"The repaired reading {outcome}: {proved} of {len(report.proofs)} steps are proved."
+    return (
+        f"The repaired reading {outcome}. {proved} of {len(report.proofs)} steps are proved, "
+        "each on its own; they do not make a whole proof."
+    )
 
 
-def findings(report: Report) -> list[Table]:
+def findings(report: ProofReport) -> list[Section]:
     claims: dict[str, list[str]] = {}
     for row in report.verdicts:
         claims.setdefault(row.claim, []).append(row.verdict)
     tables = [
-        Table(
+        Section(
             "Verdicts",
             "Integers reads each count that stands for a position as an integer in 1..w. "
-            "Every reading mends the index in Eq. 9a.",
+            "Every reading mends the index in Eq. 9a. “Holds” means that the search finds no "
+            "counterexample and that Z3 accepts the steps, which is less than a proof.",
             ["claim", *READINGS],
             [[claim, *verdicts] for claim, verdicts in claims.items()],
         ),
-        Table(
+        Section(
             "Evidence",
             "Each counterexample is a smallest that the search covers, and the reference evaluator "
             "has replayed it. “T counts φ” says E if φ holds once, N if never, and otherwise C.",
             ["claim", "reading", "verdict", "evidence"],
             report.verdicts,
         ),
-        Table(
+        Section(
             "Repairs",
             "Each is taken out alone, and a counterexample to Lemma 8 is sought.",
             ["repair", "kind", "verdict", "without it"],
@@ -56,10 +78,11 @@ def findings(report: Report) -> list[Table]:
 
 
 _PROOFS = {
-    "For all w": (
+    "Steps of the argument": (
         CLAIMS,
-        "Z3 checks each step, on the equations with w unknown. The inductions, and how the steps "
-        "join, are not checked by machine.",
+        "Z3 checks each step with w unknown, and with stand-ins for the equations below it. "
+        "Nothing checks the inductions, the stand-ins, or how the steps join, so a fault in the "
+        "equations can pass them all.",
     ),
     "The encoder, for all lengths": (
         [ENCODER],
@@ -74,18 +97,18 @@ _PROOFS = {
 }
 
 
-def proofs(report: Report, *, steps: bool) -> list[Table]:
-    """Without `steps`, the steps for all w that are proved are left out."""
+def proofs(report: ProofReport, *, steps: bool) -> list[Section]:
+    """Without `steps`, the steps of the argument that are proved are left out."""
     header = ["claim", "step", "verdict", "wrong twin, which must be refuted"]
     shown = [p for p in report.proofs if steps or p.claim not in CLAIMS or p.verdict != "proved"]
     tables = (
-        Table(title, caption, header, [proof for proof in shown if proof.claim in claims])
+        Section(title, caption, header, [proof for proof in shown if proof.claim in claims])
         for title, (claims, caption) in _PROOFS.items()
     )
     return [table for table in tables if table.rows]
 
 
-def markdown(report: Report) -> Iterator[str]:
+def markdown(report: ProofReport) -> Iterator[str]:
     def escaped(text: str) -> str:
         return re.sub(r"[\\|_*<>#`\[\]]", r"\\\g<0>", text)
 
@@ -118,7 +141,7 @@ def _tex(text: str) -> str:
     return _SPECIAL.sub(replace, text)
 
 
-def latex(report: Report) -> Iterator[str]:
+def latex(report: ProofReport) -> Iterator[str]:
     yield r"\documentclass{article}"
     yield r"\usepackage[margin=2cm]{geometry}"
     yield r"\usepackage{array,longtable}"

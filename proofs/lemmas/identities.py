@@ -12,10 +12,10 @@ import sympy
 import torch
 from sympy import Matrix, Rational
 
-from fologic.checker.solver import Deadline
 from fologic.compiler.negation import Construction
 from fologic.compiler.transformer import gates, to_transformer, weights
 from fologic.compiler.transformer.layout import REFERENCE
+from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
 from fologic.logic.syntax import TRUE, Formula, Term, Variable, add, count, if_then_else
 from fologic.proofs.lemmas.obligations import Steps
@@ -33,6 +33,7 @@ slack = sympy.Symbol("slack", nonnegative=True)
 def _non_negative(expressions: Iterable[Any], deadline: Deadline) -> bool:
     """Whether each is at least 0 for all values. No is only said with values that show it."""
     for expression in map(sympy.factor, expressions):
+        check_deadline()
         if not expression.is_nonnegative:
             symbols = sorted(expression.free_symbols, key=str)
             for values in product([1, 2, 64], repeat=len(symbols)):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from fologic.checker.solver import Deadline, Solver
+from fologic.checker.solver import Solver
+from fologic.deadline import Deadline
 from fologic.errors import UndecidedError
 from fologic.logic.syntax import Formula
 from fologic.proofs.lemmas.unknowns import negation
@@ -20,9 +21,10 @@ class Obligation(NamedTuple):
     def status(self, seconds: float | None) -> str:
         """One of "proved", "fails" and "undecided". A step whose twin passes shows nothing."""
         try:
-            if not self.check(False, Deadline(seconds)):
-                return "fails"
-            return "undecided" if self.check(True, Deadline(seconds)) else "proved"
+            with Deadline(seconds).enforced() as deadline:
+                if not self.check(False, deadline):
+                    return "fails"
+                return "undecided" if self.check(True, deadline) else "proved"
         except UndecidedError:
             return "undecided"
 

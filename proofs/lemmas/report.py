@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from fologic.checker.solver import TIMEOUT
-from fologic.errors import FologicError
+from fologic.deadline import TIMEOUT, Deadline
+from fologic.errors import FologicError, UndecidedError
 from fologic.progress import progress
 from fologic.proofs.lemmas import bounded, counting, datasets, identities, spans
 from fologic.proofs.lemmas.claims import CLAIMS, THEOREM, lemma_8
@@ -15,17 +15,17 @@ from fologic.proofs.lemmas.readings import READINGS, SLIPS, Repaired
 from fologic.proofs.lemmas.search import Counterexample, search
 
 
-class Depth(NamedTuple):
+class Effort(NamedTuple):
     searched: int  # the largest w
     equal: tuple[int, ...]  # the widths of the Z3 proofs over all strings
     flips: tuple[int, ...]
     timeout: float
 
 
-QUICK = Depth(4, (4, 5), (16,), TIMEOUT)
-DEEP = Depth(6, (4, 5, 6, 7), (16, 20, 24), 10 * TIMEOUT)
+QUICK = Effort(4, (4, 5), (16,), TIMEOUT)
+DEEP = Effort(6, (4, 5, 6, 7), (16, 20, 24), 10 * TIMEOUT)
 
-# The proofs of these use no equation in which the readings differ.
+# The steps for these use no equation in which the readings differ.
 IN_EVERY_READING = ("Lemma 1", "Lemma 2")
 _REMARKS = {
     "Lemma 2": ", but vacuously: each side is always true",
@@ -55,42 +55,49 @@ class Proof(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class ProofReport:
     verdicts: list[Verdict]
     repairs: list[Repair]
     proofs: list[Proof]
+    searched_w: int  # no claim that holds is shown past this width
 
     @property
     def holds(self) -> bool | None:
-        """Whether the repaired reading holds. None is undecided."""
+        """Whether the repaired reading passes the search and its steps. None is undecided."""
         found = {row.verdict for row in self.verdicts if row.reading == "repaired"}
         found |= {row.verdict for row in self.proofs}
         return False if "fails" in found else None if "undecided" in found else True
 
     def as_dict(self) -> dict[str, Any]:
-        tables = {name: [row._asdict() for row in rows] for name, rows in vars(self).items()}
-        return {"holds": self.holds, **tables}
+        names = "verdicts", "repairs", "proofs"
+        tables = {name: [row._asdict() for row in getattr(self, name)] for name in names}
+        return {"holds": self.holds, "searched_w": self.searched_w, **tables}
 
 
 def prove(
     *, lemmas: Collection[int] = (), deep: bool = False, timeout: float | None = None
-) -> Report:
-    """Check everything, or only `lemmas` and the proofs that they rest on.
+) -> ProofReport:
+    """Check everything, or only `lemmas` and the steps that they rest on.
 
-    `timeout` is the most seconds that Z3 may spend on one proof: by default 60, or 600 if `deep`.
+    `timeout` is the most seconds for one step or one search: by default 60, or 600 if `deep`.
     """
-    if unknown := set(lemmas) - set(range(1, 9)):
-        raise FologicError(f"the lemmas are numbered from 1 to 8, so there is no {unknown.pop()!r}")
-    depth, names = DEEP if deep else QUICK, tuple(f"Lemma {number}" for number in lemmas)
+    if isinstance(lemmas, str) or not isinstance(lemmas, Collection):
+        raise FologicError(f"expected lemmas as a list of numbers, but found {lemmas!r}")
+    if unknown := [n for n in lemmas if type(n) is not int or not 1 <= n <= 8]:
+        raise FologicError(f"the lemmas are numbered from 1 to 8, so there is no {unknown[0]!r}")
+    effort, names = DEEP if deep else QUICK, tuple(f"Lemma {number}" for number in lemmas)
     claims = [claim for claim in CLAIMS if claim.startswith(names) or not lemmas]
     obligations = [o for o in [*counting.step, *spans.step] if o.claim in _up_to(claims[-1])]
     if not lemmas:
-        obligations += [*identities.step, *_bounded(depth)]
-    seconds = depth.timeout if timeout is None else timeout
-    proofs = _each("proofs", [partial(_proof, o, seconds) for o in obligations])
-    verdicts = [partial(_verdict, c, r, proofs, depth.searched) for c in claims for r in READINGS]
-    repairs = [partial(_repair, slip, depth.searched) for slip in SLIPS if "Lemma 8" in claims]
-    return Report(_each("lemmas", verdicts), _each("repairs", repairs), proofs)
+        obligations += [*identities.step, *_bounded(effort)]
+    if timeout is not None:
+        effort = effort._replace(timeout=timeout)
+    proofs = _each("proofs", [partial(_proof, o, effort.timeout) for o in obligations])
+    verdicts = [partial(_verdict, c, r, proofs, effort) for c in claims for r in READINGS]
+    repairs = [partial(_repair, slip, effort) for slip in SLIPS if "Lemma 8" in claims]
+    return ProofReport(
+        _each("lemmas", verdicts), _each("repairs", repairs), proofs, effort.searched
+    )
 
 
 def _each(description: str, jobs: list[Any]) -> list[Any]:
@@ -107,8 +114,8 @@ def _up_to(claim: str) -> list[str]:
     return list(CLAIMS)[: list(CLAIMS).index(claim) + 1]
 
 
-def _bounded(depth: Depth) -> Iterator[Obligation]:
-    for make, widths in ((bounded.equal, depth.equal), (bounded.flips, depth.flips)):
+def _bounded(effort: Effort) -> Iterator[Obligation]:
+    for make, widths in ((bounded.equal, effort.equal), (bounded.flips, effort.flips)):
         yield from (make(w, padded=padded) for w in widths for padded in (True, False))
 
 
@@ -117,26 +124,33 @@ def _proof(obligation: Obligation, timeout: float) -> Proof:
     return Proof(claim, statement, obligation.status(timeout), twin)
 
 
-def _verdict(claim: str, reading: str, proofs: list[Proof], widest: int) -> Verdict:
+def _verdict(claim: str, reading: str, proofs: list[Proof], effort: Effort) -> Verdict:
     if claim == THEOREM and reading != "repaired":
         impossible = [datasets.smallest(consistent=consistent) for consistent in (False, True)]
         if all(impossible):
             evidence = "{}. With consistent labels: {}".format(*impossible)
             return Verdict(claim, reading, "fails", evidence)
-    found = search(CLAIMS[claim], READINGS[reading], widest)
+    try:
+        with Deadline(effort.timeout).enforced():
+            found = search(CLAIMS[claim], READINGS[reading], effort.searched)
+    except UndecidedError as error:
+        return Verdict(claim, reading, "undecided", f"the search is {error}")
     if isinstance(found, Counterexample):
         return Verdict(claim, reading, "fails", str(found))
-    tested = f"tested on {found:,} cases up to w = {widest}"
+    tested = f"tested on {found:,} cases up to w = {effort.searched}{_REMARKS.get(claim, '')}"
     steps = {proof.verdict for proof in proofs if proof.claim in _up_to(claim)}
     if steps == {"proved"} and (reading == "repaired" or claim in IN_EVERY_READING):
-        proved = f"proved for all w and all strings{_REMARKS.get(claim, '')}"
-        return Verdict(claim, reading, "holds", f"{proved}; also {tested}")
-    return Verdict(claim, reading, "undecided", f"not proved, only {tested}")
+        return Verdict(claim, reading, "holds", f"{tested}; Z3 accepts its steps")
+    return Verdict(claim, reading, "undecided", f"{tested}; Z3 has not accepted all its steps")
 
 
-def _repair(slip: type[Repaired], widest: int) -> Repair:
-    found = search(lemma_8, slip, widest)
+def _repair(slip: type[Repaired], effort: Effort) -> Repair:
+    repair = partial(Repair, str(slip.__doc__), slip.kind)
+    try:
+        with Deadline(effort.timeout).enforced():
+            found = search(lemma_8, slip, effort.searched)
+    except UndecidedError as error:
+        return repair("undecided", f"the search is {error}")
     if isinstance(found, Counterexample):
-        return Repair(str(slip.__doc__), slip.kind, "needed", str(found))
-    evidence = f"no counterexample in {found:,} cases up to w = {widest}"
-    return Repair(str(slip.__doc__), slip.kind, "undecided", evidence)
+        return repair("needed", str(found))
+    return repair("undecided", f"no counterexample in {found:,} cases up to w = {effort.searched}")

@@ -1,14 +1,15 @@
 """The search for a smallest counterexample: the least w, the simplest T, and the shortest σ."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from fologic import reference
 from fologic.circuit import to_circuits
 from fologic.circuit.evaluator import compile_circuits
+from fologic.deadline import check_deadline
 from fologic.logic.syntax import Formula, Term, term
-from fologic.proofs.lemmas.claims import Case, Claim
+from fologic.proofs.lemmas.claims import Claim, Instance
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
 
 BUDGET = 10**8  # steps of the normal form, which for these sentences is exponential in w
@@ -16,7 +17,7 @@ BUDGET = 10**8  # steps of the normal form, which for these sentences is exponen
 
 class Counterexample(NamedTuple):
     w: int
-    case: Case
+    case: Instance
     got: tuple[bool, ...]
 
     def __str__(self) -> str:
@@ -47,7 +48,8 @@ def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample
     """
     tried = 0
     for w in range(1, widest + 1):
-        for case in sorted(claim(_quick(reading), w), key=lambda case: case.size):
+        cases = _in_time(claim(_quick(reading), w))
+        for case in _in_time(sorted(cases, key=lambda case: case.size)):
             tried += 1
             if _compiled(case.sentences)(case.string) != case.expected:
                 literal = next(other for other in claim(reading, w) if other.text == case.text)
@@ -56,6 +58,12 @@ def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample
                     raise AssertionError(f"the evaluators disagree at w = {w}; {case.text}")
                 return Counterexample(w, literal, got)
     return tried
+
+
+def _in_time(cases: Iterable[Instance]) -> Iterator[Instance]:
+    for case in cases:
+        check_deadline()
+        yield case
 
 
 def _quick(reading: type[Repaired]) -> type[Repaired]:

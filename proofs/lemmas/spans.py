@@ -1,4 +1,4 @@
-"""Lemmas 4 to 8 and the theorem for all w and N: how the run is found, skipped and counted.
+"""Steps for Lemmas 4 to 8 and the theorem, with w and N unknown: finding and skipping the run.
 
 Each step takes the earlier ones as given, by putting what they showed in place of a method.
 """

@@ -1,4 +1,4 @@
-"""An unknown string σ, and what the proofs for all w say about it."""
+"""An unknown string σ, and what the steps with w unknown say about it."""
 
 from collections.abc import Callable
 from typing import Any

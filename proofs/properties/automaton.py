@@ -21,34 +21,34 @@ from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.specification import String
 
 
-class Part(Enum):
+class Phase(Enum):
     PREMISE = auto()
     RUN = auto()
     HYPOTHESIS = auto()
 
 
 class State(NamedTuple):
-    part: Part
+    phase: Phase
     kept: int  # the number of tokens of PH so far
     held: String
 
 
 def _step(state: State, symbol: str, construction: Construction) -> tuple[State, String, int]:
     """The next state, the tokens that are now known to be kept, and the prefixes deleted."""
-    part, kept, held = state.part, state.kept, (*state.held, symbol)
+    phase, kept, held = state.phase, state.kept, (*state.held, symbol)
     # In the run a prefix begins at once. With no separator, the first may begin anywhere.
-    searching = part is Part.PREMISE and construction.separator is None and kept > 0
-    for start in range(len(held)) if searching else [0] if part is Part.RUN else []:
+    searching = phase is Phase.PREMISE and construction.separator is None and kept > 0
+    for start in range(len(held)) if searching else [0] if phase is Phase.RUN else []:
         rest = held[start:]
         if rest in construction.prefixes:
-            return State(Part.RUN, kept + start, ()), held[:start], 1
+            return State(Phase.RUN, kept + start, ()), held[:start], 1
         if any(prefix[: len(rest)] == rest for prefix in construction.prefixes):
-            return State(part, kept + start, rest), held[:start], 0
-    if part is Part.RUN:
-        part = Part.HYPOTHESIS
-    elif part is Part.PREMISE and symbol == construction.separator:
-        part = Part.RUN
-    return State(part, kept + len(held), ()), held, 0
+            return State(phase, kept + start, rest), held[:start], 0
+    if phase is Phase.RUN:
+        phase = Phase.HYPOTHESIS
+    elif phase is Phase.PREMISE and symbol == construction.separator:
+        phase = Phase.RUN
+    return State(phase, kept + len(held), ()), held, 0
 
 
 class Automaton:
@@ -72,7 +72,7 @@ class Automaton:
             places = list(enumerate(tokens, kept + 1))
             return [sum(table.of(a) for p, a in places if inside(p)) for inside, table in regions]
 
-        states = [State(Part.PREMISE, 0, ())]
+        states = [State(Phase.PREMISE, 0, ())]
         numbers = {states[0]: 0}
         moves, gains = [], []
         for state in states:

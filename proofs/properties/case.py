@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from random import Random
+from typing import NamedTuple
 
 import torch
 
 from fologic.compiler.negation import ENGINES, Construction, NegationAware
-from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.proofs.properties.faults import with_fault
-from fologic.proofs.properties.report import Failure
 from fologic.proofs.properties.specification import Expected, String, expect
+
+
+class Failure(NamedTuple):
+    tokens: list[str]
+    expected: list[str]  # labels
+    found: list[str]
+    error: str | None = None  # instead of the others, if there is no one wrong answer to show
 
 
 @dataclass(frozen=True)
@@ -33,18 +39,13 @@ class Case:
         return [expect(string, self.classifier, self.construction) for string in self.strings]
 
     def counts(self) -> list[int]:
-        """Its part of a tally."""
+        """Its part of the counts of an `Outcome`."""
         rows = [(1, prefixes > 0, *verdicts) for prefixes, verdicts in self.expected()]
         return [sum(column) for column in zip(*rows, strict=True)]
 
     def failure(self, device: torch.device) -> Failure | None:
         """What goes wrong on the shortest string that T′ gets wrong."""
-        try:
-            found = self._run(device)
-        except (FologicError, MemoryError, torch.OutOfMemoryError):
-            raise
-        except Exception as error:  # a crash is shrunk like any other failure
-            return Failure([], [], [], f"T′ raised {type(error).__name__}: {error}")
+        found = self._run(device)
         wrong = [
             (list(string), list(compress(LABELS, expected)), list(compress(LABELS, verdicts)))
             for string, (_, expected), verdicts in zip(

@@ -15,7 +15,7 @@ from fologic.errors import LimitError
 from fologic.proofs.properties.automaton import Automaton
 from fologic.proofs.properties.case import Case
 from fologic.proofs.properties.specification import String
-from fologic.proofs.properties.sweep import Tally
+from fologic.proofs.properties.sweep import Outcome
 
 MAX_STRINGS = 10**18  # they are numbered in 64 bits
 MAX_WIDTH = 59  # the same, with two symbols
@@ -56,17 +56,17 @@ class Enumeration:
             self.symbols[rank // self.base**n % self.base] for n in reversed(range(length))
         )
 
-    def check(self, numbers: range) -> Tally:
-        """The tally of the strings up to the first that fails. This waits for the device once."""
+    def check(self, numbers: range) -> Outcome:
+        """The outcome of the strings up to the first that fails. This waits for the device once."""
         *counts, first = self.scan(numbers).tolist()
         if first == numbers.stop:
-            return Tally(counts, None)
-        return Tally(self.scan(range(numbers.start, first + 1))[:-1].tolist(), first)
+            return Outcome(counts, None)
+        return Outcome(self.scan(range(numbers.start, first + 1))[:-1].tolist(), first)
 
     @torch.no_grad()
     def scan(self, numbers: range) -> Tensor:
-        """The counts of a tally, and then the first number that fails, or else `numbers.stop`."""
-        counts = self._powers.new_zeros(len(Tally().counts))
+        """An outcome's counts, and then the first number that fails, or else `numbers.stop`."""
+        counts = self._powers.new_zeros(len(Outcome().counts))
         first = counts.new_full((1,), numbers.stop)
         for number, tokens, totals in self.blocks(numbers):
             size, length = tokens.shape

@@ -12,7 +12,7 @@ from fologic.logic.syntax import Formula, count, mod, symbol_at
 from fologic.nli.prefixes import check_prefixes
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.proofs.properties.case import Case
-from fologic.proofs.properties.sentences import random_sentence
+from fologic.proofs.properties.random_sentence import random_sentence
 from fologic.proofs.properties.specification import String
 
 _WORDS = [*"abcdxyz7é'\"?$@-", "not", "is", "dog", "false"]

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from fologic.nli.corpus import Corpus, Integers
+from fologic.nli.prefixes import starts_with_prefix
 from fologic.nli.records import Row
 from fologic.nli.tokens import tokenize
 
@@ -29,32 +31,52 @@ class NegatedRows:
         seed: int,
     ) -> None:
         self.prefixes, self.depth = [list(prefix) for prefix in prefixes], depth
-        self.skipped = 0
+        self.skipped = self.not_entailed = 0
         joint = [] if separator is None else [separator]
         labels, lines, joins, negated = array("b"), array("q"), array("q"), array("b")
+        digests = bytearray()
 
         def labelled() -> Iterator[list[str]]:
             for row in rows:
                 if row.label is None:
-                    self.skipped += 1
+                    self.not_entailed += row.not_entailed
+                    self.skipped += not row.not_entailed
                     continue
                 premise, hypothesis = tokenize(row.premise) + joint, tokenize(row.hypothesis)
+                digests.extend(blake2b(" ".join(premise).encode(), digest_size=8).digest())
                 labels.append(row.label)
                 lines.append(row.line)
                 joins.append(len(premise))
-                negated.append(any(hypothesis[: len(p)] == p for p in self.prefixes))
+                negated.append(starts_with_prefix(hypothesis, self.prefixes))
                 yield premise + hypothesis
 
         self._prefixes = Corpus.of(self.prefixes)
         self.corpus = Corpus.of(labelled(), known=self._prefixes.vocabulary + joint)
         self.labels, self.lines, self.joins = map(np.asarray, (labels, lines, joins))
         self.already_negated = np.asarray(negated, bool)
+        self._premises = np.frombuffer(digests, "<u8")
         narrow = np.min_scalar_type(len(prefixes))
         shape = depth, len(self.corpus)
         self._draws = np.random.default_rng(seed).integers(len(prefixes), size=shape, dtype=narrow)
         self.deepest_lengths = self.corpus.lengths.copy()
         for draw in self._draws:
             self.deepest_lengths += self._prefixes.lengths[draw]
+
+    def held_out(self, seed: int) -> NDArray[np.bool_]:
+        """The rows of a seeded fifth of the premises; none if there is only one premise.
+
+        Corpora give a premise several hypotheses, so a split by rows would leak.
+        """
+        premises = np.random.default_rng(seed).permutation(np.unique(self._premises))
+        fifth = max(1, round(len(premises) / 5)) if len(premises) > 1 else 0
+        return np.isin(self._premises, premises[:fifth])
+
+    def total_lengths(self) -> Integers:
+        """Each row's tokens, summed over its depths."""
+        total = self.corpus.lengths * (self.depth + 1)
+        for earlier, draw in enumerate(self._draws):
+            total += self._prefixes.lengths[draw] * (self.depth - earlier)
+        return total
 
     def tokens(self, row: int, depth: int) -> list[str]:
         plain, join = self.corpus.row(row), self.joins[row]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import torch
@@ -11,17 +11,21 @@ from numpy.typing import NDArray
 
 from fologic.compiler.negation import Construction, KernelEngine, NegationAware
 from fologic.compiler.program import compile_formula
-from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.devices import Device, real_device
 from fologic.data.files import PathLike
+from fologic.data.plots import figure
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS, Classifier, describe_labels, flipped
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
-from fologic.nli.records import Row, read_rows
-from fologic.nli.tokens import SEPARATOR, tokenize
+from fologic.nli.records import Layout, ReadOptions, Row, read_rows
+from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
+from fologic.proofs.properties.arguments import check_integers, tokenized
 from fologic.proofs.properties.negated_rows import NegatedRows
+
+MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
 
 _CPU_BLOCK = 1 << 17  # tokens of σ
 _GPU_BLOCK = 1 << 24
@@ -39,7 +43,7 @@ class Depth:
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class FailingRow:
     row: int
     depth: int
     tokens: list[str]
@@ -48,25 +52,44 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
-class Report:
+class DataReport:
     holds: bool
     rows: int
+    scored_rows: int  # those that the accuracies are over
+    fitted_rows: int  # those that T was fitted to, of which none is scored
     skipped: int  # with no gold label
+    not_entailed: int  # of a corpus with two classes; these have no label once negated
     already_negated: int
     too_long: int
     w: int
     device: str
-    fitted: bool  # whether T was fitted to these rows
+    fitted: bool  # whether T is the bag of words
     depths: list[Depth]
-    counterexample: Counterexample | None
+    counterexample: FailingRow | None
     classifier: Classifier = field(repr=False)
     negation_aware: NegationAware = field(repr=False)
+    layout: Layout | None = field(repr=False)  # what was read from a file
 
     def as_json(self) -> dict[str, Any]:
         report = {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
         report["depths"] = [vars(depth) for depth in self.depths]
         report["counterexample"] = self.counterexample and vars(self.counterexample)
-        return report | self.negation_aware.details
+        return report | self.negation_aware.details | (self.layout.report() if self.layout else {})
+
+    def plot(self, path: PathLike) -> None:
+        """Draw the accuracies of T and T′ by depth."""
+        depths = [depth.depth for depth in self.depths]
+        verdict = "holds" if self.holds else "fails"
+        with figure(path) as drawing:
+            axes = drawing.subplots()
+            axes.plot(depths, [depth.base_accuracy for depth in self.depths], "o--", label="T")
+            axes.plot(depths, [depth.accuracy for depth in self.depths], "s-", label="T′")
+            axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
+            axes.set(xlabel="negation prefixes", ylim=(0, 1.02))
+            axes.set_ylabel(f"accuracy on {self.scored_rows:,}{' held-out' * self.fitted} rows")
+            axes.set_title(f"Theorem 1 {verdict} on {self.rows:,} rows")
+            axes.locator_params(axis="x", integer=True)
+            axes.legend(loc="lower right", ncols=3)
 
 
 def check_theorem(
@@ -81,19 +104,23 @@ def check_theorem(
     engine: type[NegationAware] = KernelEngine,
     device: Device = None,
     seed: int = 0,
-) -> Report:
+    **read_options: Unpack[ReadOptions],
+) -> DataReport:
     """Check that T′ on each negated row is T on the plain row, flipped once for each prefix.
 
-    With no classifier, T is a bag of words fitted to the data.
+    With no classifier, T is a bag of words fitted to four fifths of the premises, and the
+    accuracies are on the other fifth. The theorem is checked on every row.
     """
+    check_integers(depth=depth, seed=seed, width=width or 0)
+    if not (isinstance(engine, type) and issubclass(engine, NegationAware)):
+        raise FologicError(f"expected an engine's class, such as KernelEngine, not {engine!r:.60}")
     if not 0 <= depth <= MAX_DEPTH:
         raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
-    if isinstance(prefixes, str):
-        raise FologicError(f"prefixes is a list of texts, such as [{prefixes!r}]")
-    device = pick_device(device)
-    words = [tokenize(prefix) for prefix in prefixes]
+    device = real_device(device)
+    words = tokenized(prefixes)
     check_prefixes(words)
-    source, given = (data, read_rows(data)) if isinstance(data, str | os.PathLike) else ("", data)
+    source = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
+    given, layout = _open(data, read_options)
     rows = NegatedRows(given, words, separator=separator, depth=depth, seed=seed)
     if not len(rows.corpus):
         raise FologicError(f"{source or 'the data'} has no row with a gold label")
@@ -105,44 +132,82 @@ def check_theorem(
             f"no row fits in the width {w} at depth {depth}: "
             f"the shortest has {rows.deepest_lengths.min()} tokens"
         )
+    if padded:
+        _check_work(int(rows.total_lengths()[fits].max()) + depth + 1, w)
 
-    t = bag_of_words.fit(rows.corpus, rows.labels) if classifier is None else classifier
+    fitted_to = np.zeros_like(fits) if classifier else ~rows.held_out(seed)
+    t = classifier or bag_of_words.fit(rows.corpus.select(fitted_to), rows.labels[fitted_to])
+    ordinary = fits & ~rows.already_negated
     program = compile_formula(t, rows.corpus.vocabulary, device=device)
     t_prime = engine(t, construction, rows.corpus.vocabulary, device=device)
-    tally = _Tally(rows, f"{source}, " if source else "")
+    scores = _Scores(rows, ordinary & ~fitted_to, f"{source}, " if source else "")
     with torch.no_grad(), progress("Checking rows", int(fits.sum()) * (depth + 1)) as advance:
         for block in rows.blocks(fits, _CPU_BLOCK if device.type == "cpu" else _GPU_BLOCK):
-            verdicts = []
-            for batch in rows.batches(block, device):
-                verdicts += [program(*batch, check=False), t_prime(*batch, check=False)]
+            shape = 2, depth + 1, len(block), len(LABELS)
+            verdicts = torch.empty(shape, dtype=torch.bool, device=device)
+            for level, batch in enumerate(rows.batches(block, device)):
+                verdicts[0, level] = program(*batch, check=False)
+                verdicts[1, level] = t_prime(*batch, check=False)
                 advance(len(block))
-            both = torch.stack(verdicts).cpu().numpy()
-            tally.add(block, both[0::2], both[1::2])
+            scores.add(block, *verdicts.cpu().numpy())
 
-    ordinary = int((fits & ~rows.already_negated).sum())
-    return Report(
-        holds=tally.counterexample is None,
-        rows=ordinary,
+    return DataReport(
+        holds=scores.counterexample is None,
+        rows=int(ordinary.sum()),
+        scored_rows=int(scores.scored.sum()),
+        fitted_rows=int(fitted_to.sum()),
         skipped=rows.skipped,
-        already_negated=int(fits.sum()) - ordinary,
+        not_entailed=rows.not_entailed,
+        already_negated=int((fits & rows.already_negated).sum()),
         too_long=int((~fits).sum()),
         w=w,
         device=str(device),
         fitted=classifier is None,
-        depths=tally.depths(ordinary),
-        counterexample=tally.counterexample,
+        depths=scores.depths(),
+        counterexample=scores.counterexample,
         classifier=t,
         negation_aware=t_prime,
+        layout=layout,
     )
 
 
-class _Tally:
-    """Scores blocks of verdicts against the theorem."""
+def _open(
+    data: PathLike | Iterable[Row], options: ReadOptions
+) -> tuple[Iterable[Row], Layout | None]:
+    if isinstance(data, str | os.PathLike):
+        rows = read_rows(data, **options)
+        return rows, rows.layout
+    if options:
+        raise FologicError(f"{' and '.join(options)}: no such option for rows in memory")
+    return map(_checked_row, data if isinstance(data, Iterable) else [data]), None
 
-    def __init__(self, rows: NegatedRows, source: str) -> None:
-        self.rows, self.source = rows, source
+
+def _checked_row(row: object) -> Row:
+    match row:
+        case Row(str(), str(), None | 0 | 1 | 2):
+            return row
+    raise FologicError(
+        "expected a path, or Rows of a premise, a hypothesis and a label that is 0, 1, 2 or None, "
+        f"but found {row!r:.80}"
+    )
+
+
+def _check_work(rows_of_f: int, w: int) -> None:
+    if rows_of_f * w > MAX_TOKENS_OF_F:
+        raise LimitError(
+            f"f makes at most {MAX_TOKENS_OF_F:,} tokens of a row over all its depths, but here "
+            f"it would make {rows_of_f * w:,}; use a smaller depth, or --transform none, "
+            "which gives the same labels without f"
+        )
+
+
+class _Scores:
+    """Checks blocks of verdicts against the theorem, and the `scored` rows against gold labels."""
+
+    def __init__(self, rows: NegatedRows, scored: NDArray[np.bool_], source: str) -> None:
+        self.rows, self.scored, self.source = rows, scored, source
         self.counts = np.zeros((4, rows.depth + 1), int)
-        self.counterexample: Counterexample | None = None
+        self.counterexample: FailingRow | None = None
 
     def add(self, block: Integers, base: Verdicts, aware: Verdicts) -> None:
         self._check_one_label(block, base)
@@ -152,13 +217,13 @@ class _Tally:
         expected = plain[:, flipped(np.arange(len(LABELS)), depths)].swapaxes(0, 1)
         wrong = (aware != expected).any(2)
         gold = flipped(self.rows.labels[block], depths)[..., None] == np.arange(len(LABELS))
-        right = [(verdicts == gold).all(2) & ~negated for verdicts in (base, aware)]
+        right = [(verdicts == gold).all(2) & self.scored[block] for verdicts in (base, aware)]
         self.counts += np.sum([*right, wrong & ~negated, wrong & negated], axis=2)
         if wrong.any():
             # Blocks come longest first, so this ends with a short row at its least depth.
             index = np.flatnonzero(wrong.any(0))[-1]
             depth, row = int(wrong[:, index].argmax()), block[index]
-            self.counterexample = Counterexample(
+            self.counterexample = FailingRow(
                 int(self.rows.lines[row]),
                 depth,
                 self.rows.tokens(row, depth),
@@ -174,7 +239,8 @@ class _Tally:
                 "`fologic partition` checks a classifier on every string"
             )
 
-    def depths(self, rows: int) -> list[Depth]:
+    def depths(self) -> list[Depth]:
+        rows = int(self.scored.sum())
         return [
             Depth(depth, base / rows if rows else None, aware / rows if rows else None, *wrong)
             for depth, (base, aware, *wrong) in enumerate(self.counts.T.tolist())

@@ -10,8 +10,7 @@ from fologic.errors import FologicError
 from fologic.logic.classifier import Classifier
 from fologic.logic.dag import fold, walk
 from fologic.logic.syntax import FALSE, TRUE, ZERO, Formula, Node, Weights
-from fologic.proofs.properties.case import Case
-from fologic.proofs.properties.report import Failure
+from fologic.proofs.properties.case import Case, Failure
 
 T = TypeVar("T")
 

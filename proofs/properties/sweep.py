@@ -20,43 +20,45 @@ _SECONDS_A_ROUND = 2
 _MOST_GROWTH = 16  # from one round to the next
 
 
-class Tally(NamedTuple):
+class Outcome(NamedTuple):
     # The strings, those with a run of prefixes, and those that should get each label.
     counts: Sequence[int] = (0, 0, 0, 0, 0)
     failure: int | None = None  # the number of the case that failed, which is the last counted
 
-    def then(self, later: "Tally") -> "Tally":
-        return Tally([*map(operator.add, self.counts, later.counts)], later.failure)
+    def then(self, later: "Outcome") -> "Outcome":
+        return Outcome([*map(operator.add, self.counts, later.counts)], later.failure)
 
 
 class Sweep(NamedTuple):
-    tally: Tally
+    outcome: Outcome
     resumed: int  # the cases that an earlier run checked
     seconds: float
 
 
-def sweep(check: Callable[[range], Tally], total: int, title: str, checkpoint: Checkpoint) -> Sweep:
-    resumed, counts = ranks.on_first(checkpoint.load) or (0, Tally().counts)
+def sweep(
+    check: Callable[[range], Outcome], total: int, title: str, checkpoint: Checkpoint
+) -> Sweep:
+    resumed, counts = ranks.on_first(checkpoint.load) or (0, Outcome().counts)
     if resumed > total:
         raise FologicError(f"{checkpoint.path} is at case {resumed:,}, but this run has {total:,}")
-    tally, done, size, began = Tally(counts), resumed, ranks.world_size(), time.perf_counter()
+    outcome, done, size, began = Outcome(counts), resumed, ranks.world_size(), time.perf_counter()
     with nullcontext(lambda amount: None) if ranks.rank() else progress(title, total) as advance:
         advance(done)
         while done < total:
             numbers, slowest = range(done, min(total, done + size)), 1e-6
             for part, seconds in ranks.gather(partial(_share, check, numbers)):
-                tally, slowest = tally.then(part), max(slowest, seconds)
-                if tally.failure is not None:
-                    return Sweep(tally, resumed, time.perf_counter() - began)
+                outcome, slowest = outcome.then(part), max(slowest, seconds)
+                if outcome.failure is not None:
+                    return Sweep(outcome, resumed, time.perf_counter() - began)
             done = numbers.stop
-            ranks.on_first(partial(checkpoint.save, done, tally.counts))
+            ranks.on_first(partial(checkpoint.save, done, outcome.counts))
             advance(len(numbers))
             growth = min(_MOST_GROWTH, _SECONDS_A_ROUND / slowest)
             size = max(ranks.world_size(), int(size * growth))
-    return Sweep(tally, resumed, time.perf_counter() - began)
+    return Sweep(outcome, resumed, time.perf_counter() - began)
 
 
-def _share(check: Callable[[range], Tally], numbers: range) -> tuple[Tally, float]:
+def _share(check: Callable[[range], Outcome], numbers: range) -> tuple[Outcome, float]:
     """This rank's part of a round, and the seconds that it took."""
     start, stop = (len(numbers) * (ranks.rank() + end) // ranks.world_size() for end in (0, 1))
     began = time.perf_counter()

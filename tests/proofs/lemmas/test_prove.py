@@ -21,7 +21,7 @@ def test_the_whole_report():
     for claim, reading, verdict, evidence in report.verdicts:
         sound = reading == "repaired" or claim in ("Lemma 1", "Lemma 2")
         assert verdict == ("holds" if sound else "fails")
-        assert evidence.startswith("proved for all w" if sound else "w = ")
+        assert evidence.startswith("tested on " if sound else "w = ")
         assert not sound or int(re.search(r"([\d,]+) cases", evidence)[1].replace(",", "")) > 100
     assert len(report.verdicts) == 30
     assert [repair.verdict for repair in report.repairs] == ["needed"] * 12
@@ -29,6 +29,9 @@ def test_the_whole_report():
     assert {*claims.CLAIMS, bounded.EQUAL, bounded.FLIPS} < {p.claim for p in report.proofs}
 
     tex = "\n".join(documents.latex(report))
+    for text in (tex, "\n".join(documents.markdown(report)), json.dumps(report.as_dict())):
+        assert "for all w" not in text.lower()
+    assert "up to w = 4" in documents.conclusion(report)
     assert tex.isascii() and tex.count(r"\(") == tex.count(r"\)")
     assert not re.search(r"[_^<>|]|(?<!\\)#", re.sub(r"\\\(.*?\\\)|>\{\\raggedright\}", "", tex))
     for table in re.findall(r"(?m)(?:^\|.*\n)+", "\n".join(documents.markdown(report)) + "\n"):
@@ -58,7 +61,19 @@ def test_with_no_time_nothing_is_called_proved(cli):
     report = json.loads(result.stdout)
     assert result.exit_code == 3 and report["holds"] is None
     assert {row["verdict"] for row in report["verdicts"] + report["proofs"]} == {"undecided"}
-    assert report["verdicts"][0]["evidence"].startswith("not proved")
+    assert "time limit" in report["verdicts"][0]["evidence"]
+
+
+def test_the_time_limit_applies_to_sympy_and_to_every_search():
+    report = prove(deep=True, timeout=1e-9)
+    assert {row.verdict for row in report.proofs + report.repairs} == {"undecided"}
+    assert {row.verdict for row in report.verdicts if row.claim != claims.THEOREM} == {"undecided"}
+
+
+def test_a_step_and_its_twin_share_their_time():
+    deadlines = []
+    step = Obligation("", "", "", lambda wrong, deadline: deadlines.append(deadline) or not wrong)
+    assert step.status(60) == "proved" and deadlines[0] is deadlines[1]
 
 
 def test_a_fault_in_the_equations_fails_the_search_and_the_proof(cli, monkeypatch):

@@ -108,16 +108,21 @@ def test_hostile_words_stay_text_in_the_command(cli):
     assert again["command"] == report.command and again["alphabet"] == words
 
 
-def test_a_crash_is_a_failure_and_is_shrunk(monkeypatch):
-    class Crashing(KernelEngine):
-        def flip(self, verdicts, run):
-            assert not (run.prefixes > 1).any(), "too deep"
-            return super().flip(verdicts, run)
+@pytest.mark.parametrize(
+    "mode", [["--random", 3], ["--string", "a"], ["--exhaustive"], []], ids=str
+)
+@pytest.mark.parametrize(
+    "error",
+    [RuntimeError("CUDA driver error: unknown"), torch.OutOfMemoryError("full"), KeyError("bug")],
+    ids=repr,
+)
+def test_an_exception_is_never_a_counterexample(cli, monkeypatch, mode, error):
+    def flip(*arguments):
+        raise error
 
-    monkeypatch.setitem(ENGINES, "kernels", Crashing)
-    report = check_random(engine="kernels", prefixes=["not"], separated=True)
-    assert not report.holds and "AssertionError: too deep" in report.counterexample.error
-    assert "[SEP] not not" in shlex.split(report.command)
+    monkeypatch.setattr(KernelEngine, "flip", flip)
+    result = cli("theorem", *mode, "--engine", "kernels")
+    assert result.exit_code > 1 and "error:" in result.stderr and not result.stdout
 
 
 def test_reading_past_the_end_of_a_row_is_caught(monkeypatch):
@@ -148,6 +153,7 @@ def test_a_failure_that_needs_its_block_is_repeated_by_the_whole_run(cli, monkey
         ("--random 5 --depth 8", 2, "--depth does not go with --random"),
         ("--exhaustive --seed 0", 2, "--seed does not go with --exhaustive"),
         ("--string a --plot a.png", 2, "--plot does not go with --string"),
+        ("--random 1 --column premise=a", 2, "--column says how to read DATA"),
         ("--checkpoint c.json", 2, "it goes with --random or --exhaustive"),
         ("--fault f --transform none", 2, "needs f"),
         ("--random 1 --width 9000 --transform none", 3, "at most 2,048"),
@@ -178,6 +184,8 @@ def test_refusals(cli, options, status, message):
         {"prefixes": [["not"]]},
         {"alphabet": ["two words"]},
         {"width": 0},
+        {"width": "8"},
+        {"prefixes": 3},
     ],
     ids=str,
 )

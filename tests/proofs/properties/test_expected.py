@@ -14,8 +14,8 @@ from fologic.logic import syntax
 from fologic.logic.dag import walk
 from fologic.nli.tokens import SEPARATOR
 from fologic.proofs.properties import enumeration
+from fologic.proofs.properties.arguments import EXAMPLE
 from fologic.proofs.properties.case import Case
-from fologic.proofs.properties.checks import EXAMPLE
 from fologic.proofs.properties.enumeration import Enumeration
 from fologic.proofs.properties.generation import Generator
 from fologic.proofs.properties.specification import cancel, expect

@@ -3,11 +3,13 @@ import random
 
 import pytest
 
-from fologic import FALSE, TRUE, Classifier
+from fologic import FALSE, TRUE, Classifier, FologicError
+from fologic.compiler.negation import KernelEngine
 from fologic.nli import bag_of_words
 from fologic.nli.generated import generate_rows
 from fologic.nli.records import Row
 from fologic.nli.tokens import row_tokens
+from fologic.proofs.properties.faults import with_fault
 from fologic.proofs.properties.on_data import check_theorem
 
 CLASSIFIER = """
@@ -47,6 +49,67 @@ def test_accuracies_are_those_of_a_loop_over_the_text(device):
     assert [d.accuracy for d in report.depths] == [accuracy(0)] * 4
 
 
+def test_accuracies_are_on_premises_that_t_never_saw(monkeypatch):
+    # Each premise has its own word and label, so a T that had seen it would be right.
+    rng, seen, fit = random.Random(0), set(), bag_of_words.fit
+    labels = [rng.randrange(3) for _ in range(200)]
+    spellings = ["p{}.", "P{} .", "p{}."]
+    rows = [Row(s.format(n), "h", label) for s in spellings for n, label in enumerate(labels)]
+
+    def watched(corpus, labels):
+        seen.update(corpus.row(index)[0] for index in range(len(corpus)))
+        return fit(corpus, labels)
+
+    monkeypatch.setattr(bag_of_words, "fit", watched)
+    report = check_theorem(rows, depth=2)
+    assert (report.rows, report.fitted_rows, report.scored_rows, len(seen)) == (600, 480, 120, 160)
+    right = {
+        f"p{n}": report.classifier.label(row_tokens(f"p{n}.", "h")) == label
+        for n, label in enumerate(labels)
+    }
+    assert all(right[premise] for premise in seen)
+    unseen = sum(right[premise] for premise in right.keys() - seen) / 40
+    assert unseen < 0.6 and [depth.accuracy for depth in report.depths] == [unseen] * 3
+
+
+def test_the_theorem_is_checked_on_fitted_rows_too():
+    rows = list(generate_rows(300))
+    report = check_theorem(rows, depth=2, engine=with_fault(KernelEngine, "parity"))
+    flippable = sum(report.classifier.label(row_tokens(*row[:2])) != 1 for row in rows)
+    assert report.depths[2].disagreements == flippable > report.scored_rows
+
+
+@pytest.mark.parametrize(("premises", "scored"), [(1, 0), (2, 2), (4, 2), (10, 4)])
+def test_few_premises(cli, tmp_path, premises, scored):
+    lines = [f"p{n},h,{label}" for n in range(premises) for label in ("entailment", "neutral")]
+    (path := tmp_path / "rows.csv").write_text("\n".join(["premise,hypothesis,label", *lines]))
+    report = json.loads(cli("theorem", path, "--json").stdout)
+    assert report["holds"] and report["rows"] == 2 * premises
+    assert (report["scored_rows"], report["fitted_rows"]) == (scored, 2 * premises - scored)
+    assert (report["depths"][0]["accuracy"] is None) == (not scored)
+    result = cli("theorem", path, "--plot", tmp_path / "p.svg")
+    assert result.exit_code == 0
+    assert (f"{scored} held-out rows" if scored else "no held-out row") in result.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"data": None},
+        {"data": [("a", "b", 0)]},
+        {"data": [Row("a", "b", "entailment")]},
+        {"data": [Row("a", "b", 3)]},
+        {"depth": "2"},
+        {"width": 2.5},
+        {"engine": "kernels"},
+    ],
+    ids=str,
+)
+def test_a_wrong_type_is_told_what_was_expected(arguments):
+    with pytest.raises(FologicError, match="expected"):
+        check_theorem(**{"data": [Row("a", "b", 0)]} | arguments)
+
+
 @pytest.mark.parametrize("transform", ["pad", "none"])
 @pytest.mark.parametrize("engine", ["kernels", "sentence"])
 def test_rows_are_counted_apart(cli, data, engine, transform):
@@ -81,7 +144,10 @@ def test_what_is_saved_gives_the_same_report(cli, tmp_path):
     saving = ["--save-classifier", t, "--save-sentence", t_prime, "--save-data", rows]
     first = json.loads(cli("theorem", *options, *saving, "--plot", plot).stdout)
     again = json.loads(cli("theorem", rows, "--classifier", t, *options).stdout)
-    assert again == first | {"fitted": False}
+    assert again["holds"] and (again["rows"], again["w"]) == (first["rows"], first["w"])
+    assert (again["fitted"], again["fitted_rows"], again["scored_rows"]) == (False, 0, 3000)
+    fitted = check_theorem(list(generate_rows()), depth=0).classifier
+    assert str(Classifier.load(t)) == str(fitted)
     assert plot.read_bytes().startswith(b"\x89PNG")
     negated = row_tokens("The dog runs", "It is false that the dog is moving")
     assert Classifier.load(t_prime).label(negated) == 2
@@ -109,6 +175,7 @@ def test_a_classifier_must_give_one_label(cli, data, tmp_path, neutral, message)
         (["--prefix", "it is", "--prefix", "is not"], 2, "'is' could end one prefix"),
         (["--width", 3], 2, "no row fits"),
         (["--depth", 10**9], 3, "depth"),
+        (["--depth", 1000], 3, "--transform none"),
         (["--device", "abacus"], 2, "not a device"),
         (["--plot", "x.doc"], 2, ".png"),
     ],
