@@ -66,7 +66,7 @@ def plain_numpy(tokens, lengths, *, w, prefixes, separator, table):
 
 def kernels(given: list[Row], name: str, targeted: bool) -> Iterator[Result]:
     rows = NegatedRows(given, PREFIXES, separator=SEPARATOR, depth=DEPTH, seed=0)
-    words, w = rows.corpus.vocabulary, int(rows.deepest_lengths.max())
+    words, w = list(rows.corpus.alphabet.symbols), int(rows.deepest_lengths.max())
     table = np.random.default_rng(0).integers(-255, 256, (len(words) + 1, 3))
     table[-1] = 0
     e, n, c = (count(dict(zip(words, column, strict=False))) for column in table.T.tolist())

@@ -93,7 +93,11 @@ _MODES = {
 )
 @click.option("--save-classifier", type=OUTPUT, help="Write T as three sentences.")
 @click.option("--save-sentence", type=OUTPUT, help="Write T′ as three sentences.")
-@click.option("--save-data", type=OUTPUT, help="Write the generated data set as JSON Lines.")
+@click.option(
+    "--save-data",
+    type=OUTPUT,
+    help="Write the generated data set, in the format that its name says.",
+)
 @data_options
 @plot_option
 @seed_option

@@ -1,17 +1,16 @@
 """`fologic theorem` on a data set."""
 
-import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from fologic.cli.hints import note_impossible_tokens
-from fologic.cli.output import say, say_json, say_table
+from fologic.cli.output import beside, say, say_json, say_table
 from fologic.compiler.negation import ENGINES, negation_sentence
-from fologic.data.files import writing
-from fologic.logic.classifier import LABELS
-from fologic.nli.generated import generate_rows
-from fologic.nli.records import Row
+from fologic.data.writers import check_rows_path
+from fologic.nli.generated import generate_rows, save_rows
 from fologic.nli.tokens import SEPARATOR
+from fologic.proofs.properties.arguments import composed
 from fologic.proofs.properties.faults import with_fault
 from fologic.proofs.properties.on_data import DataReport, check_theorem
 
@@ -32,7 +31,10 @@ def run_on_data(
     **options: Any,
 ) -> bool:
     """Print the report, write the files, and say whether the theorem holds."""
-    note_impossible_tokens(options.get("classifier") or ())
+    if "classifier" in options:
+        note_impossible_tokens(composed(options["classifier"]))
+    if save_data:
+        check_rows_path(save_data)
     generated = [] if data else list(generate_rows(seed=seed))
     report = check_theorem(
         data or generated,
@@ -42,12 +44,17 @@ def run_on_data(
         seed=seed,
         **options,
     )
-    if as_json:
-        say_json(report.as_json() | {"engine": engine, "transform": "pad" if padded else "none"})
-    else:
-        _show(report, engine)
+    with ExitStack() as stack:
+        for output in filter(None, (save_data, save_classifier, save_sentence)):
+            stack.enter_context(beside(output))
+        if as_json:
+            say_json(
+                report.as_json() | {"engine": engine, "transform": "pad" if padded else "none"}
+            )
+        else:
+            _show(report, engine)
     if save_data:
-        _save_rows(generated, save_data)
+        save_rows(generated, save_data)
     if save_classifier:
         report.classifier.save(save_classifier)
     if save_sentence:
@@ -92,10 +99,3 @@ def _show(report: DataReport, engine: str) -> None:
         return
     say(f"\nTheorem 1 does not hold. Row {example.row} at depth {example.depth}:")
     say_mismatch(example.tokens, example.expected, example.found)
-
-
-def _save_rows(rows: list[Row], path: Path) -> None:
-    with writing(path) as file:
-        for premise, hypothesis, label, *_ in rows:
-            row = {"premise": premise, "hypothesis": hypothesis, "label": LABELS[label or 0]}
-            print(json.dumps(row), file=file)

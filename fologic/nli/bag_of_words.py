@@ -27,7 +27,7 @@ def fit(rows: Corpus | Sequence[Sequence[str]], labels: Sequence[int] | Integers
     corpus = rows if isinstance(rows, Corpus) else Corpus.of(rows)
     if not len(corpus) or len(corpus) != len(labels):
         raise FologicError(f"cannot fit {len(labels)} labels to {len(corpus)} rows")
-    frequency = np.zeros(len(corpus.vocabulary))
+    frequency = np.zeros(len(corpus.alphabet.symbols))
     np.add.at(frequency, corpus.tokens, 1 / len(corpus))
     table, bias = _regress(corpus, np.asarray(labels), frequency)
 
@@ -36,7 +36,7 @@ def fit(rows: Corpus | Sequence[Sequence[str]], labels: Sequence[int] | Integers
     # The scores were fitted about the average row, which also centres the rounding errors.
     offsets = np.rint(bias * scale - rounded @ frequency).astype(int)
     e, n, c = (
-        count(dict(zip(corpus.vocabulary, column, strict=True))) + offset
+        count(dict(zip(corpus.alphabet.symbols, column, strict=True))) + offset
         for column, offset in zip(rounded.tolist(), offsets.tolist(), strict=True)
     )
     return Classifier((e >= n) & (e >= c), (n > e) & (n >= c), (c > e) & (c > n))

@@ -9,19 +9,21 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from fologic.logic.alphabet import Alphabet
+
 Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class Corpus:
-    vocabulary: list[str]
-    tokens: NDArray[np.int32]  # indices into the vocabulary, row after row
+    alphabet: Alphabet  # open only if it has no symbols
+    tokens: NDArray[np.int32]  # indices into the alphabet, row after row
     starts: Integers
     lengths: Integers
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]], *, known: Iterable[str] = ()) -> "Corpus":
-        """Pack the rows. The `known` symbols are in the vocabulary even if no row has them."""
+        """Pack the rows. The `known` symbols are in the alphabet even if no row has them."""
         indices: dict[str, int] = defaultdict(count().__next__)
         for symbol in known:
             indices[symbol]
@@ -29,18 +31,19 @@ class Corpus:
         for row in rows:
             tokens.extend(map(indices.__getitem__, row))
             ends.append(len(tokens))
-        return cls(list(indices), np.asarray(tokens), np.asarray(ends)[:-1], np.diff(ends))
+        alphabet = Alphabet(list(indices), open=not indices)
+        return cls(alphabet, np.asarray(tokens), np.asarray(ends)[:-1], np.diff(ends))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def row(self, index: int) -> list[str]:
         start = self.starts[index]
-        return [self.vocabulary[t] for t in self.tokens[start : start + self.lengths[index]]]
+        return [self.alphabet.symbols[t] for t in self.tokens[start : start + self.lengths[index]]]
 
     def select(self, chosen: NDArray[np.bool_]) -> "Corpus":
         lengths, tokens = self.lengths[chosen], self.tokens[chosen.repeat(self.lengths)]
-        return Corpus(self.vocabulary, tokens, lengths.cumsum() - lengths, lengths)
+        return Corpus(self.alphabet, tokens, lengths.cumsum() - lengths, lengths)
 
     def joined(self, rows: Integers) -> NDArray[np.int32]:
         """The tokens of some rows, one row after another."""

@@ -6,8 +6,10 @@ it does swap entailment and contradiction.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from fologic.data.files import PathLike
+from fologic.data.writers import write_rows
 from fologic.logic.classifier import LABELS
 from fologic.nli.records import Row
 
@@ -38,3 +40,10 @@ def generate_rows(size: int = 3000, *, seed: int = 0) -> Iterator[Row]:
         premise = f"The {animal} {action} {place}" if place else f"The {animal} {action}"
         hypothesis = f"The {animal} is {rng.choice((true, unknown, false)[label])}"
         yield Row(premise, hypothesis, label, index + 1)
+
+
+def save_rows(rows: Iterable[Row], path: PathLike) -> None:
+    """Write rows as an NLI file, in the format that its name says."""
+    names = dict(enumerate(LABELS)) | {None: "-"}
+    records = ({"premise": p, "hypothesis": h, "label": names[label]} for p, h, label, *_ in rows)
+    write_rows(path, records)

@@ -1,13 +1,15 @@
 """What a user passes to the property tests, checked and turned into tokens."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
 from numbers import Integral
+from unicodedata import is_normalized, normalize
 
 from fologic.compiler.negation import ENGINES, Construction
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
-from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import Classifier
+from fologic.logic.alphabet import Alphabet, AlphabetLike, named_symbols
+from fologic.logic.classifier import Classifier, as_classifier
+from fologic.logic.syntax import count
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.proofs.properties.case import Case
 from fologic.proofs.properties.faults import FAULTS
@@ -21,21 +23,27 @@ EXAMPLE = Classifier.parse("""
 
 
 def given_case(
-    classifier: Classifier | None,
+    classifier: Classifier | PathLike | None,
     prefixes: Sequence[str],
-    alphabet: Iterable[str] | None,
+    alphabet: AlphabetLike,
     width: int,
     padded: bool,
     separated: bool,
     engine: str,
     fault: str | None,
 ) -> Case:
-    check_choices(classifier, engine, fault)
+    check_choices(engine, fault)
     construction = Construction(
         tokenized(prefixes), width, SEPARATOR if separated else None, padded
     )
     closed = None if alphabet is None else closed_alphabet(alphabet)
-    return Case(classifier or EXAMPLE, construction, closed, engine, fault)
+    return Case(
+        EXAMPLE if classifier is None else as_classifier(classifier),
+        construction,
+        closed,
+        engine,
+        fault,
+    )
 
 
 def check_integers(**given: object) -> None:
@@ -44,9 +52,7 @@ def check_integers(**given: object) -> None:
             raise FologicError(f"expected an integer for {name}, but found {value!r:.60}")
 
 
-def check_choices(classifier: object, engine: str, fault: str | None) -> None:
-    if not isinstance(classifier, Classifier | None):
-        raise FologicError(f"expected a Classifier, but found {classifier!r}; use Classifier.load")
+def check_choices(engine: str, fault: str | None) -> None:
     if engine not in list(ENGINES):
         raise FologicError(f"the engine is one of {', '.join(ENGINES)}, not {engine!r}")
     if fault is not None and fault not in list(FAULTS):
@@ -66,8 +72,16 @@ def tokenized(prefixes: Sequence[str]) -> list[String]:
     return [tuple(tokenize(prefix)) for prefix in texts("prefixes", prefixes)]
 
 
-def closed_alphabet(alphabet: Iterable[str]) -> String:
-    words = tuple(dict.fromkeys(texts("the alphabet", list(alphabet))))
+def composed(classifier: Classifier) -> Classifier:
+    """With its words in Unicode's composed form, which is that of a row's tokens."""
+    if all(is_normalized("NFC", symbol) for symbol in named_symbols(*classifier)):
+        return classifier
+    return Classifier.parse(normalize("NFC", str(classifier)))
+
+
+def closed_alphabet(given: Iterable[str] | Alphabet) -> String:
+    """The words. An open alphabet gains one, which stands for all the rest."""
+    words = Alphabet.of(given).closed(count(SEPARATOR)).symbols
     for word in words:
         if word.split() != [word]:
             raise FologicError(f"the alphabet has {word!r}, but a token is one word")
@@ -75,7 +89,6 @@ def closed_alphabet(alphabet: Iterable[str]) -> String:
 
 
 def open_alphabet(classifier: Classifier, needed: list[str]) -> String:
-    """The words that T′ can tell apart, and one more that stands for all the rest."""
+    """The words that T′ can tell apart, and one more."""
     named = [symbol for symbol in named_symbols(*classifier) if symbol.split() == [symbol]]
-    known = dict.fromkeys(named + needed)
-    return (*known, next(word for n in count(1) if (word := "other" * n) not in known))
+    return closed_alphabet(Alphabet(named + needed, open=True))

@@ -1,13 +1,14 @@
 """Theorem 1 on random alphabets, prefixes, classifiers and data sets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from fologic.compiler.negation import ENGINES
 from fologic.compiler.runtime import ranks
 from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
-from fologic.logic.classifier import Classifier
+from fologic.logic.alphabet import AlphabetLike
+from fologic.logic.classifier import Classifier, as_classifier
 from fologic.proofs.properties.arguments import (
     check_choices,
     check_integers,
@@ -24,11 +25,11 @@ MAX_RANDOM_WIDTH = 2048  # a trial has about a hundred strings, and f makes w² 
 
 
 def check_random(
-    classifier: Classifier | None = None,
+    classifier: Classifier | PathLike | None = None,
     *,
     trials: int = 100,
     prefixes: Sequence[str] | None = None,
-    alphabet: Iterable[str] | None = None,
+    alphabet: AlphabetLike = None,
     width: int | None = None,
     padded: bool | None = None,
     separated: bool | None = None,
@@ -45,7 +46,8 @@ def check_random(
     if width is not None and width > MAX_RANDOM_WIDTH:
         raise LimitError(f"a random trial takes a width of at most {MAX_RANDOM_WIDTH:,}")
     engines = list(ENGINES) if engine is None else [engine]
-    check_choices(classifier, engines[0], fault)
+    check_choices(engines[0], fault)
+    classifier = None if classifier is None else as_classifier(classifier)
     closed = None if alphabet is None else closed_alphabet(alphabet)
     vocabulary = closed or (() if classifier is None else open_alphabet(classifier, []))
     words = None if prefixes is None else tokenized(prefixes)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fologic.data.files import PathLike, read_text, writing
+from fologic.data.guard import check_file
+from fologic.data.names import descriptor
 from fologic.errors import FologicError
 
 VERSION = 1
@@ -16,6 +18,10 @@ class Checkpoint:
 
     def __init__(self, path: PathLike | None, job: str) -> None:
         self.path, self.job = path, _digest(job)
+        if path is not None:
+            check_file(path)
+            if descriptor(path) is not None or (Path(path).exists() and not Path(path).is_file()):
+                raise FologicError(f"a checkpoint is read back, so name a file in place of {path}")
 
     def load(self) -> tuple[int, list[int]] | None:
         if self.path is None or not Path(self.path).exists():
@@ -38,6 +44,7 @@ class Checkpoint:
 
     def save(self, done: int, counts: Sequence[int]) -> None:
         if self.path is not None:
+            self.load()  # another file may have taken its place since the run began
             with writing(self.path) as file:
                 print(json.dumps(self._record(done, counts)), file=file)
 

@@ -1,13 +1,14 @@
 """Theorem 1 on every string up to a width."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fologic.compiler.runtime import ranks
 from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
+from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.arguments import (
     SHORT_PREFIXES,
@@ -25,10 +26,10 @@ _QUICK_STRINGS = {"kernels": 2 * 10**7, "sentence": 10**6, "transformer": 10**4}
 
 
 def check_exhaustive(
-    classifier: Classifier | None = None,
+    classifier: Classifier | PathLike | None = None,
     *,
     prefixes: Sequence[str] = SHORT_PREFIXES,
-    alphabet: Iterable[str] | None = None,
+    alphabet: AlphabetLike = None,
     width: int | None = None,
     padded: bool = True,
     separated: bool = True,

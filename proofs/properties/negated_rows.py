@@ -51,7 +51,7 @@ class NegatedRows:
                 yield premise + hypothesis
 
         self._prefixes = Corpus.of(self.prefixes)
-        self.corpus = Corpus.of(labelled(), known=self._prefixes.vocabulary + joint)
+        self.corpus = Corpus.of(labelled(), known=[*self._prefixes.alphabet.symbols, *joint])
         self.labels, self.lines, self.joins = map(np.asarray, (labels, lines, joins))
         self.already_negated = np.asarray(negated, bool)
         self._premises = np.frombuffer(digests, "<u8")

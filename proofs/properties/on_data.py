@@ -15,14 +15,14 @@ from fologic.compiler.runtime.devices import Device, real_device
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import FologicError, LimitError
-from fologic.logic.classifier import LABELS, Classifier, describe_labels, flipped
+from fologic.logic.classifier import LABELS, Classifier, as_classifier, describe_labels, flipped
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
 from fologic.nli.records import Layout, ReadOptions, Row, read_rows
 from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
-from fologic.proofs.properties.arguments import check_integers, tokenized
+from fologic.proofs.properties.arguments import check_integers, composed, tokenized
 from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
@@ -79,11 +79,12 @@ class DataReport:
     def plot(self, path: PathLike) -> None:
         """Draw the accuracies of T and T′ by depth."""
         depths = [depth.depth for depth in self.depths]
+        base, aware = np.array([(d.base_accuracy, d.accuracy) for d in self.depths], float).T
         verdict = "holds" if self.holds else "fails"
         with figure(path) as drawing:
             axes = drawing.subplots()
-            axes.plot(depths, [depth.base_accuracy for depth in self.depths], "o--", label="T")
-            axes.plot(depths, [depth.accuracy for depth in self.depths], "s-", label="T′")
+            axes.plot(depths, base, "o--", label="T")
+            axes.plot(depths, aware, "s-", label="T′")
             axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
             axes.set(xlabel="negation prefixes", ylim=(0, 1.02))
             axes.set_ylabel(f"accuracy on {self.scored_rows:,}{' held-out' * self.fitted} rows")
@@ -94,7 +95,7 @@ class DataReport:
 
 def check_theorem(
     data: PathLike | Iterable[Row],
-    classifier: Classifier | None = None,
+    classifier: Classifier | PathLike | None = None,
     *,
     depth: int = 8,
     prefixes: Sequence[str] = DEFAULT_PREFIXES,
@@ -116,6 +117,7 @@ def check_theorem(
         raise FologicError(f"expected an engine's class, such as KernelEngine, not {engine!r:.60}")
     if not 0 <= depth <= MAX_DEPTH:
         raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
+    classifier = None if classifier is None else composed(as_classifier(classifier))
     device = real_device(device)
     words = tokenized(prefixes)
     check_prefixes(words)
@@ -138,8 +140,8 @@ def check_theorem(
     fitted_to = np.zeros_like(fits) if classifier else ~rows.held_out(seed)
     t = classifier or bag_of_words.fit(rows.corpus.select(fitted_to), rows.labels[fitted_to])
     ordinary = fits & ~rows.already_negated
-    program = compile_formula(t, rows.corpus.vocabulary, device=device)
-    t_prime = engine(t, construction, rows.corpus.vocabulary, device=device)
+    program = compile_formula(t, rows.corpus.alphabet.symbols, device=device)
+    t_prime = engine(t, construction, rows.corpus.alphabet.symbols, device=device)
     scores = _Scores(rows, ordinary & ~fitted_to, f"{source}, " if source else "")
     with torch.no_grad(), progress("Checking rows", int(fits.sum()) * (depth + 1)) as advance:
         for block in rows.blocks(fits, _CPU_BLOCK if device.type == "cpu" else _GPU_BLOCK):

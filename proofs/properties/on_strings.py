@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from fologic.compiler.runtime import ranks
 from fologic.compiler.runtime.devices import Device
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
+from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.proofs.properties.arguments import (
@@ -20,10 +22,10 @@ from fologic.proofs.properties.sweep import Outcome, Sweep
 
 def check_strings(
     strings: Iterable[str],
-    classifier: Classifier | None = None,
+    classifier: Classifier | PathLike | None = None,
     *,
     prefixes: Sequence[str] = DEFAULT_PREFIXES,
-    alphabet: Iterable[str] | None = None,
+    alphabet: AlphabetLike = None,
     width: int | None = None,
     padded: bool = True,
     separated: bool = True,

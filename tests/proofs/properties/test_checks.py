@@ -1,6 +1,7 @@
 import json
 import shlex
 import subprocess
+from functools import partial
 
 import pytest
 import torch
@@ -79,6 +80,20 @@ def test_a_fault_in_the_sentence_reaches_the_transformer(fault):
     )
     options = {"prefixes": ["not"], "engine": "transformer", "fault": fault}
     assert not check_strings(strings, classifier, **options).holds
+
+
+def test_a_classifier_may_be_its_text_or_its_file(tmp_path):
+    (path := tmp_path / "t.foc").write_text(MINE)
+    checks = [
+        partial(check_random, trials=2, engine="kernels"),
+        partial(check_exhaustive, width=3),
+        partial(check_strings, ["it's it's", "dog"]),
+    ]
+    for check in checks:
+        labels = check(Classifier.parse(MINE)).labels
+        assert all(check(given).labels == labels for given in (MINE, path, str(path)))
+        with pytest.raises(FologicError, match="expected a Classifier"):
+            check(0)
 
 
 def test_the_command_offers_every_fault():

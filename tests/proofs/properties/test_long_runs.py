@@ -88,6 +88,19 @@ def test_a_damaged_checkpoint_is_refused_and_left_alone(tmp_path):
     assert refused > 200
 
 
+def test_a_checkpoint_never_replaces_another_file(cli, tmp_path):
+    path = tmp_path / "notes.json"
+    checkpoint = Checkpoint(path, "job")
+    assert checkpoint.load() is None
+    path.write_text('{"mine": 1}')
+    with pytest.raises(FologicError, match="not a checkpoint"):
+        checkpoint.save(1, [1, 0, 1, 0, 0])
+    for name in (path, tmp_path, "-"):
+        result = cli("theorem", "--exhaustive", "--width", 3, "--checkpoint", name)
+        assert result.exit_code == 2 and not result.stdout
+    assert path.read_text() == '{"mine": 1}'
+
+
 def test_two_ranks_finish_what_one_process_began(tmp_path, monkeypatch):
     path = tmp_path / "c.json"
     stop_after(3, RUNS["exhaustive"], path, monkeypatch)

@@ -1,5 +1,7 @@
 import json
 import random
+import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -7,11 +9,12 @@ from fologic import FALSE, TRUE, Classifier, FologicError
 from fologic.compiler.negation import KernelEngine
 from fologic.nli import bag_of_words
 from fologic.nli.generated import generate_rows
-from fologic.nli.records import Row
+from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import row_tokens
 from fologic.proofs.properties.faults import with_fault
 from fologic.proofs.properties.on_data import check_theorem
 
+FILES = Path(__file__).parents[2] / "cases" / "files"
 CLASSIFIER = """
 let late := #p[MOD^0_2(p) and Q_"runs"(p)] + #"not";
 let entailment := late = 0; let neutral := late = 1; let contradiction := late > 1;
@@ -37,7 +40,7 @@ def data(tmp_path):
 def test_accuracies_are_those_of_a_loop_over_the_text(device):
     rows = list(generate_rows(90, seed=1))
     classifier = Classifier.parse(CLASSIFIER)
-    report = check_theorem(rows, classifier, depth=3, prefixes=["Not so"], device=device)
+    report = check_theorem(rows, CLASSIFIER, depth=3, prefixes=["Not so"], device=device)
 
     def accuracy(depth):
         texts = [row_tokens(row.premise, "not so " * depth + row.hypothesis) for row in rows]
@@ -183,6 +186,29 @@ def test_a_classifier_must_give_one_label(cli, data, tmp_path, neutral, message)
 def test_refusals(cli, options, status, message):
     result = cli("theorem", *options)
     assert result.exit_code == status and message in result.stderr
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_decomposed_text_gives_the_composed_texts_result(cli, tmp_path, form):
+    text = unicodedata.normalize(form, (FILES / "cafe.foc").read_text("utf-8"))
+    (tmp_path / "t.foc").write_text(text, "utf-8")
+    result = cli("theorem", FILES / "nfd.csv", "--classifier", tmp_path / "t.foc", "--json")
+    assert {depth["accuracy"] for depth in json.loads(result.stdout)["depths"]} == {1}
+    assert not result.stderr
+
+
+@pytest.mark.parametrize("name", ["d.jsonl", "d.csv", "d.tsv.gz", "d.parquet"])
+def test_saved_rows_read_back(cli, tmp_path, name):
+    assert cli("theorem", "--depth", 0, "--save-data", tmp_path / name).exit_code == 0
+    assert [row[:3] for row in read_rows(tmp_path / name)] == [row[:3] for row in generate_rows()]
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_no_report_goes_among_what_is_saved(cli, form):
+    result = cli("theorem", "--depth", 0, "--save-data", "-", *form)
+    assert len([*map(json.loads, result.stdout.splitlines())]) == 3000 and "holds" in result.stderr
+    result = cli("theorem", "--depth", 0, "--save-classifier", "-", *form)
+    assert Classifier.parse(result.stdout) and "holds" in result.stderr
 
 
 def test_the_bag_of_words_learns_a_linear_rule():
