@@ -5,41 +5,18 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
+from fologic.export.escapes import SIGNS, literal
 from fologic.export.paper import PaperPrinter
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Formula, Node, Rational, Weights, expect
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
 
-# MathJax reads no commands inside text, so these are set as mathematics.
-_SPECIAL = {
-    **{character: f"\\{character}" for character in "#$%&_{} "},
-    **{character: f"{{{character}}}" for character in "<>|"},
-    "\\": r"{\backslash}",
-    "~": r"{\sim}",
-    "^": r"\hat{\ }",
-    "`": r"\grave{\ }",
-}
-_SPECIAL_OR_PLAIN = re.compile("([{0}])|([^{0}]+)".format(re.escape("".join(_SPECIAL))))
-
 
 class LatexPrinter(PaperPrinter):
     signs: ClassVar[Mapping[str, str]] = {
-        "⊤": r"\top",
-        "⊥": r"\bot",
-        "¬": r"\lnot ",
-        "∧": r"\land",
-        "∨": r"\lor",
-        "→": r"\rightarrow",
-        "↔": r"\leftrightarrow",
-        "∃": r"\exists ",
-        "∀": r"\forall ",
-        "≠": r"\neq",
-        "≤": r"\leq",
-        "≥": r"\geq",
-        "#": r"\#",
-        "{": r"\{",
-        "}": r"\}",
+        **{sign: SIGNS[sign] for sign in "⊤⊥∧∨→↔≠≤≥#{}"},
+        **{sign: f"{SIGNS[sign]} " for sign in "¬∃∀"},  # a letter may follow
         "*": "",
         "MOD": r"\mathrm{MOD}",
         "if": r"\mathrm{if}",
@@ -50,7 +27,7 @@ class LatexPrinter(PaperPrinter):
         if short := re.fullmatch(r"([A-Za-z])(['′]*)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?", name):
             letter, primes, index = short[1], "'" * len(short[2]), short[3] or short[4]
             return f"{letter}{primes}_{{{index}}}" if index else letter + primes
-        return _as_text("textit", name)
+        return literal("textit", name)
 
     def number(self, number: Rational) -> str:
         if number.denominator == 1:
@@ -60,14 +37,10 @@ class LatexPrinter(PaperPrinter):
     def symbol(self, symbol: str) -> str:
         if len(symbol) == 1 and symbol.isascii() and symbol.isalnum():
             return symbol
-        return _as_text("texttt", json.dumps(symbol, ensure_ascii=not symbol.isprintable()))
+        return literal("texttt", json.dumps(symbol, ensure_ascii=not symbol.isprintable()))
 
     def subscript(self, text: str) -> str:
         return f"{{{text}}}"
-
-
-def _as_text(font: str, text: str) -> str:
-    return _SPECIAL_OR_PLAIN.sub(lambda m: _SPECIAL[m[1]] if m[1] else rf"\{font}{{{m[2]}}}", text)
 
 
 def to_latex(node: Node) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 from typing import NamedTuple
 
+from fologic.deadline import check_deadline
 from fologic.logic.classifier import flipped
 from fologic.proofs.lemmas.claims import CLASSIFIERS, CONSTANT, says
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS
@@ -29,6 +30,7 @@ class Impossible(NamedTuple):
 
 def t_prime_exists(data: Data, w: int) -> bool:
     """Try every T′, a depth at a time. Only the labels that the next D′ reads are kept."""
+    check_deadline()
     deepest = max(data)
     right = sum(says(CLASSIFIERS[CONSTANT], f"p{'n' * d}h")[x] for d, x in data.items())
     windows = set(product(range(3), repeat=deepest))

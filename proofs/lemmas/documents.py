@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fologic.data.files import PathLike, writing
 from fologic.errors import FologicError
+from fologic.export.escapes import prose
 from fologic.proofs.lemmas.bounded import EQUAL, FLIPS
 from fologic.proofs.lemmas.claims import CLAIMS
 from fologic.proofs.lemmas.identities import ENCODER
@@ -119,28 +120,6 @@ def markdown(report: ProofReport) -> Iterator[str]:
             yield f"| {' | '.join(map(escaped, row))} |"
 
 
-_SIGNS = r"""
-    α \alpha  β \beta  ε \varepsilon  η \eta  ρ \rho  σ \sigma  φ \varphi  χ \chi  ψ \psi  Ω \Omega
-    ¬ \lnot  ∧ \land  ∃ \exists  ∈ \in  ⊤ \top  ≤ \leq  ≥ \geq  √ \surd  … \ldots  { \{  } \}
-    < <  > >  | |  * ^*  ′ '  ₂ _2  ⁰ ^0  ¹ ^1  ² ^2  ³ ^3  ⁵ ^5  ⁿ ^n  ᵖ ^p  ⁻ ^-
-""".split()  # noqa: SIM905
-_MATH = dict(zip(_SIGNS[::2], _SIGNS[1::2], strict=True))
-_TEXT = {"“": "``", "”": "''", **{sign: f"\\{sign}" for sign in "#$%&"}}
-_SPECIAL = re.compile(r"([_^])(\{[^}]*\}|[^\W_])|.")
-
-
-def _tex(text: str) -> str:
-    """Plain ASCII that pdfLaTeX reads, with subscripts and signs set as mathematics."""
-
-    def replace(match: re.Match[str]) -> str:
-        if match[1]:
-            index = "".join(_MATH.get(c, c) for c in match[2].strip("{}"))
-            return rf"\({match[1]}{{{index}}}\)"
-        return rf"\({_MATH[match[0]]}\)" if match[0] in _MATH else _TEXT.get(match[0], match[0])
-
-    return _SPECIAL.sub(replace, text)
-
-
 def latex(report: ProofReport) -> Iterator[str]:
     yield r"\documentclass{article}"
     yield r"\usepackage[margin=2cm]{geometry}"
@@ -149,11 +128,11 @@ def latex(report: ProofReport) -> Iterator[str]:
     for title, caption, header, rows in [*findings(report), *proofs(report, steps=True)]:
         sizes = [max(map(len, column)) ** 0.6 for column in zip(header, *rows, strict=True)]
         widths = (rf">{{\raggedright}}p{{{0.88 * s / sum(sizes):.2f}\textwidth}}" for s in sizes)
-        yield from ("", rf"\subsection*{{{_tex(title)}}}", _tex(caption))
+        yield from ("", rf"\subsection*{{{prose(title)}}}", prose(caption))
         yield rf"\begin{{longtable}}{{{''.join(widths)}}}"
         yield (
             " & ".join(rf"\textbf{{{cell}}}" for cell in header) + r" \tabularnewline\hline\endhead"
         )
-        yield from (" & ".join(map(_tex, row)) + r" \tabularnewline" for row in rows)
+        yield from (" & ".join(map(prose, row)) + r" \tabularnewline" for row in rows)
         yield r"\end{longtable}"
     yield r"\end{document}"

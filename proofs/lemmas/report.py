@@ -125,13 +125,10 @@ def _proof(obligation: Obligation, timeout: float) -> Proof:
 
 
 def _verdict(claim: str, reading: str, proofs: list[Proof], effort: Effort) -> Verdict:
-    if claim == THEOREM and reading != "repaired":
-        impossible = [datasets.smallest(consistent=consistent) for consistent in (False, True)]
-        if all(impossible):
-            evidence = "{}. With consistent labels: {}".format(*impossible)
-            return Verdict(claim, reading, "fails", evidence)
     try:
         with Deadline(effort.timeout).enforced():
+            if claim == THEOREM and reading != "repaired" and (impossible := _without_t_prime()):
+                return Verdict(claim, reading, "fails", impossible)
             found = search(CLAIMS[claim], READINGS[reading], effort.searched)
     except UndecidedError as error:
         return Verdict(claim, reading, "undecided", f"the search is {error}")
@@ -142,6 +139,11 @@ def _verdict(claim: str, reading: str, proofs: list[Proof], effort: Effort) -> V
     if steps == {"proved"} and (reading == "repaired" or claim in IN_EVERY_READING):
         return Verdict(claim, reading, "holds", f"{tested}; Z3 accepts its steps")
     return Verdict(claim, reading, "undecided", f"{tested}; Z3 has not accepted all its steps")
+
+
+def _without_t_prime() -> str | None:
+    found = [datasets.smallest(consistent=consistent) for consistent in (False, True)]
+    return "{}. With consistent labels: {}".format(*found) if all(found) else None
 
 
 def _repair(slip: type[Repaired], effort: Effort) -> Repair:

@@ -125,7 +125,8 @@ def check_theorem(
     given, layout = _open(data, read_options)
     rows = NegatedRows(given, words, separator=separator, depth=depth, seed=seed)
     if not len(rows.corpus):
-        raise FologicError(f"{source or 'the data'} has no row with a gold label")
+        kept = " that still has one once negated" if rows.not_entailed else ""
+        raise FologicError(f"{source or 'the data'} has no row with a gold label{kept}")
     w = max(1, int(rows.deepest_lengths.max())) if width is None else width
     construction = Construction(words, w, separator, padded)
     fits = rows.deepest_lengths <= w

@@ -67,7 +67,7 @@ def test_with_no_time_nothing_is_called_proved(cli):
 def test_the_time_limit_applies_to_sympy_and_to_every_search():
     report = prove(deep=True, timeout=1e-9)
     assert {row.verdict for row in report.proofs + report.repairs} == {"undecided"}
-    assert {row.verdict for row in report.verdicts if row.claim != claims.THEOREM} == {"undecided"}
+    assert {row.verdict for row in report.verdicts} == {"undecided"}
 
 
 def test_a_step_and_its_twin_share_their_time():

@@ -138,6 +138,7 @@ def test_an_exception_is_never_a_counterexample(cli, monkeypatch, mode, error):
     monkeypatch.setattr(KernelEngine, "flip", flip)
     result = cli("theorem", *mode, "--engine", "kernels")
     assert result.exit_code > 1 and "error:" in result.stderr and not result.stdout
+    assert (result.exit_code == 70) == isinstance(error, KeyError)
 
 
 def test_reading_past_the_end_of_a_row_is_caught(monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 
 from fologic import FALSE, TRUE, Classifier, FologicError
 from fologic.compiler.negation import KernelEngine
+from fologic.logic.alphabet import named_symbols
 from fologic.nli import bag_of_words
 from fologic.nli.generated import generate_rows
 from fologic.nli.records import Row, read_rows
@@ -209,6 +210,39 @@ def test_no_report_goes_among_what_is_saved(cli, form):
     assert len([*map(json.loads, result.stdout.splitlines())]) == 3000 and "holds" in result.stderr
     result = cli("theorem", "--depth", 0, "--save-classifier", "-", *form)
     assert Classifier.parse(result.stdout) and "holds" in result.stderr
+
+
+def test_columns_are_reported_and_can_be_chosen(cli):
+    assert "premise sentence1," in cli("theorem", FILES / "edited.csv").stdout
+    edited = {
+        "premise": "sentence1_edited",
+        "hypothesis": "sentence2_edited",
+        "label": "gold_label_edited",
+    }
+    options = [f"--column={role}={name}" for role, name in edited.items()]
+    assert (
+        json.loads(cli("theorem", FILES / "edited.csv", *options, "--json").stdout)["columns"]
+        == edited
+    )
+    assert "not" not in named_symbols(
+        *check_theorem(FILES / "edited.csv", columns=edited).classifier
+    )
+
+
+def test_two_classes(cli):
+    report = json.loads(cli("theorem", FILES / "two_class.tsv", "--json").stdout)
+    assert (report["rows"], report["not_entailed"], report["skipped"]) == (2, 4, 0)
+    assert "4 not entailed" in cli("theorem", FILES / "two_class.tsv").stdout
+    result = cli("theorem", FILES / "binary01.tsv")
+    assert result.exit_code == 2 and "--label-names" in result.stderr
+    names = ["--label-names", "not_entailment,entailment"]
+    assert cli("theorem", FILES / "binary01.tsv", *names).exit_code == 0
+
+
+def test_the_data_is_not_replaced_by_an_output(cli, data):
+    before = data.read_bytes()
+    assert cli("theorem", data, "--save-classifier", data).exit_code == 2
+    assert data.read_bytes() == before
 
 
 def test_the_bag_of_words_learns_a_linear_rule():

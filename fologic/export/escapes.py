@@ -1,0 +1,44 @@
+"""Signs and text as LaTeX."""
+
+import re
+
+_PAIRS = r"""
+    α \alpha  β \beta  ε \varepsilon  η \eta  ρ \rho  σ \sigma  φ \varphi  χ \chi  ψ \psi  Ω \Omega
+    ⊤ \top  ⊥ \bot  ¬ \lnot  ∧ \land  ∨ \lor  → \rightarrow  ↔ \leftrightarrow  ∃ \exists  ∀ \forall
+    ≠ \neq  ≤ \leq  ≥ \geq  ∈ \in  √ \surd  … \ldots
+    * ^*  ′ '  ₂ _2  ⁰ ^0  ¹ ^1  ² ^2  ³ ^3  ⁵ ^5  ⁿ ^n  ᵖ ^p  ⁻ ^-
+""".split()  # noqa: SIM905
+
+# The characters that LaTeX would not print as they are. MathJax reads no commands inside text, so
+# all are written for mathematics mode.
+_RESERVED = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{character: f"{{{character}}}" for character in "<>|"},
+    "\\": r"{\backslash}",
+    "~": r"{\sim}",
+    "^": r"\hat{\ }",
+    "`": r"\grave{\ }",
+}
+SIGNS = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True)) | _RESERVED
+
+_LITERAL = _RESERVED | {" ": r"\ "}
+_LITERAL_OR_PLAIN = re.compile("([{0}])|([^{0}]+)".format(re.escape("".join(_LITERAL))))
+_QUOTES = {"“": "``", "”": "''"}
+_INDEX_OR_CHARACTER = re.compile(r"([_^])(\{[^}]*\}|[^\W_])|.")
+
+
+def literal(font: str, text: str) -> str:
+    """A user's text, for mathematics mode, where each character stands for itself."""
+    return _LITERAL_OR_PLAIN.sub(lambda m: _LITERAL[m[1]] if m[1] else rf"\{font}{{{m[2]}}}", text)
+
+
+def prose(text: str) -> str:
+    """For text mode in pdfLaTeX, with subscripts and signs set as mathematics."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match[1]:
+            index = "".join(SIGNS.get(c, c) for c in match[2].strip("{}"))
+            return rf"\({match[1]}{{{index}}}\)"
+        return rf"\({SIGNS[match[0]]}\)" if match[0] in SIGNS else _QUOTES.get(match[0], match[0])
+
+    return _INDEX_OR_CHARACTER.sub(replace, text)
