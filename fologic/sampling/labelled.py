@@ -1,101 +1,119 @@
-"""Files of labelled strings: JSON Lines, and FLaRe's folder of `main.tok` beside `labels.txt`."""
+"""Files of labelled strings: tables, with or without a header, and FLaRe's and Abbadingo's layouts."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import zip_longest
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
-from fologic.data.files import PathLike, reading, replacing, writing
-from fologic.data.tables import read_records, row_error
-from fologic.errors import FologicError
+from fologic.data import writers
+from fologic.data.arrow import is_arrow, is_saved_dataset
+from fologic.data.cells import SEPARATORS, first_row
+from fologic.data.columns import Chunk, Wanted, row_error
+from fologic.data.delimited import TOP_LINES
+from fologic.data.files import reading
+from fologic.data.list_cells import with_lists
+from fologic.data.names import PathLike, check_name
+from fologic.data.tables import read_chunks, text_chunks
+from fologic.sampling.abbadingo import is_abbadingo, read_abbadingo
+from fologic.sampling.examples import (
+    Example,
+    NumberedExample,
+    checked_label,
+    checked_string,
+    spelled_label,
+)
+from fologic.sampling.flare import STRINGS_FILE, read_flare
 
-STRINGS_FILE, LABELS_FILE = "main.tok", "labels.txt"
-
+_LABEL_COLUMNS = ["label", "accepted", "target"]
 _COLUMNS = {
     "string": ["string", "tokens", "text", "sequence", "input"],
-    "label": ["label", "accepted", "target"],
+    "label": _LABEL_COLUMNS,
+    "label name": [f"{label}_{end}" for label in _LABEL_COLUMNS for end in ("text", "name", "str")],
 }
-_LABELS = {
-    **dict.fromkeys(["1", "true", "yes", "accept", "accepted"], True),
-    **dict.fromkeys(["0", "false", "no", "reject", "rejected"], False),
-}
-
-
-class Example(NamedTuple):
-    string: Sequence[str]  # a str of characters, or a list of tokens
-    label: bool
-    neighbour: Sequence[str] | None = None  # of a near miss: one edit away, in the other class
 
 
 def read_labelled(path: PathLike, *, words: bool = False) -> Iterator[Example]:
-    """Stream a table with the columns `string` and `label`, or a folder in FLaRe's layout.
+    """Stream a table with the columns `string` and `label`, or FLaRe's or Abbadingo's layout.
 
     A table's text is characters, or with `words` tokens separated by spaces.
     """
     return (example for _, example in read_numbered(path, words=words))
 
 
-def read_numbered(path: PathLike, *, words: bool = False) -> Iterator[tuple[int, Example]]:
+def read_numbered(path: PathLike, *, words: bool = False) -> Iterator[NumberedExample]:
     """`read_labelled`, with each example's row number."""
+    check_name(path)
     path = Path(path)
-    if path.is_dir():
-        return _read_flare(path / STRINGS_FILE)
-    return _read_flare(path) if path.suffix.lower() == ".tok" else _read_table(path, words)
+    if path.is_dir() and not is_saved_dataset(path):
+        return read_flare(path / STRINGS_FILE)
+    if path.suffix.lower() == ".tok":
+        return read_flare(path)
+    wanted = Wanted(path, _COLUMNS, optional=["label name"])
+    return _examples(read_chunks(wanted), path, words) if is_arrow(path) else _text(wanted, words)
 
 
-def _read_table(path: Path, words: bool) -> Iterator[tuple[int, Example]]:
-    has_cells = bool({".csv", ".tsv"}.intersection(map(str.lower, path.suffixes)))
-    for number, string, label in read_records(path, _COLUMNS):
-        if isinstance(string, str):
-            string = string.split() if words else string.strip() if has_cells else string
-        elif not isinstance(string, list) or not set(map(type, string)) <= {str}:
-            cause = f"a string is text or a list of text tokens, not {string!r:.40}"
-            raise row_error(path, number, cause)
-        yield number, Example(string, _label(label, path, number))
+def _text(wanted: Wanted, words: bool) -> Iterator[NumberedExample]:
+    with reading(wanted.path) as file:
+        top = list(islice(file, TOP_LINES))
+        lines, filled = chain(top, file), list(filter(str.strip, top))
+        if is_abbadingo(filled):
+            yield from read_abbadingo(lines, wanted.path)
+        elif header := _missing_header(filled):
+            yield from _examples(text_chunks(wanted, chain([header], lines), 0), wanted.path, words)
+        else:
+            yield from _examples(text_chunks(wanted, lines), wanted.path, words)
 
 
-def _read_flare(path: Path) -> Iterator[tuple[int, Example]]:
-    beside = path.with_name(LABELS_FILE)
-    with reading(beside) as file:
-        labels = file.read().rstrip().splitlines()
-    with reading(path) as lines:
-        for number, (line, label) in enumerate(zip_longest(lines, labels), 1):
-            if line is None:
-                raise row_error(beside, number, f"{path.name} has no line for this label")
-            if label is not None:
-                yield number, Example(line.split(), _label(label, beside, number))
-            elif line.strip():
-                raise row_error(path, number, f"{LABELS_FILE} has no label for this line")
+def _missing_header(top: Sequence[str]) -> str | None:
+    """The header of a file that starts at once with pairs of a string and a label."""
+    for separator in SEPARATORS:
+        rows = [first_row([line], separator) or line.split(separator) for line in top]
+        if not rows or {*map(len, rows[:2])} != {2}:
+            continue
+        first, second = (
+            [spelled_label(row[k]) is not None for row in rows if row] for k in (0, -1)
+        )
+        if all(second[:2]) and sum(second) >= sum(first):
+            return f"string{separator}label\n"
+        if all(first[:2]):
+            return f"label{separator}string\n"
+    return None
 
 
-def _label(value: Any, path: Path, number: int) -> bool:
-    text = str(value).strip().lower()
-    if text not in _LABELS:
-        with suppress(ValueError):
-            text = f"{float(text):.17g}"  # 1.0 and 1E+00, as spreadsheets write them
-    label = _LABELS.get(text)
-    if label is None:
-        raise row_error(path, number, f"a label is 1, 0, true or false, not {value!r:.40}")
-    return label
+def _examples(chunks: Iterable[Chunk], path: PathLike, words: bool) -> Iterator[NumberedExample]:
+    named: dict[bool, bool] = {}
+    for chunk in with_lists(chunks, "string", path):
+        numbers, strings = chunk.numbers, chunk["string"]
+        if words or set(map(type, strings)) != {str}:
+            strings = list(map(checked_string, strings, repeat(words), repeat(path), numbers))
+        labels = list(map(checked_label, chunk["label"], repeat(path), numbers))
+        if "label name" in chunk.values or chunk.classes.get("label"):
+            labels = list(_by_name(chunk, labels, named, path))
+        yield from zip(numbers, map(Example, strings, labels), strict=True)
+
+
+def _by_name(
+    chunk: Chunk, labels: list[bool], earlier: dict[bool, bool], path: PathLike
+) -> Iterator[bool]:
+    """The labels as the file's own names have them, where those say accepted or rejected."""
+    classes = chunk.classes.get("label", ())
+    rows = zip(chunk.numbers, chunk["label"], labels, chunk["label name"], strict=True)
+    for number, written, label, name in rows:
+        names = [str(name), *classes[label : label + 1]]
+        meanings = {spelled_label(name) for name in names} - {None} or {label}
+        if type(written) is bool or str(written).strip().isalpha():
+            meanings.add(label)  # a word says what it means
+        if len(meanings) > 1 or earlier.setdefault(label, True in meanings) not in meanings:
+            raise row_error(path, number, f"the file's names for the label {written!r} conflict")
+        yield earlier[label]
+
+
+def example_records(examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
+    """As `fologic.data.writers` takes them."""
+    for string, label, neighbour in examples:
+        record = {"string": string, "label": int(label)}
+        yield record if neighbour is None else record | {"neighbour": neighbour}
 
 
 def write_json_lines(examples: Iterable[Example], file: TextIO) -> None:
-    for string, label, neighbour in examples:
-        near = "" if neighbour is None else f', "neighbour": {json.dumps(neighbour)}'
-        file.write(f'{{"string": {json.dumps(string)}, "label": {label:d}{near}}}\n')
-
-
-def write_flare(examples: Iterable[Example], folder: PathLike) -> None:
-    with (
-        replacing(folder) as scratch,
-        writing(scratch / STRINGS_FILE) as strings,
-        writing(scratch / LABELS_FILE) as labels,
-    ):
-        for string, label, _ in examples:
-            line = " ".join(string)
-            if line.split() != list(string):
-                raise FologicError("FLaRe's layout cannot hold a symbol that is or has a space")
-            strings.write(f"{line}\n")
-            labels.write(f"{label:d}\n")
+    writers.write_json_lines(file, example_records(examples))

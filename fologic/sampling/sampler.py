@@ -12,7 +12,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.logic.syntax import Formula, expect
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
-from fologic.sampling.labelled import Example
+from fologic.sampling.examples import Example
 from fologic.sampling.language import Language
 from fologic.sampling.near import crossings
 from fologic.sampling.rare import RareClass

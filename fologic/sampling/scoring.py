@@ -1,17 +1,24 @@
-"""How well a sentence fits a labelled file."""
+"""How well a sentence fits labelled strings."""
 
+import os
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from fologic.batch import evaluate_many
+from fologic.data.columns import row_error
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
-from fologic.logic.syntax import Formula
-from fologic.sampling.labelled import Example, read_numbered
+from fologic.logic.parser import as_formula
+from fologic.logic.syntax import FormulaLike
+from fologic.sampling.examples import Example, NumberedExample, checked_label, checked_string
+from fologic.sampling.labelled import read_numbered
 
 _BLOCK_ROWS = 1024
 _MISTAKES_KEPT = 5
+_IN_MEMORY = "the data"
 
 
 @dataclass
@@ -19,7 +26,7 @@ class Score:
     # How many rows have each length, label and verdict.
     cases: Counter[tuple[int, bool, bool]] = field(default_factory=Counter)
     # The shortest rows that the sentence gets wrong, with their numbers.
-    mistakes: list[tuple[int, Example]] = field(default_factory=list)
+    mistakes: list[NumberedExample] = field(default_factory=list)
     has_spaces: bool = False  # among characters, where words may have been meant
 
     @property
@@ -43,9 +50,21 @@ class Score:
         return found
 
 
-def score(sentence: Formula, path: PathLike, *, words: bool = False) -> Score:
-    """Compare a sentence's verdicts with the labels in a file that `read_labelled` reads."""
-    result, rows = Score(), read_numbered(path, words=words)
+def score(
+    sentence: FormulaLike,
+    data: PathLike | Iterable[Example | tuple[Sequence[str], bool | int]],
+    *,
+    words: bool = False,
+) -> Score:
+    """Compare a sentence's verdicts with the labels of some strings.
+
+    `data` is a file that `read_labelled` reads, or examples, or pairs of a string and a label.
+    """
+    sentence, result = as_formula(sentence), Score()
+    if isinstance(data, str | os.PathLike):
+        source, rows = data, read_numbered(data, words=words)
+    else:
+        source, rows = _IN_MEMORY, _numbered(data, words)
     while block := list(islice(rows, _BLOCK_ROWS)):
         strings, labels, _ = zip(*(example for _, example in block), strict=True)
         verdicts = evaluate_many(sentence, strings).tolist()
@@ -57,5 +76,18 @@ def score(sentence: Formula, path: PathLike, *, words: bool = False) -> Score:
         result.mistakes.sort(key=lambda row: len(row[1].string))
         del result.mistakes[_MISTAKES_KEPT:]
     if not result.rows:
-        raise FologicError(f"{path} has no labelled strings")
+        raise FologicError(f"{source} has no labelled strings")
     return result
+
+
+def _numbered(rows: Iterable[Any], words: bool) -> Iterator[NumberedExample]:
+    if not isinstance(rows, Iterable):
+        raise FologicError(f"expected a file or (string, label) pairs, but found {rows!r:.60}")
+    for number, row in enumerate(rows, 1):
+        match row:
+            case (string, label) | (string, label, _) | {"string": string, "label": label}:
+                string = checked_string(string, words, _IN_MEMORY, number)
+                yield number, Example(string, checked_label(label, _IN_MEMORY, number))
+            case _:
+                cause = f"expected a (string, label) pair, but found {row!r:.60}"
+                raise row_error(_IN_MEMORY, number, cause)

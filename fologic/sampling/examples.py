@@ -1,0 +1,49 @@
+"""A labelled string, and the ways in which its label is written."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from fologic.data.columns import row_error
+from fologic.data.names import PathLike
+
+_LABELS = {
+    **dict.fromkeys(["1", "true", "yes", "accept", "accepted", "positive", "pos"], True),
+    **dict.fromkeys(["0", "false", "no", "reject", "rejected", "negative", "neg"], False),
+}
+
+
+class Example(NamedTuple):
+    string: Sequence[str]  # a str of characters, or a list of tokens
+    label: bool
+    neighbour: Sequence[str] | None = None  # of a near miss: one edit away, in the other class
+
+
+NumberedExample = tuple[int, Example]
+
+
+@lru_cache(256)
+def spelled_label(text: str) -> bool | None:
+    text = text.strip().lower()
+    if text not in _LABELS:
+        with suppress(ValueError):
+            text = f"{float(text):.17g}"  # 1.0 and 1E+00, as spreadsheets write them
+    return _LABELS.get(text)
+
+
+def checked_label(value: Any, source: PathLike, number: int) -> bool:
+    label = spelled_label(str(value))
+    if label is None:
+        raise row_error(source, number, f"a label is 1, 0, true or false, not {value!r:.40}")
+    return label
+
+
+def checked_string(value: Any, words: bool, source: PathLike, number: int) -> Sequence[str]:
+    if isinstance(value, str):
+        return value.split() if words else value
+    if not isinstance(value, list | tuple) or not all(map(isinstance, value, repeat(str))):
+        cause = f"a string is text or a list of text tokens, not {value!r:.40}"
+        raise row_error(source, number, cause)
+    return value
