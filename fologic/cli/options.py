@@ -196,14 +196,31 @@ def read_formula(argument: str) -> "Formula":
     from fologic.cli.hints import note_fractions
     from fologic.logic.parser import parse
 
+    text, source = _formula_text(argument)
+    sentence = parse(text, source=source)
+    note_fractions(sentence)
+    return sentence
+
+
+def read_sentence_or_classifier(argument: str) -> "Formula | Classifier":
+    """`read_formula`, for a command that also takes a classifier."""
+    from fologic.cli.hints import note_fractions
+    from fologic.logic.classifier import Classifier, sentence_or_classifier
+
+    text, source = _formula_text(argument)
+    found = sentence_or_classifier(text, source=source)
+    note_fractions(*(found if isinstance(found, Classifier) else [found]))
+    return found
+
+
+def _formula_text(argument: str) -> tuple[str, str | None]:
+    """With the name of its file, if it has one."""
     if re.fullmatch(r"[\w./\\-]+\.foc", argument):
         raise FologicError(f"to read a formula from a file, write @{argument}")
     source = argument[1:] if argument.startswith("@") else None
     text = argument if source is None else _read_input(source)
     check_text(text)
-    sentence = parse(text, source=source)
-    note_fractions(sentence)
-    return sentence
+    return text, source
 
 
 def read_classifier(path: Path | str) -> "Classifier":

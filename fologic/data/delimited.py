@@ -9,7 +9,7 @@ from fologic.data.columns import CHUNK_ROWS, Chunk, Wanted, by_column, plain, ro
 
 TOP_LINES = 20  # the header starts within these
 
-_TOTAL = re.compile(r"(?i:(grand |sub-?)?totals?)( \w+)?:?|S(um|UM):?")
+_TOTAL = re.compile(r"(?i:(grand |sub-?)?totals?):?|S(um|UM):?")
 _FIGURE = re.compile(r"[-+\d.,%\s]*|=.*")
 
 

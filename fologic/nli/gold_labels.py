@@ -38,7 +38,7 @@ class GoldLabels:
 
     @property
     def in_doubt(self) -> bool:
-        """Corpora of two classes differ on what 0 means, and only a 2 shows that there are three."""
+        """Corpora of two classes differ on what 0 means, and only a 2 shows a third class."""
         return bool(self._unnamed) and 2 not in self._unnamed
 
     def check_settled(self) -> None:

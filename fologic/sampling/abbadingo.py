@@ -1,4 +1,4 @@
-"""Abbadingo's layout: a line of two sizes, and then a label, a length and the symbols on each line."""
+"""Abbadingo's layout: a line of two sizes, then lines of a label, a length and the symbols."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Files of labelled strings: tables, with or without a header, and FLaRe's and Abbadingo's layouts."""
+"""Files of labelled strings: a table, with or without a header, or another known layout."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat

@@ -1,17 +1,27 @@
+import csv
 import json
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from fologic import FologicError
-from fologic.sampling import read_labelled
+from fologic import FologicError, parse
+from fologic.sampling import Example, read_labelled, sample, score, write_flare
 
+FILES = Path(__file__).parents[1] / "cases" / "files"
 ROWS = [("01", True), ("", False), ("001", False)]
 TABLES = {
     "rows.jsonl": "".join(f'{{"string": "{s}", "label": {label:d}}}\n' for s, label in ROWS),
     "tokens.jsonl": "".join(json.dumps({"Tokens": [*s], "Label": v}) + "\r\n\r\n" for s, v in ROWS),
     "rows.csv": "\ufeffMy strings\nlabel;text\nTRUE;01 \nfalse;\n0E+00;001\n\n",
+    "headerless.tsv": "01\tTRUE\n\tFALSE\n001\tFALSE\n",
+    "headerless.csv": "\n01,1\r\n,0\r\n001,0",
+    "label_first.txt": "yes;01\nno;\nno;001\n",
+    "abbadingo.txt": "3 2\r\n1 2 0 1\r\n\r\n0\t0\r\n0 3  0 0 1 \r\n",
+    "named.csv": "text,label,label_text\n01,0,accepted\n,1,rejected\n001,1,rejected\n",
 }
 
 
@@ -107,3 +117,102 @@ def test_spaces_between_symbols_are_pointed_out(cli, tmp_path):
     arguments = ["eval", "2#a > #p[true]", "--score", tmp_path / "rows.jsonl"]
     assert "--words" in cli(*arguments).stderr
     assert cli(*arguments, "--words").output == "accuracy 1.0000: 1 of 1 rows\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        (["#a > #b", "--score", FILES / "header_comma_score.csv"], 3),
+        (["#a > #b", "--score", FILES / "headerless.txt"], 6),
+        (["#1 > #0", "--words", "--score", FILES / "abbadingo.dat"], 6),
+        (["#1 > #0", "--score", FILES / "abbadingo.dat"], 6),
+        (['#"not" > 0', "--words", "--score", FILES / "pandas_lists.csv"], 2),
+    ],
+)
+def test_known_files_are_scored_in_full(cli, arguments, rows):
+    assert cli("eval", *arguments).output == f"accuracy 1.0000: {rows} of {rows} rows\n"
+
+
+def saved(folder, text):
+    (folder / "rows.txt").write_text(text)
+    return folder / "rows.txt"
+
+
+@pytest.mark.parametrize("strings", [["[]", "[[]]"], ["{}", "{"], ["[", "]"], ["1", "0", "10"]])
+def test_no_header_and_strings_that_look_like_something_else(tmp_path, strings):
+    path = saved(tmp_path, "".join(f"{string}\t1\n" for string in strings))
+    assert [*read_labelled(path)] == [Example(string, True) for string in strings]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("2 2\n1 1 0\n", "has 1 strings, but its first line.*says 2"),
+        ("2 2\n1 1 0\n1 3 0 1\n", "row 3: expected a label, a length"),
+        ("1 2\n-1 1 0\n", "row 2: it has no label"),
+        ("a\t1\nb\t0\nc\tmaybe\n", "row 3: a label is"),
+        ("tokens,label\n['a'],1\n['a' ... 'z'],0\n", "row 3: other cells hold lists"),
+        ('tokens,label\n"[0, 1]",1\n', "row 2: a string is text or a list of text"),
+        ("text,label,label_text\na,0,yes\nb,0,no\n", "row 3: the file's names"),
+        ("text,label,label_text\na,true,rejected\n", "row 2: the file's names"),
+    ],
+)
+def test_faults_in_text_files(tmp_path, text, cause):
+    with pytest.raises(FologicError, match=cause):
+        read(saved(tmp_path, text))
+
+
+def numpy_text(tokens):
+    return f"[{' '.join(map(repr, tokens))}]"
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.lists(st.text("a'\"\\/, ]\né😀", max_size=3), max_size=3), min_size=1, max_size=4),
+    st.sampled_from([repr, json.dumps, numpy_text, lambda tokens: repr(tuple(tokens))]),
+)
+def test_lists_in_cells(tmp_path_factory, lists, write):
+    path = tmp_path_factory.getbasetemp() / "lists.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("tokens", "label"), *((write(row), 1) for row in lists)])
+    assert [row.string for row in read_labelled(path)] == lists
+
+
+def test_empty_lists_wait_for_a_cell_that_tells(tmp_path):
+    top = "string,label\n" + "[],1\n" * 500
+    assert next(read_labelled(saved(tmp_path, top + "['a'],0"))).string == []
+    assert next(read_labelled(saved(tmp_path, top + "[[],0"))).string == "[]"
+
+
+def test_scoring_rows_in_memory():
+    rows = [("aab", 1), Example(["b"], False), {"string": "ab", "label": True}]
+    result = score("#a > #b", iter(rows))
+    assert (result.rows, result.mistakes) == (3, [(3, Example("ab", True))])
+    assert score('#"no" > 0', [("no way", True)], words=True).accuracy == 1
+    assert score("#a = #b", sample(parse("#a = #b"), "ab", rows=20)).accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (3, "expected a file or"),
+        ([], "no labelled strings"),
+        (["a1"], "row 1: expected a .string, label. pair"),
+        ([(1, "a")], "row 1: a string is text"),
+        ([("a", 1), ("a", 2)], "row 2: a label is"),
+    ],
+)
+def test_faults_in_rows_in_memory(rows, cause):
+    with pytest.raises(FologicError, match=cause):
+        score("true", rows)
+
+
+def test_flare_replaces_only_what_it_wrote(tmp_path):
+    ours = tmp_path / "ours"
+    write_flare([Example("ab", True)], ours)
+    write_flare([Example("b", False)], ours)
+    assert read(ours) == [("b", False)]
+    for folder in (flare(tmp_path, "c\n", "1\n"), flare(ours, "c\n", "1\n")):
+        with pytest.raises(FologicError, match="would be replaced"):
+            write_flare([Example("a", True)], folder)
+        assert read(folder) == [("c", True)]
