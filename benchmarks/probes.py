@@ -17,7 +17,8 @@ from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof
-from fologic.probes.negation.challenge import Pool
+from fologic.probes.negation.challenge import negate as negated_rows
+from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import pairs_of
 from tests.tiny_models import save_roberta
 
@@ -100,9 +101,9 @@ def probe(folder: Path, width: int, rows: int, depth: int) -> Iterator[Result]:
     name = save_roberta(
         folder / "model", texts, num_hidden_layers=6, initializer_range=0.05, **sizes
     )
-    pool = Pool.read(data)
+    pool = Pool.read(Source(data))
     [drawn] = pool.draw(rows)
-    sets = [pool.negate(drawn, m, DEFAULT_PREFIXES[:1]) for m in range(depth + 1)]
+    sets = [negated_rows(drawn, pool.capitals, m, DEFAULT_PREFIXES[:1]) for m in range(depth + 1)]
     pairs = [pair for negated in sets for pair in pairs_of(negated)]
 
     def pipeline(**options: int) -> list[int]:
@@ -127,7 +128,7 @@ def probe(folder: Path, width: int, rows: int, depth: int) -> Iterator[Result]:
     yield Result(work, f"`pipeline` at its best batch size, {best}", seconds, timed[best][0], 1)
 
     # Timed apart from the model, in whose noise it would vanish. Shorter texts are not credited.
-    front_end = NegationProof(lambda asked: [0] * len(asked))
+    front_end = NegationProof(lambda asked: ["neutral"] * len(asked))
     [added] = best_times(partial(front_end.predict, pairs))
     work = f"The front end and the model, {len(pairs)} pairs, width {width}"
     yield Result(work, "the model alone", model_seconds + added, model_seconds, target=1 / 1.02)

@@ -36,6 +36,17 @@ def save_roberta(folder, texts, labels=SCRAMBLED, **sizes):
     return _save(folder, kind(config), tokenizer)
 
 
+def save_classifier(folder, texts, kind, **sizes):
+    """A three-way classifier of any `model_type`."""
+    tokenizer = tokenizer_for(texts)
+    shared = {"vocab_size": len(tokenizer), "pad_token_id": 1, "initializer_range": 0.3}
+    config = transformers.AutoConfig.for_model(kind, **shared | sizes)
+    config.id2label = dict(enumerate(SCRAMBLED))
+    torch.manual_seed(0)
+    network = transformers.AutoModelForSequenceClassification.from_config(config)
+    return _save(folder, network, tokenizer)
+
+
 def save_t5(folder, texts):
     tokenizer = tokenizer_for(texts)
     sizes = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2}

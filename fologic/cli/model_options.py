@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from fologic.cli.options import Decorator, count_option, together
-from fologic.errors import FologicError
 
 model_option = click.option(
     "--model", required=True, metavar="NAME", help="A Hugging Face model's name, or its folder."
@@ -22,7 +21,7 @@ bfloat16_option = click.option(
 
 
 def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) -> Decorator:
-    """Options named as the fields of `fologic.probes.training.Settings`."""
+    """Options named as the fields of `fologic.probes.training_settings.Settings`."""
     return together(
         count_option("--batch-size", batch_size, "Rows in a step, over all devices."),
         click.option("--learning-rate", default=learning_rate, show_default=True, help="AdamW's."),
@@ -33,5 +32,6 @@ def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) 
 
 
 def check_output_folder(output: Path, model: str) -> None:
-    if output.resolve() == Path(model).resolve():
-        raise FologicError(f"{output} holds the model to start from; choose another output folder")
+    from fologic.probes import model_folder
+
+    model_folder.check_output_folder(output, model)

@@ -1,16 +1,17 @@
 """`fologic nli`: the negation experiments."""
 
-import gc
-from contextlib import ExitStack
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from fologic.cli import nli_reports as reports
+from fologic.cli.data_options import data_options
 from fologic.cli.model_options import (
     bfloat16_option,
-    check_output_folder,
     label_order_option,
     model_option,
     training_options,
@@ -24,18 +25,14 @@ from fologic.cli.options import (
     json_option,
     plot_option,
     seed_option,
+    split_option,
     together,
 )
 from fologic.cli.output import beside
-from fologic.data.files import writing
-from fologic.errors import FologicError
-from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 
 if TYPE_CHECKING:
-    from fologic.probes.models import Model
-
-_ROWS = 300
+    from fologic.probes.negation.pool import Source
 
 
 def _prefix_option(
@@ -46,13 +43,25 @@ def _prefix_option(
     )
 
 
-_data_options = together(
-    click.argument("data", type=PATH),
-    click.option("--keep-fragments", is_flag=True, help="Use incomplete sentences too."),
-    click.option("--spacy", metavar="PIPELINE", help="Find names with spaCy: en_core_web_sm."),
-    seed_option,
-    json_option,
-)
+def _source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command one argument, `source`, for DATA and the options on reading it."""
+
+    @click.argument("data", type=PATH)
+    @data_options
+    @click.option("--keep-fragments", is_flag=True, help="Use incomplete sentences too.")
+    @click.option("--spacy", metavar="PIPELINE", help="Find names with spaCy: en_core_web_sm.")
+    @wraps(command)
+    def gathered(
+        data: Path, read_options: Any, keep_fragments: bool, spacy: str | None, **others: Any
+    ) -> None:
+        from fologic.probes.negation.pool import Source
+
+        command(source=Source(data, read_options, keep_fragments, spacy), **others)
+
+    return gathered
+
+
+_common_options = together(_source_options, seed_option, json_option)
 _model_options = together(
     model_option,
     label_order_option,
@@ -73,39 +82,16 @@ def nli_command() -> None:
     """
 
 
-def _shares(ctx: click.Context, param: click.Parameter, text: str | None) -> Any:
-    if text is None:
-        return None
-    shares = [int(part) if part.strip().isdecimal() else 0 for part in text[:30].split(",")]
-    if len(shares) != 3 or not all(shares):
-        raise click.BadParameter("give three whole numbers above 0, such as 8,1,1")
-    return dict(zip(("train", "dev", "test"), shares, strict=True))
-
-
 @nli_command.command()
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The JSON Lines file to write.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The file to write.")
 @count_option("--depth", 1, "Prefixes on each row.", least=0)
 @click.option("--up-to", is_flag=True, help="Use each depth from 1 to --depth, in equal shares.")
 @_prefix_option("Repeat it to mix prefixes at random.")
 @count_option("--rows", None, "Rows to write in all.  [default: the most]")
-@click.option(
-    "--split",
-    metavar="8,1,1",
-    callback=_shares,
-    help="Write OUT.train, OUT.dev and OUT.test, in these proportions and with no premise shared.",
-)
-@_data_options
+@split_option
+@_common_options
 def negate(
-    data: Path,
-    output: Path,
-    depth: int,
-    up_to: bool,
-    prefix: tuple[str, ...],
-    rows: int | None,
-    split: dict[str, int] | None,
-    seed: int,
-    as_json: bool,
-    **reading: Any,
+    source: "Source", output: Path, prefix: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:
     """Write a class-balanced challenge set of negated rows.
 
@@ -113,58 +99,26 @@ def negate(
     Example:
       fologic nli negate snli_train.jsonl --depth 5 --up-to --split 8,1,1 -o negated.jsonl
     """
-    from fologic.data.names import check_json_lines_name, part_path
-    from fologic.probes.negation.challenge import Pool, write_set
+    from fologic.probes.negation.challenge import write_challenge_sets
 
-    if up_to and not depth:
-        raise FologicError("--up-to needs a --depth of at least 1")
-    for path in [part_path(output, name) for name in split] if split else [output]:
-        if path.resolve() == data.resolve():
-            raise FologicError(f"{path} is the input; choose another output file")
-    check_json_lines_name(output)
-    # Rows form no cycles, and searching half a million of them for some would take longest.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
-    depths = range(1 if up_to else depth, depth + 1)
-    pool = Pool.read(data, prefix, **reading)
-    parts = {output: (pool, rows)}
-    if split:
-        parts = {
-            part_path(output, name): (
-                part,
-                rows and max(3, rows * share // sum(split.values())),
-            )
-            for (name, share), part in zip(split.items(), pool.split(split, seed=seed), strict=True)
-        }
-    sets = {
-        path: part.challenge_set(depths, prefix, size=size, seed=seed)
-        for path, (part, size) in parts.items()
-    }
-    with ExitStack() as stack:  # no part replaces an old one until all are written
-        files = {path: stack.enter_context(writing(path)) for path in sets}
-        written = {str(path): write_set(files[path], sets[path]) for path in sets}
+    written = write_challenge_sets(source, output, prefixes=prefix, **options)
     with beside(output):
-        reports.negate(written, pool, as_json)
+        reports.negate(written, as_json)
 
 
 @nli_command.command()
 @count_option("--depth", 8, "Test each depth from 0 to this.", least=0)
-@count_option("--rows", None, f"Rows, the same at each depth.  [default: up to {_ROWS}]", least=3)
+@count_option("--rows", None, "Rows, the same at each depth.  [default: up to 300]", least=3)
 @_prefix_option("Repeat it to test several, each on its own.")
 @_model_options
-@_data_options
+@_common_options
 def probe(
-    data: Path,
-    depth: int,
-    rows: int | None,
+    source: "Source",
     prefix: tuple[str, ...],
     model: str,
     plot: Path | None,
-    keep_fragments: bool,
-    spacy: str | None,
-    seed: int,
     as_json: bool,
-    **loading: Any,
+    **options: Any,
 ) -> None:
     """Score a model under negation, bare and behind the front end.
 
@@ -176,17 +130,12 @@ def probe(
     """
     from fologic.probes.negation import pictures
     from fologic.probes.negation import probe as probing
-    from fologic.probes.negation.challenge import Pool
 
-    pool = Pool.read(data, prefix, keep_fragments=keep_fragments, spacy=spacy)
-    loaded = _load(model, loading)
-    pool = probing.fitting(pool, loaded, depth, prefix)
-    [drawn] = pool.draw(rows, at_most=_ROWS, seed=seed)
-    curves = probing.probe(loaded, pool, drawn, depth, prefix)
-    holds = reports.probe(model, str(loaded.device), curves, pool, as_json)
+    result = probing.probe(source, model, prefixes=prefix, **options)
+    reports.probe(model, result, as_json)
     if plot:
-        pictures.draw_accuracy(plot, model, curves)
-    if not holds:
+        pictures.draw_accuracy(plot, model, result.curves)
+    if result.disagreements:
         raise SystemExit(1)
 
 
@@ -202,18 +151,14 @@ def probe(
 @count_option("--test-rows", None, "Rows to test on.  [default: up to 4,998]", least=3)
 @training_options(batch_size=64, learning_rate=1e-5, max_epochs=100)
 @_model_options
-@_data_options
+@_common_options
 def inoculate(
-    data: Path,
+    source: "Source",
     output: Path,
-    dev: Path | None,
-    depth: int,
-    test_depth: int,
     prefix: tuple[str, ...],
     unseen_prefix: tuple[str, ...],
     model: str,
     plot: Path | None,
-    seed: int,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -227,26 +172,19 @@ def inoculate(
         --model FacebookAI/roberta-large-mnli -o inoculated --plot inoculated.png
     """
     from fologic.probes.negation import inoculation, pictures
-    from fologic.probes.negation.challenge import Pool
-    from fologic.probes.negation.probe import fitting
+    from fologic.probes.training_settings import Settings
 
-    def take(*names: str) -> dict[str, Any]:
-        return {name: options.pop(name) for name in names}
-
-    check_output_folder(output, model)
-    tested = list(dict.fromkeys(prefix + unseen_prefix))
-    reading = take("keep_fragments", "spacy")
-    pools = [Pool.read(path, tested, **reading) for path in (data, dev) if path]
-    loaded = _load(model, take("label_order", "template", "bfloat16", "device"))
-    pools = [fitting(pool, loaded, max(depth, test_depth), tested) for pool in pools]
-    sizes = take("rows", "dev_rows", "test_rows")
-    sets = inoculation.prepare(*pools, depth=depth, prefixes=prefix, seed=seed, **sizes)
-    result = inoculation.inoculate(loaded, sets, test_depth, tested, output, seed=seed, **options)
+    settings = Settings(
+        **{f.name: options.pop(f.name) for f in fields(Settings) if f.name in options}
+    )
+    result = inoculation.inoculate(
+        source, model, output, settings, prefixes=prefix, unseen_prefixes=unseen_prefix, **options
+    )
     if result is None:
         return
-    reports.inoculate(model, str(loaded.device), result, sets, prefix, as_json)
+    reports.inoculate(model, result, prefix, as_json)
     if plot:
-        trained_on = dict.fromkeys(prefix, depth)
+        trained_on = dict.fromkeys(prefix, options["depth"])
         pictures.draw_accuracy(
             plot, model, result.before, inoculated=result.after, trained_on=trained_on
         )
@@ -255,7 +193,7 @@ def inoculate(
 @nli_command.command()
 @click.option("--after", metavar="NAME", help="The inoculated model, to set beside --model.")
 @count_option("--depth", 8, "Compare each depth up to this.")
-@count_option("--rows", None, f"Hypotheses to embed.  [default: up to {_ROWS}]", least=3)
+@count_option("--rows", None, "Hypotheses to embed.  [default: up to 300]", least=3)
 @click.option(
     "--prefixes",
     nargs=2,
@@ -273,21 +211,16 @@ def inoculate(
     help="Two phrases to compare on their own.",
 )
 @_model_options
-@_data_options
+@_common_options
 def similarity(
-    data: Path,
+    source: "Source",
+    model: str,
     after: str | None,
-    depth: int,
-    rows: int | None,
     prefixes: tuple[str, str],
     phrases: tuple[str, str],
-    model: str,
     plot: Path | None,
-    keep_fragments: bool,
-    spacy: str | None,
-    seed: int,
     as_json: bool,
-    **loading: Any,
+    **options: Any,
 ) -> None:
     """Compare the embeddings of equivalent hypotheses, before and after inoculation.
 
@@ -299,34 +232,10 @@ def similarity(
         --after inoculated --plot similarity.png
     """
     from fologic.probes.negation import pictures
-    from fologic.probes.negation.challenge import Pool
-    from fologic.probes.negation.probe import fitting
-    from fologic.probes.negation.similarity import similarities
+    from fologic.probes.negation.similarity import compare_embeddings
 
-    pool = Pool.read(data, prefixes, keep_fragments=keep_fragments, spacy=spacy)
-    names = {"before": model} | ({"after": after} if after else {})
-    models = {when: _load(name, loading) for when, name in names.items()}
-    for loaded in models.values():
-        pool = fitting(pool, loaded, depth, prefixes)
-    [drawn] = pool.draw(rows, at_most=_ROWS, seed=seed)
-    found = {
-        when: similarities(loaded, pool, drawn, depth, prefixes, phrases)
-        for when, loaded in models.items()
-    }
-    reports.similarity(found, len(drawn), pool, prefixes, phrases, as_json)
+    models = {"before": model} | ({"after": after} if after else {})
+    study = compare_embeddings(source, models, prefixes=prefixes, phrases=phrases, **options)
+    reports.similarity(study, prefixes, phrases, as_json)
     if plot:
-        pictures.draw_similarities(plot, found, prefixes, phrases)
-
-
-def _load(name: str, options: dict[str, Any]) -> "Model":
-    from fologic.probes.loading import load_model
-    from fologic.probes.models import TextToTextModel
-
-    model = load_model(name, LABELS, **options)
-    if isinstance(model, TextToTextModel) and model.template is None:
-        raise FologicError(
-            f"{name} is not a three-way classifier; use one, or if this model writes NLI labels as "
-            "text, give its prompt, as in --template 'mnli hypothesis: {hypothesis} premise: "
-            "{premise}'"
-        )
-    return model
+        pictures.draw_similarities(plot, study.models, prefixes, phrases)

@@ -8,34 +8,34 @@ from fologic.logic.classifier import LABELS
 
 if TYPE_CHECKING:
     from fologic.probes.accuracy import Accuracy
-    from fologic.probes.negation.challenge import Pool
-    from fologic.probes.negation.inoculation import Data, Inoculation
-    from fologic.probes.negation.probe import Point, Score
-    from fologic.probes.negation.similarity import Similarities
+    from fologic.probes.negation.challenge import ChallengeFiles
+    from fologic.probes.negation.inoculation import Inoculation
+    from fologic.probes.negation.pool import Pool
+    from fologic.probes.negation.probe import ClassAccuracies, Point, Probe
+    from fologic.probes.negation.similarity import EmbeddingStudy
 
 
-def negate(files: Mapping[str, int], pool: "Pool", as_json: bool) -> None:
+def negate(written: "ChallengeFiles", as_json: bool) -> None:
+    files, pool = {str(path): count for path, count in written.rows.items()}, written.pool
     rows = sum(files.values())
     unused = len(pool.rows) - rows
     if as_json:
-        return say_json({"rows": rows, "files": files, **pool.tally(), "not_drawn": unused})
+        return say_json({"rows": rows, "files": files, **_reading(pool), "not_drawn": unused})
     for path, count in files.items():
         say(f"wrote {count:,} rows to {path}")
     say(f"left out: {pool.describe_left_out()}")
     say(f"usable but not drawn: {unused:,}")
+    _say_reading(pool)
 
 
-def probe(
-    model: str, device: str, curves: Mapping[str, list["Point"]], pool: "Pool", as_json: bool
-) -> bool:
-    """Print the report, and return whether the front end always gave the flipped plain label."""
-    disagreements = sum(point.disagreements for points in curves.values() for point in points)
+def probe(model: str, result: "Probe", as_json: bool) -> None:
+    (device, pool, curves), disagreements = result, result.disagreements
     rows = next(iter(curves.values()))[0].bare.overall.total
     if as_json:
         prefixes = [{"prefix": p, "depths": [*map(_depth, points)]} for p, points in curves.items()]
         head = {"holds": not disagreements, "model": model, "device": device, "rows": rows}
-        say_json(head | pool.tally() | {"depths": prefixes[0]["depths"], "prefixes": prefixes})
-        return not disagreements
+        depths = {"depths": prefixes[0]["depths"], "prefixes": prefixes}
+        return say_json(head | _reading(pool) | depths)
 
     say(f"{model} on {rows:,} rows: accuracy (95% interval), and the bare model's by class")
     for prefix, points in curves.items():
@@ -43,18 +43,17 @@ def probe(
         say_table(
             ["depth", "bare", *(label[0].upper() for label in LABELS), "front end"],
             [
-                [depth, bare.overall, *(c.value for c in bare.classes.values()), behind.overall]
+                [depth, bare.overall, *_by_class(bare), behind.overall]
                 for depth, bare, behind, _ in points
             ],
         )
     say(f"\nleft out: {pool.describe_left_out()}")
+    _say_reading(pool)
     say(f"front-end labels that are not the plain row's, flipped: {disagreements:,}")
-    return not disagreements
 
 
-def inoculate(
-    model: str, device: str, result: "Inoculation", data: "Data", seen: Sequence[str], as_json: bool
-) -> None:
+def inoculate(model: str, result: "Inoculation", seen: Sequence[str], as_json: bool) -> None:
+    device, data = result.device, result.sets
     sizes = {"rows": len(data.train), "dev_rows": len(data.dev), "test_rows": len(data.test)}
     curves = {p: [*zip(result.before[p], result.after[p], strict=True)] for p in result.before}
     if as_json:
@@ -66,8 +65,11 @@ def inoculate(
             }
             for prefix, points in curves.items()
         ]
-        left_out = {name: pool.tally() for name, pool in data.sources.items()}
-        head = {"model": model, "device": device, **sizes, "left_out": left_out}
+        left_out = {name: pool.left_out_counts() for name, pool in data.sources.items()}
+        read = _layout(data.sources["data"])
+        if "dev" in data.sources:
+            read["dev"] = _layout(data.sources["dev"])
+        head = {"model": model, "device": device, **sizes, **read, "left_out": left_out}
         return say_json(head | {"epochs": result.epochs, "prefixes": prefixes})
 
     say(
@@ -83,16 +85,13 @@ def inoculate(
     say()
     for name, pool in data.sources.items():
         say(f"left out of {name}: {pool.describe_left_out()}")
+        _say_reading(pool)
 
 
 def similarity(
-    found: Mapping[str, "Similarities"],
-    rows: int,
-    pool: "Pool",
-    prefixes: Sequence[str],
-    phrases: Sequence[str],
-    as_json: bool,
+    study: "EmbeddingStudy", prefixes: Sequence[str], phrases: Sequence[str], as_json: bool
 ) -> None:
+    pool, rows, found = study
     table = [
         {"figure": comparison.figure, "comparison": str(comparison), "m": m}
         | {when: measured.curves[comparison][m] for when, measured in found.items()}
@@ -101,7 +100,7 @@ def similarity(
     ]
     alone = {when: measured.phrases for when, measured in found.items()}
     if as_json:
-        head = {"rows": rows, **pool.tally(), "A": prefixes[0], "B": prefixes[1]}
+        head = {"rows": rows, **_reading(pool), "A": prefixes[0], "B": prefixes[1]}
         return say_json(head | {"similarities": table, "phrases": {"texts": phrases, **alone}})
 
     say(f"mean cosine similarity over {rows:,} hypotheses H")
@@ -110,14 +109,36 @@ def similarity(
     values = ", ".join(f"{value:.3f} {when}" for when, value in alone.items())
     say(f'\n"{phrases[0]}" against "{phrases[1]}": {values}')
     say(f"left out: {pool.describe_left_out()}")
+    _say_reading(pool)
 
 
-def _depth(point: "Point", **more: "Score") -> dict[str, Any]:
+def _say_reading(pool: "Pool") -> None:
+    say(str(pool.layout))
+    if len(pool.classes) < len(LABELS):
+        say(f"The usable rows are all {' or '.join(LABELS[label] for label in pool.classes)}.")
+    if not pool.english:
+        say("The rows do not read as English, so fragments, imperatives and openers were kept.")
+
+
+def _layout(pool: "Pool") -> dict[str, Any]:
+    labels = [LABELS[label] for label in pool.classes]
+    return pool.layout.report() | {"balanced_over": labels, "english": pool.english}
+
+
+def _reading(pool: "Pool") -> dict[str, Any]:
+    return _layout(pool) | pool.left_out_counts()
+
+
+def _by_class(found: "ClassAccuracies") -> list[float | str]:
+    return [found.classes[label].value if label in found.classes else "-" for label in LABELS]
+
+
+def _depth(point: "Point", **more: "ClassAccuracies") -> dict[str, Any]:
     """As in `fologic theorem`, `base_accuracy` is the bare model's and `accuracy` that of T′."""
     scores = {"base_": point.bare, "": point.front_end, **more}
     classes = {
         label: _figures({key: score.classes[label] for key, score in scores.items()})
-        for label in LABELS
+        for label in point.bare.classes
     }
     overall = _figures({key: score.overall for key, score in scores.items()})
     return {

@@ -6,10 +6,14 @@ from typing import Any
 
 import torch
 
-from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.devices import Device
+from fologic.compiler.runtime.ranks import own_device
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, require
-from fologic.probes.models import FORMAT, Model, TextToTextModel
+from fologic.logic.classifier import LABELS
+from fologic.probes.label_order import meaning, ordered_labels
+from fologic.probes.model_folder import FORMAT
+from fologic.probes.models import Model, TextToTextModel
 
 _MOST_TOKENS = 8192  # for networks with relative positions, which state no limit
 
@@ -35,11 +39,7 @@ def load_model(
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    name, labels, chosen = os.fspath(name), tuple(labels), pick_device(device)
-    if chosen.type == "meta":
-        raise FologicError("a model cannot predict on the meta device; use cpu or cuda")
-    if chosen == torch.device("cuda"):
-        chosen = torch.device("cuda", own_gpu())
+    name, labels, chosen = os.fspath(name), tuple(labels), own_device(device)
 
     config = _load(transformers.AutoConfig, name)
     saved = getattr(config, "fologic", {"format": FORMAT})
@@ -62,9 +62,16 @@ def load_model(
     )
 
 
-def own_gpu() -> int:
-    """The GPU that torchrun gave this process, or the first."""
-    return int(os.environ.get("LOCAL_RANK", 0))
+def load_nli_model(name: PathLike, **options: Any) -> Model:
+    """As `load_model`, for the three labels of NLI."""
+    model = load_model(name, LABELS, **options)
+    if isinstance(model, TextToTextModel) and model.template is None:
+        raise FologicError(
+            f"{name} is not a three-way classifier; use one, or if this model writes NLI labels as "
+            "text, give its prompt, as in --template 'mnli hypothesis: {hypothesis} premise: "
+            "{premise}'"
+        )
+    return model
 
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
@@ -102,7 +109,9 @@ def _network(kind: Any, name: str, config: Any, *, new_head: bool) -> Any:
 
 
 def _tokenizer(kind: Any, name: str, config: Any) -> Any:
-    tokenizer = _load(kind, name, padding_side="right")
+    # XLNet classifies by its last position. On the left, pads would move other models' positions.
+    side = "left" if getattr(config, "summary_type", None) == "last" else "right"
+    tokenizer = _load(kind, name, padding_side=side)
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
         raise FologicError(f"{name} has no tokenizer; save one there with save_pretrained")
     if tokenizer.pad_token is None:  # GPT-style models
@@ -130,10 +139,8 @@ def _name_outputs(
             f"{name} is not a {len(labels)}-way classifier ({found}); "
             f"use a model fine-tuned to choose among {', '.join(labels)}"
         )
-    outputs = [_meaning(word, labels) for word in order or names]
+    outputs = ordered_labels(order, labels) if order else [meaning(word, labels) for word in names]
     if sorted(outputs) != sorted(labels):
-        if order:
-            raise FologicError(f"the label order must name each of {', '.join(labels)} once")
         if not new_head:
             raise FologicError(
                 f"{name} calls its outputs {', '.join(names)}; say what they mean, first to "
@@ -145,17 +152,10 @@ def _name_outputs(
     config.problem_type = "single_label_classification"
 
 
-def _meaning(word: str, labels: Sequence[str]) -> str:
-    """The label that `word` is, or starts like: "ENTAILS" and "e" are both entailment."""
-    word = word.strip().lower()
-    alike = [label for label in labels if word and label.startswith(word[:6])]
-    return alike[0] if len(alike) == 1 and word not in labels else word
-
-
 def _checked_template(template: str | None) -> str | None:
     if template is not None:
         rest = str(template).replace("{premise}", "", 1).replace("{hypothesis}", "", 1)
-        if "{hypothesis}" not in str(template) or "{" in rest or "}" in rest:
+        if not isinstance(template, str) or "{hypothesis}" not in template or {*"{}"} & {*rest}:
             raise FologicError(
                 f"the template {template!r} should have {{premise}} and {{hypothesis}}, "
                 "once each, and no other braces"

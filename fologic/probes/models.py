@@ -4,19 +4,20 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from fologic.data.files import PathLike, replacing
+from fologic.data.files import PathLike
 from fologic.errors import FologicError
+from fologic.probes.model_folder import FORMAT
 
 Text = str | tuple[str, str]
 Batch = dict[str, Tensor]
-
-FORMAT = 1
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 _MOST_PADDING = {"cpu": 1.1, "cuda": 2.0}  # a batch's longest text over its shortest
@@ -81,10 +82,13 @@ class Model:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def save(self, folder: PathLike) -> None:
+        """Write into a folder that is new, such as the one that `replacing` gives."""
         self.network.config.fologic = {"format": FORMAT, "template": self.template}
-        with replacing(folder) as scratch:
-            self.network.save_pretrained(scratch)
-            self.tokenizer.save_pretrained(scratch)
+        try:
+            self.network.save_pretrained(folder)
+        except SafetensorError as error:  # such as a full disk
+            raise FologicError(f"cannot write the model's weights: {error}") from None
+        self.tokenizer.save_pretrained(folder)
 
     def _tokenize(self, texts: Sequence[Text]) -> Iterator[dict[str, Any]]:
         for start in range(0, len(texts), 1024):
@@ -103,7 +107,7 @@ class Model:
     def _batch_embeddings(self, batch: Batch) -> Tensor:
         network = self.network
         encoder = network.get_encoder() if network.config.is_encoder_decoder else network.base_model
-        mask = batch["attention_mask"].unsqueeze(2)
+        mask = batch.get("attention_mask", torch.ones_like(batch["input_ids"])).unsqueeze(2)
         return (encoder(**batch).last_hidden_state.float() * mask).sum(1) / mask.sum(1)
 
     def _map(self, forward: Callable[[Batch], Tensor], texts: Sequence[Text], width: int) -> Tensor:
@@ -116,9 +120,11 @@ class Model:
             zip(distinct, self.encode(distinct), strict=True),
             key=lambda pair: len(pair[1]["input_ids"]),
         )
+        most_padding = _MOST_PADDING[self.device.type] if self._ignores_padding else 1
+        tokens = _BATCH_TOKENS[self.device.type]
         batches = [
             self.tokenizer.pad(rows, return_tensors="pt").to(self.device)
-            for rows in _batched([row for _, row in encoded], self.device.type)
+            for rows in _batched([row for _, row in encoded], tokens, most_padding)
         ]
         self.network.eval()
         with torch.no_grad(), self._arithmetic():
@@ -126,6 +132,21 @@ class Model:
         place = {text: index for index, (text, _) in enumerate(encoded)}
         stacked = torch.cat(results).cpu() if results else torch.empty(0, width)
         return stacked[[place[text] for text in texts]]
+
+    @cached_property
+    def _ignores_padding(self) -> bool:
+        """Some networks mix pads into a text, as FNet's transform and ConvBERT's convolution do."""
+        [row] = self._tokenize(["It is."])
+        longer = {"padding": "max_length", "max_length": len(row["input_ids"]) + 4}
+        self.network.eval()
+        with torch.no_grad():
+            alone, padded = (
+                self.batch_scores(
+                    self.tokenizer.pad([row], return_tensors="pt", **options).to(self.device)
+                )
+                for options in ({}, longer)
+            )
+        return torch.allclose(alone, padded, rtol=1e-5, atol=1e-4)
 
     def _arithmetic(self) -> AbstractContextManager[Any]:
         if self.bfloat16:
@@ -153,13 +174,15 @@ class TextToTextModel(Model):
         return torch.stack(scores, 1)
 
 
-def _batched(rows: list[dict[str, Any]], device: str) -> Iterator[list[dict[str, Any]]]:
+def _batched(
+    rows: list[dict[str, Any]], tokens: int, most_padding: float
+) -> Iterator[list[dict[str, Any]]]:
     """Split rows that are sorted by length."""
     start = 0
     for end, row in enumerate(rows):
         longest, shortest = len(row["input_ids"]), len(rows[start]["input_ids"])
-        full = (end - start + 1) * longest > _BATCH_TOKENS[device]
-        if end > start and (full or longest > _MOST_PADDING[device] * shortest):
+        full = (end - start + 1) * longest > tokens
+        if end > start and (full or longest > most_padding * shortest):
             yield rows[start:end]
             start = end
     if rows:

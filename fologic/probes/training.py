@@ -6,48 +6,36 @@ import math
 import os
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
 
-from fologic.data.files import PathLike, read_text, writing
+from fologic.compiler.runtime import ranks
+from fologic.data.files import PathLike, read_text, replacing
+from fologic.data.guard import check_folder
 from fologic.errors import FologicError, require
-from fologic.probes.loading import own_gpu
-from fologic.probes.models import FORMAT, Model, Text
+from fologic.probes.model_folder import FINE_TUNED, FORMAT, RECORD
+from fologic.probes.models import Model, Text
+from fologic.probes.training_settings import Settings as Settings
 from fologic.progress import progress
 
-Example = tuple[Text, int]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The defaults are those of the negation paper."""
-
-    batch_size: int = 64  # over all devices
-    learning_rate: float = 1e-5
-    warmup_steps: int = 0
-    max_epochs: int = 100
-    patience: int = 5  # stop after this many epochs with no gain on the dev set
-    keep_best: bool = False  # keep the epoch that was best on the dev set, not the last
-    # Batches of like length need less padding. But where length tells the label, each batch
-    # then has one label, and the model learns nothing.
-    group_by_length: bool = False
-    seed: int = 0
+LabelledText = tuple[Text, int]
 
 
 def is_first_process() -> bool:
     """Under torchrun every process trains, and the first one reports."""
-    return os.environ.get("RANK", "0") == "0"
+    return ranks.rank() == 0
 
 
 def fine_tune(
     model: Model,
-    train: Sequence[Example],
-    dev: Sequence[Example],
+    train: Sequence[LabelledText],
+    dev: Sequence[LabelledText],
     folder: PathLike,
     settings: Settings,
 ) -> list[dict[str, float]]:
@@ -56,21 +44,25 @@ def fine_tune(
     The same call resumes after the last finished epoch, or just reloads a finished run.
     """
     require("accelerate", extra="models")
-    if model.device.index not in (None, own_gpu()):
+    if model.device.index not in (None, ranks.local_rank()):
         raise FologicError("to choose the GPUs that train, set CUDA_VISIBLE_DEVICES")
     if not train or not dev:
         raise FologicError("training needs rows to train on and rows to validate on")
     if not 0 < settings.learning_rate < math.inf:
         raise FologicError(f"the learning rate must be above 0, not {settings.learning_rate}")
+    with TemporaryDirectory() as trial:  # each tokenizer has files of its own
+        model.tokenizer.save_pretrained(trial)
+        check_folder(folder, FINE_TUNED, [*os.listdir(trial), "generation_config.json"])
 
     facts = model.fingerprint(), list(train), list(dev), settings
     run = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
-    record, checkpoints = Path(folder, "training.json"), Path(folder, f"unfinished-{run}")
+    record, checkpoints = Path(folder, RECORD), Path(folder, f"unfinished-{run}")
     if record.exists() and run in (text := read_text(record)):
         saved = type(model.network).from_pretrained(folder, use_safetensors=True)
         model.network.load_state_dict(saved.state_dict())
         return json.loads(text)["epochs"]
 
+    ranks.destroy_group_at_exit()  # under torchrun, the Trainer starts one
     trainer = _Trainer(model, train, dev, checkpoints, settings)
     checkpoints.mkdir(parents=True, exist_ok=True)
     steps = settings.max_epochs * len(trainer.get_train_dataloader())
@@ -87,12 +79,11 @@ def fine_tune(
         if "eval_accuracy" in e
     ]
     trainer.accelerator.wait_for_everyone()
-    if is_first_process():
-        record.unlink(missing_ok=True)
-        model.save(folder)
-        with writing(record) as file:
-            summary = {"format": FORMAT, "run": run, "settings": asdict(settings), "epochs": epochs}
-            json.dump(summary, file, indent=1)
+    if ranks.rank() == 0:
+        summary = {"format": FORMAT, "run": run, "settings": asdict(settings), "epochs": epochs}
+        with replacing(folder, FINE_TUNED) as scratch:
+            model.save(scratch)
+            (scratch / RECORD).write_text(json.dumps(summary, indent=1))
         shutil.rmtree(checkpoints)
     return epochs
 
@@ -110,8 +101,8 @@ class _Trainer(transformers.Trainer):
     def __init__(
         self,
         model: Model,
-        train: Sequence[Example],
-        dev: Sequence[Example],
+        train: Sequence[LabelledText],
+        dev: Sequence[LabelledText],
         folder: Path,
         settings: Settings,
     ) -> None:
@@ -140,7 +131,7 @@ class _Trainer(transformers.Trainer):
             return None, self.scored.batch_scores(batch).argmax(1), gold
 
 
-def _dataset(model: Model, examples: Sequence[Example], target: Callable[[int], Any]) -> Any:
+def _dataset(model: Model, examples: Sequence[LabelledText], target: Callable[[int], Any]) -> Any:
     rows = model.encode([text for text, _ in examples])
     return [row | {"labels": target(label)} for row, (_, label) in zip(rows, examples, strict=True)]
 

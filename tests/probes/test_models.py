@@ -13,7 +13,7 @@ from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
 from fologic.probes.models import Model
 from fologic.probes.training import Settings, fine_tune
-from tests.tiny_models import save_roberta, save_t5
+from tests.tiny_models import save_classifier, save_roberta, save_t5
 
 
 @pytest.fixture
@@ -34,6 +34,30 @@ def test_scores_are_the_pipelines(tiny, pairs, device):
     model = load_model(tiny, LABELS, device=device)
     torch.testing.assert_close(model.scores(pairs).softmax(1), expected, atol=1e-4, rtol=0)
     assert torch.equal(model.scores(pairs[::-1] * 2)[:180].flip(0), model.scores(pairs))
+
+
+@pytest.mark.parametrize(
+    "kind, sizes",
+    [
+        ("xlnet", {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 32, "d_head": 16}),
+        ("gpt2", {"n_embd": 32, "n_layer": 1, "n_head": 2}),
+        ("fnet", {"hidden_size": 32, "num_hidden_layers": 1, "intermediate_size": 32}),
+        ("convbert", {"hidden_size": 48, "num_hidden_layers": 2, "intermediate_size": 32}),
+    ],
+)
+def test_a_row_scores_as_it_does_alone(tmp_path, texts, pairs, kind, sizes):
+    model = load_model(save_classifier(tmp_path, texts, kind, **sizes), LABELS, device="cpu")
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path)
+    alone = [network(**model.tokenizer(*pair, return_tensors="pt")).logits for pair in pairs[:60]]
+    expected = torch.cat(alone)[:, [1, 2, 0]]
+    torch.testing.assert_close(model.scores(pairs[:60]), expected, atol=1e-3, rtol=0)
+    # Training has no choice but to pad.
+    assert model._ignores_padding == (kind in ("xlnet", "gpt2"))
+
+
+def test_the_meta_device_is_refused(tiny):
+    with pytest.raises(FologicError, match="holds no values"):
+        load_model(tiny, LABELS, device="meta")
 
 
 def test_embeddings_ignore_padding(tiny, texts, device):
@@ -181,6 +205,23 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, tiny, exampl
     assert train("broken") == expected
     assert train("broken") == expected
     assert steps == [1, 2, 3, 4, 5, 5, 6]
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "training.json"])
+def test_training_does_not_start_over_another_file(tmp_path, tiny, examples, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(FologicError, match=f"{name} would be replaced"):
+        fine_tune(load_model(tiny, LABELS), examples, examples, tmp_path, QUICK)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {name: "{}"}
+
+
+def test_training_replaces_its_own_model_and_keeps_other_files(tmp_path, tiny, examples):
+    (tmp_path / "notes.txt").write_text("mine")
+    for seed in (1, 2):
+        model, settings = load_model(tiny, LABELS), replace(QUICK, max_epochs=1, seed=seed)
+        fine_tune(model, examples[:32], examples[:3], tmp_path, settings)
+        assert load_model(tmp_path, LABELS).fingerprint() == model.fingerprint()
+    assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
 def test_batches_mix_the_labels_when_length_tells_them(tmp_path, tiny):

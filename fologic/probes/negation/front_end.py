@@ -1,25 +1,31 @@
 """T′ around any NLI model: delete the run of prefixes, ask the model, and flip its label."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
+from fologic.probes.label_order import meaning, ordered_labels
+
+if TYPE_CHECKING:
+    from fologic.compiler.runtime.devices import Device
 
 Pair = tuple[str, str]
 Predictor = Callable[[list[Pair]], Iterable[Any]]
 
-_LABEL_INDEX = {spelling: n for n, name in enumerate(LABELS) for spelling in (name, str(n))}
+_OUTPUT_NUMBER = re.compile("(?:label_)?([012])")
 
 
 class NegationProof:
     """An NLI model that cancels negation prefixes, however many and in whatever order.
 
-    `model` is a Hugging Face model's name or folder, which is loaded with `options` (see
-    `load_model`), or a function from a list of (premise, hypothesis) to their labels.
+    `model` is a Hugging Face model's name or folder, a text-classification pipeline, or a function
+    from a list of (premise, hypothesis) to their labels. `label_order` says what its outputs 0, 1
+    and 2 mean. The options after that are those of `load_model`, for a name or folder.
     """
 
     def __init__(
@@ -27,43 +33,110 @@ class NegationProof:
         model: PathLike | Predictor,
         *,
         prefixes: Sequence[str] = DEFAULT_PREFIXES,
-        **options: Any,
+        label_order: Sequence[str] | None = None,
+        template: str | None = None,
+        bfloat16: bool = False,
+        device: "Device" = None,
     ) -> None:
         self._matcher = PrefixMatcher(checked_texts(prefixes))
+        self._order = None if label_order is None else ordered_labels(label_order, LABELS)
+        self._model: Predictor
         if isinstance(model, str | os.PathLike):
-            from fologic.probes.loading import load_model
+            from fologic.probes.loading import load_nli_model
 
-            model = load_model(model, LABELS, **options).predict
-        elif options:
-            raise TypeError(f"{', '.join(options)} can only be given with a model's name")
-        self._model: Predictor = model
+            loaded = load_nli_model(
+                model, label_order=self._order, template=template, bfloat16=bfloat16, device=device
+            )
+            self._model, self._order = loaded.predict, list(LABELS)
+        elif not callable(model) or (hasattr(model, "save_pretrained") and not _is_pipeline(model)):
+            raise FologicError(
+                "expected a model's name or folder, a pipeline, or a function from a list of "
+                f"(premise, hypothesis) to their labels, and got {type(model).__name__}"
+            )
+        elif template is not None or bfloat16 or device is not None:
+            raise FologicError(
+                "template, bfloat16 and device go only with a model's name or folder"
+            )
+        else:
+            self._model = _from_pipeline(model, self._order) if _is_pipeline(model) else model
 
     def predict(self, pairs: Iterable[Pair]) -> list[str]:
         """The label of each (premise, hypothesis)."""
-        pairs = [_checked(pair) for pair in pairs]
+        pairs = [*map(_checked_pair, _listed(pairs, "a list of (premise, hypothesis)"))]
+        if not pairs:
+            return []
         cancelled = self.cancel([hypothesis for _, hypothesis in pairs])
         plain = [(premise, text) for (premise, _), (text, _) in zip(pairs, cancelled, strict=True)]
-        labels = [_index(label) for label in self._model(plain)]
+        labels = [*map(self._index, _listed(self._model(plain), "a list of labels from the model"))]
         if len(labels) != len(pairs):
             raise FologicError(f"the model gave {len(labels):,} labels for {len(pairs):,} pairs")
         return [LABELS[flipped(label, n)] for label, (_, n) in zip(labels, cancelled, strict=True)]
 
-    def cancel(self, hypotheses: Sequence[str]) -> list[tuple[str, int]]:
+    def cancel(self, hypotheses: Iterable[str]) -> list[tuple[str, int]]:
         """Each hypothesis without the prefixes that it starts with, and their number."""
-        return [self._matcher.cancel(text) for text in hypotheses]
+        texts = _listed(hypotheses, "a list of hypotheses")
+        for text in texts:
+            if not isinstance(text, str):
+                raise FologicError(f"expected each hypothesis as text, and got {text!r:.60}")
+        return [*map(self._matcher.cancel, texts)]
+
+    def _index(self, answer: object) -> int:
+        """The place in LABELS of what the model said."""
+        name = meaning(str(_top_label(answer)), LABELS)
+        if number := _OUTPUT_NUMBER.fullmatch(name):
+            if self._order is None:
+                raise FologicError(
+                    f"the model gave the label {answer!r:.60}, and models number their classes in "
+                    f"different ways; say what 0, 1 and 2 mean, as in label_order={list(LABELS)}"
+                )
+            name = self._order[int(number[1])]
+        if name not in LABELS:
+            raise FologicError(
+                f"the model gave the label {answer!r:.60}; it should give one of "
+                f"{', '.join(LABELS)}, or with label_order 0, 1 or 2"
+            )
+        return LABELS.index(name)
 
 
-def _checked(pair: Any) -> Pair:
-    match pair:
+def _is_pipeline(model: object) -> bool:
+    # By its attributes, since importing transformers takes seconds.
+    return hasattr(model, "task") and hasattr(model, "postprocess")
+
+
+def _from_pipeline(pipeline: Any, order: Sequence[str] | None) -> Predictor:
+    if pipeline.task not in ("text-classification", "sentiment-analysis", ""):
+        raise FologicError(f"expected a text-classification pipeline, and got {pipeline.task}")
+    numbers = {name: number for number, name in pipeline.model.config.id2label.items()}
+    if len(numbers) != len(LABELS):
+        raise FologicError(
+            f"expected a 3-way classifier, and the pipeline has {len(numbers)} labels"
+        )
+
+    def predict(pairs: list[Pair]) -> list[object]:
+        answers = pipeline([{"text": premise, "text_pair": text} for premise, text in pairs])
+        return [numbers[_top_label(answer)] if order else answer for answer in answers]
+
+    return predict
+
+
+def _top_label(answer: Any) -> object:
+    """The label in an answer as pipelines, arrays and tensors give them."""
+    match answer:
+        case {"label": label}:
+            return label
+        case [{"score": _}, *_]:
+            return max(answer, key=lambda entry: entry["score"]).get("label")
+    return answer.tolist() if hasattr(answer, "tolist") else answer
+
+
+def _listed(values: Any, expected: str) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise FologicError(f"expected {expected}, and got {values!r:.60}")
+    return list(values)
+
+
+def _checked_pair(pair: Any) -> Pair:
+    match pair.tolist() if hasattr(pair, "tolist") else pair:
         case (str(premise), str(hypothesis)):
             return premise, hypothesis
     raise FologicError(f"expected a list of (premise, hypothesis), and it holds {pair!r:.60}")
-
-
-def _index(label: Any) -> int:
-    if (index := _LABEL_INDEX.get(str(label).lower())) is None:
-        raise FologicError(
-            f"the model gave the label {label!r:.60}; it should give one of {', '.join(LABELS)}, "
-            "or 0, 1 or 2 in that order"
-        )
-    return index

@@ -40,7 +40,8 @@ def draw_accuracy(
                 axes.axvspan(
                     0.5, deepest + 0.5, color="#f1f1f1", zorder=0, label="depths trained on"
                 )
-            axes.axhline(1 / 3, color="black", linewidth=0.8, linestyle=":", label="chance")
+            chance = 1 / len(points[0].bare.classes)
+            axes.axhline(chance, color="black", linewidth=0.8, linestyle=":", label="chance")
             axes.set(title=heading, xlabel="number of prefixes", ylim=(0, 1))
             axes.locator_params(axis="x", integer=True)
         panels[0].set_ylabel("accuracy, with 95% interval")

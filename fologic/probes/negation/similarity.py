@@ -1,13 +1,17 @@
 """Experiment 3: how close a model's embeddings of equivalent hypotheses are."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import torch
 
+from fologic.data.files import PathLike
 from fologic.nli.records import Row
+from fologic.probes.loading import load_nli_model
 from fologic.probes.models import Model
-from fologic.probes.negation.challenge import Pool
+from fologic.probes.negation.challenge import check_depth, negate
+from fologic.probes.negation.pool import Pool, Source
+from fologic.probes.negation.probe import PROBED_ROWS, fitting
 from fologic.progress import progress
 
 A, B = 0, 1  # the prefix that inoculation saw, and the other one
@@ -53,7 +57,38 @@ class Similarities(NamedTuple):
     phrases: float
 
 
-def similarities(
+class EmbeddingStudy(NamedTuple):
+    pool: Pool
+    rows: int
+    models: dict[str, Similarities]
+
+
+def compare_embeddings(
+    source: Source,
+    models: Mapping[str, PathLike],
+    *,
+    depth: int,
+    prefixes: tuple[str, str],
+    phrases: tuple[str, str],
+    rows: int | None = None,
+    seed: int = 0,
+    **loading: Any,
+) -> EmbeddingStudy:
+    """The similarities of each model, on the same rows. `loading` is for `load_model`."""
+    check_depth(depth)
+    pool = Pool.read(source, prefixes)
+    loaded = {when: load_nli_model(name, **loading) for when, name in models.items()}
+    for model in loaded.values():
+        pool = fitting(pool, model, max(depth, 2), prefixes)
+    [drawn] = pool.draw(rows, at_most=PROBED_ROWS, seed=seed)
+    found = {
+        when: _similarities(model, pool, drawn, depth, prefixes, phrases)
+        for when, model in loaded.items()
+    }
+    return EmbeddingStudy(pool, len(drawn), found)
+
+
+def _similarities(
     model: Model,
     pool: Pool,
     rows: Sequence[Row],
@@ -66,7 +101,7 @@ def similarities(
     depths = range(1, max(depth, 2) + 1)
     with progress("embedding", len(rows) * (1 + 2 * len(depths))) as advance:
         for prefix, m in [(A, 0), *((prefix, m) for prefix in (A, B) for m in depths)]:
-            negated = pool.negate(rows, m, [prefixes[prefix]])
+            negated = negate(rows, pool.capitals, m, [prefixes[prefix]])
             embedded[prefix, m] = model.embed([row.hypothesis for row in negated])
             advance(len(rows))
     embedded[B, 0] = embedded[A, 0]

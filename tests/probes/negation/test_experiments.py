@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import torch
@@ -6,7 +7,8 @@ import torch
 from fologic.logic.classifier import LABELS
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof, inoculation
-from fologic.probes.negation.challenge import Pool
+from fologic.probes.negation.pool import Pool, Source
+from tests.launching import torchrun
 from tests.tiny_models import save_roberta, save_t5
 
 
@@ -67,7 +69,9 @@ def test_a_text_to_text_model_needs_a_prompt(cli, data, texts, tmp_path):
 
 @pytest.mark.parametrize("with_dev_file", [False, True])
 def test_inoculation_sets_share_no_premise(save, corpus, with_dev_file):
-    pools = [Pool.read(save(corpus[:120]))] + [Pool.read(save(corpus[60:]))] * with_dev_file
+    pools = [Pool.read(Source(save(corpus[:120])))] + [
+        Pool.read(Source(save(corpus[60:])))
+    ] * with_dev_file
     sets = inoculation.prepare(*pools, depth=2, prefixes=["not"])
     premises = [{row.premise for row in rows} for rows in (sets.train, sets.dev, sets.test)]
     assert sum(map(len, premises)) == len(set.union(*premises))
@@ -85,6 +89,37 @@ def test_inoculation_teaches_the_depth_that_it_trains_on(cli, report, data, text
     assert seen["depths"][2]["inoculated_accuracy"] < 0.6
     assert (tmp_path / "plot.png").stat().st_size > 1000
     assert "it is false that (unseen)" in cli("nli", *command).stdout
+
+
+def test_inoculation_under_torchrun_ends_cleanly(data, tiny, tmp_path):
+    options = ["--depth", 1, "--test-depth", 1, "--max-epochs", 1, "--json"]
+    result = torchrun(
+        2, "nli", "inoculate", data, "--model", tiny, "-o", tmp_path / "out", *options
+    )
+    assert result.returncode == 0, result.stderr
+    assert len(json.loads(result.stdout)["epochs"]) == 1
+    assert "terminate called" not in result.stderr
+    assert (tmp_path / "out" / "training.json").exists()
+
+
+@pytest.mark.parametrize("same, message", [(True, "is the input"), (False, "would be replaced")])
+def test_inoculation_replaces_no_other_model(cli, data, tiny, tmp_path, same, message):
+    other = shutil.copytree(tiny, tmp_path / "other")
+    result = cli("nli", "inoculate", data, "--model", other if same else tiny, "-o", other)
+    assert result.exit_code == 2 and message in result.stderr
+    assert [f.read_bytes() for f in sorted(other.iterdir())] == [
+        f.read_bytes() for f in sorted(tiny.iterdir())
+    ]
+
+
+def test_probe_with_two_of_the_classes(cli, report, save, corpus, tiny):
+    data = save([row for row in corpus if row["label"] != "contradiction"])
+    command = ["probe", data, "--model", tiny, "--depth", 1]
+    found = report(*command)
+    classes = [[*entry["classes"]] for entry in found["depths"]]
+    assert classes == [["entailment", "neutral"], ["neutral", "contradiction"]]
+    assert (found["rows"], found["columns"]["premise"]) == (120, "premise")
+    assert "all entailment or neutral" in cli("nli", *command).stdout
 
 
 def test_similarity(cli, report, save, tiny, texts, tmp_path):

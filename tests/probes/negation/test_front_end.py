@@ -1,7 +1,12 @@
 import random
 import re
+import subprocess
+import sys
 
+import numpy as np
 import pytest
+import torch
+import transformers
 
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
@@ -10,8 +15,10 @@ from fologic.nli.records import Row
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof
 from fologic.probes.negation.capitals import Capitals
-from fologic.probes.negation.challenge import Pool
+from fologic.probes.negation.challenge import negate
+from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import pairs_of
+from tests.tiny_models import save_roberta
 
 
 def always_entailment(pairs):
@@ -19,12 +26,12 @@ def always_entailment(pairs):
 
 
 def test_predictions_are_the_plain_rows_flipped(tiny, data, device):
-    pool = Pool.read(data)
+    pool = Pool.read(Source(data))
     plain = load_model(tiny, LABELS, device=device).predict(pairs_of(pool.rows))
     assert len(set(plain)) > 1
     model = NegationProof(tiny, device=device)
     for depth in range(5):
-        negated = pool.negate(pool.rows, depth, DEFAULT_PREFIXES)
+        negated = negate(pool.rows, pool.capitals, depth, DEFAULT_PREFIXES)
         names = LABELS[::-1] if depth % 2 else LABELS
         assert model.predict(pairs_of(negated)) == [names[label] for label in plain]
 
@@ -36,7 +43,7 @@ def test_negation_is_undone_to_the_letter(prefixes):
     rows = [Row("p", text, 0) for text in texts]
     front_end = NegationProof(always_entailment, prefixes=prefixes)
     for depth in (1, 3):
-        negated = Pool("", rows, Capitals(rows)).negate(rows, depth, prefixes)
+        negated = negate(rows, Capitals(rows), depth, prefixes)
         assert front_end.cancel([row.hypothesis for row in negated]) == [(t, depth) for t in texts]
 
 
@@ -53,7 +60,7 @@ def test_rows_with_no_prefix_reach_the_model_untouched():
     texts = [" it is not true. ", "He says it is false that x", "It is false thatching", ""]
     pairs = [("It is false that p", text) for text in texts]
     asked = []
-    model = NegationProof(lambda rows: asked.extend(rows) or [0] * len(rows))
+    model = NegationProof(lambda rows: asked.extend(rows) or always_entailment(rows))
     assert model.predict(pairs) == ["entailment"] * 4
     assert asked == pairs
     assert model.predict([]) == []
@@ -72,6 +79,71 @@ def test_misuse_is_explained():
         NegationProof(lambda pairs: ["LABEL_0"]).predict([("p", "h")])
     with pytest.raises(FologicError, match="overlaps"):
         NegationProof(always_entailment, prefixes=["not not"])
+
+
+NEGATED = [("p", "It is false that h."), ("p", "H."), ("p", "H.")]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, torch.tensor, lambda ns: map(str, ns)])
+def test_numbered_classes_need_their_order(kind):
+    with pytest.raises(FologicError, match="label_order"):
+        NegationProof(lambda pairs: kind([0, 1, 2])).predict(NEGATED)
+    told = NegationProof(lambda pairs: kind([0, 1, 2]), label_order=["c", "entailment", "N"])
+    assert told.predict(NEGATED) == ["entailment", "entailment", "neutral"]
+
+
+@pytest.mark.parametrize("options", [{}, {"top_k": None}])
+def test_a_pipeline_works_as_it_is(tiny, corpus, options):
+    pairs = [(row["premise"], f"It is false that {row['hypothesis']}") for row in corpus[:30]]
+    pipeline = transformers.pipeline("text-classification", str(tiny), device="cpu", **options)
+    expected = NegationProof(tiny).predict(pairs)
+    assert len(set(expected)) > 1
+    assert NegationProof(pipeline).predict(pairs) == expected
+    assert NegationProof(pipeline).predict(pairs[:1]) == expected[:1]
+
+
+def test_a_pipeline_with_unnamed_outputs_needs_their_order(tmp_path, texts, tiny):
+    folder = save_roberta(tmp_path, texts, ["LABEL_0", "LABEL_1", "LABEL_2"])
+    pipeline = transformers.pipeline("text-classification", str(folder), device="cpu")
+    with pytest.raises(FologicError, match="label_order"):
+        NegationProof(pipeline).predict(NEGATED)
+    told = NegationProof(pipeline, label_order="c,e,n")
+    assert told.predict(NEGATED) == NegationProof(tiny).predict(NEGATED)
+    with pytest.raises(FologicError, match="expected a model's name"):
+        NegationProof(pipeline.model)
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda: NegationProof(None),
+        lambda: NegationProof(always_entailment, prefixes=None),
+        lambda: NegationProof(always_entailment, prefixes=[["it", "is"]]),
+        lambda: NegationProof(always_entailment, label_order=3),
+        lambda: NegationProof(always_entailment, label_order=[0, 1, 2]),
+        lambda: NegationProof(always_entailment, device="cpu"),
+        lambda: NegationProof(always_entailment).predict(None),
+        lambda: NegationProof(always_entailment).predict([("p", None)]),
+        lambda: NegationProof(always_entailment).cancel("it is false that h"),
+        lambda: NegationProof(always_entailment).cancel([None]),
+        lambda: NegationProof(lambda pairs: None).predict(NEGATED),
+        lambda: NegationProof(lambda pairs: np.eye(3), label_order=LABELS).predict(NEGATED),
+        lambda: NegationProof(lambda pairs: [True] * 3, label_order=LABELS).predict(NEGATED),
+    ],
+)
+def test_a_wrong_type_gets_a_fologic_error(misuse):
+    with pytest.raises(FologicError):
+        misuse()
+
+
+def test_the_front_end_loads_no_torch():
+    program = """
+import sys
+from fologic.probes.negation import NegationProof
+print(NegationProof(lambda _: ["e"]).predict([("p", "It is false that p")]), "torch" in sys.modules)
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stdout == "['contradiction'] False\n"
 
 
 @pytest.mark.download

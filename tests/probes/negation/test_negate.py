@@ -1,13 +1,16 @@
+import csv
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from fologic.nli.records import Row
+from fologic.probes.negation import NegationProof
 from fologic.probes.negation.capitals import Capitals
-from fologic.probes.negation.sentences import is_sentence
 
+FILES = Path(__file__).parents[2] / "cases" / "files"
 SWAPPED = {"entailment": "contradiction", "neutral": "neutral", "contradiction": "entailment"}
 
 
@@ -77,14 +80,6 @@ def test_spacy_keeps_names_but_not_numbers(tmp_path):
     assert found == ["Dog ran.", "twelve ran.", "I ran."]
 
 
-def test_sentences():
-    whole = ["A man sleeps.", "Two dogs play.", "She left", "They're out.", "The boy fell down."]
-    fragments = ["A man sleeping.", "Two men riding bikes.", "The red car", "Is it?", "n/a", ""]
-    assert [text for text in whole + fragments if is_sentence(text)] == whole
-    assert is_sentence("The red car", "(ROOT (S (NP ...")
-    assert not is_sentence("A man sleeps.", "(ROOT (SQ (NP ...")
-
-
 def test_depths_have_equal_shares_of_each_class(negate, data):
     _, rows = negate(data, "--depth", 7, "--up-to")
     shares = Counter((row["depth"], row["label"]) for row in rows)
@@ -121,6 +116,64 @@ def test_what_is_left_out_is_counted(negate, save, corpus):
 
 
 @pytest.mark.parametrize(
+    "name, labels, left_out",
+    [
+        ("two_sentences.csv", "cn", {"several_sentences": 1}),
+        ("two_class.tsv", "cc", {"not_entailed": 4, "skipped": 0}),
+        ("no_contradiction.jsonl", "ccnn", {}),
+        ("sick_full.txt", "cceenn", {}),
+        ("xnli_train.tsv", "cceenn", {}),
+        ("dummy_parse.tsv", "cceenn", {}),
+        ("header_comma.csv", "cen", {}),
+    ],
+)
+def test_published_layouts(negate, name, labels, left_out):
+    report, rows = negate(FILES / name)
+    assert "".join(sorted(row["label"][0] for row in rows)) == labels
+    assert left_out.items() <= report.items()
+
+
+def test_the_report_names_the_columns_and_an_option_chooses_them(cli, negate):
+    assert "hypothesis sentence2," in cli("nli", "negate", FILES / "edited.csv", "-o", "-").stderr
+    roles = {"premise": "sentence1", "hypothesis": "sentence2", "label": "gold_label"}
+    columns = {role: f"{name}_edited" for role, name in roles.items()}
+    report, rows = negate(FILES / "edited.csv", *(f"--column={r}={n}" for r, n in columns.items()))
+    assert report["columns"] == columns
+    assert rows[0]["hypothesis"] == "it is not true that the gardener planted a flower"
+    assert rows[0]["label"] == "contradiction"
+
+
+def test_chinese_takes_no_space_and_the_front_end_cancels_it(negate):
+    _, rows = negate(FILES / "chinese.json", "--prefix", "并非", "--depth", 2)
+    plain = ["桌上有水果。", "苹果很甜。", "桌上什么也没有。"]
+    assert [row["hypothesis"] for row in rows] == [f"并非并非{text}" for text in plain]
+    front_end = NegationProof(list, prefixes=["并非"])
+    assert front_end.cancel([row["hypothesis"] for row in rows]) == [(text, 2) for text in plain]
+
+
+def test_english_grammar_is_not_asked_of_french(negate, save):
+    texts = ["Le chat dort.", "Il a faim.", "Or, rien ne bouge.", "Il dort. Il rêve."]
+    data = save([{"premise": "Un chat.", "hypothesis": text, "label": "e"} for text in texts])
+    report, _ = negate(data, "--prefix", "il est faux que")
+    assert (report["rows"], report["several_sentences"], report["english"]) == (3, 1, False)
+
+
+def test_keeping_fragments_keeps_no_unsound_row(negate, save):
+    texts = ["A red car", "Close the door.", "Yes, it is.", "It is. So is he.", "Is it?", ""]
+    data = save([{"premise": "p", "hypothesis": text, "label": "e"} for text in texts])
+    report, rows = negate(data, "--keep-fragments")
+    assert [row["hypothesis"] for row in rows] == ["It is not true that a red car"]
+    reasons = "imperatives", "openers", "several_sentences", "not_sentences"
+    assert [report[reason] for reason in reasons] == [1, 1, 1, 2]
+
+
+def test_the_output_has_the_format_that_its_name_says(cli, negate, data, tmp_path):
+    assert cli("nli", "negate", data, "-o", tmp_path / "out.csv").exit_code == 0
+    with open(tmp_path / "out.csv", encoding="utf-8") as file:
+        assert [*csv.DictReader(file)] == [row | {"depth": "1"} for row in negate(data)[1]]
+
+
+@pytest.mark.parametrize(
     "options, status, message",
     [
         (["--rows", 181], 2, "ask for at most 180 rows"),
@@ -128,7 +181,7 @@ def test_what_is_left_out_is_counted(negate, save, corpus):
         (["--depth", 1001], 3, "at most 1,000"),
         (["--prefix", " "], 2, "empty"),
         (["--prefix", "no", "--prefix", "no way"], 2, "contains"),
-        (["--split", "8,1"], 2, "three whole numbers"),
+        (["--split", "8,0"], 2, "positive shares"),
     ],
 )
 def test_refusals_write_nothing(cli, data, tmp_path, options, status, message):

@@ -1,0 +1,142 @@
+"""The rows of a corpus whose negation has a sound label, and balanced draws from them."""
+
+import hashlib
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, islice
+
+import numpy as np
+
+from fologic.data.files import PathLike
+from fologic.errors import FologicError
+from fologic.logic.classifier import LABELS
+from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
+from fologic.nli.records import Layout, ReadOptions, Row, read_rows
+from fologic.probes.negation.capitals import Capitals
+from fologic.probes.negation.statements import is_english, obstacle
+
+_ROWS_THAT_TELL_THE_LANGUAGE = 500
+
+_REASONS = {
+    "skipped": "with no gold label",
+    "not_entailed": "labelled only as not entailed, which gives no label once negated",
+    "not_sentences": "whose hypothesis is not a complete sentence",
+    "several_sentences": "whose hypothesis is several sentences",
+    "imperatives": "whose hypothesis is an imperative",
+    "openers": 'whose hypothesis opens with a word such as "Yes,"',
+    "already_negated": "whose hypothesis already starts with a prefix",
+    "too_long": "too long for the model",
+    "premise_in_training": "whose premise is also in the training data",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file of NLI rows, and how to read it."""
+
+    path: PathLike
+    read_options: ReadOptions | None = None
+    keep_fragments: bool = False
+    spacy: str | None = None
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The rows that a challenge set may be drawn from, and how many were left out for what."""
+
+    name: str
+    rows: list[Row]
+    classes: list[int]  # the labels that a draw is balanced over; a part has those of the whole
+    capitals: Capitals
+    layout: Layout
+    english: bool
+    left_out: Counter[str]
+
+    @classmethod
+    def read(cls, source: Source, prefixes: Sequence[str] = DEFAULT_PREFIXES) -> "Pool":
+        for prefix in prefixes:
+            checked_texts(prefix)  # several may overlap, if each is used on its own
+        is_negated = PrefixMatcher([*prefixes, *DEFAULT_PREFIXES]).starts
+        found = read_rows(source.path, **source.read_options or {})
+        head = [*islice(found, _ROWS_THAT_TELL_THE_LANGUAGE)]
+        # The prefix settles it for a file of a few rows.
+        english = is_english([prefixes[0], *(f"{row.premise} {row.hypothesis}" for row in head)])
+        rows, left_out, keep_fragments = [], Counter[str](), source.keep_fragments
+        for row in chain(head, found):
+            _, text, label, _, parse = row
+            if label is None:
+                left_out["not_entailed" if row.not_entailed else "skipped"] += 1
+            elif is_negated(text):
+                left_out["already_negated"] += 1
+            elif reason := obstacle(text, parse, english=english, keep_fragments=keep_fragments):
+                left_out[reason] += 1
+            else:
+                rows.append(row)
+        classes = sorted({row.label for row in rows if row.label is not None})
+        capitals = Capitals(rows, spacy=source.spacy)
+        return cls(str(source.path), rows, classes, capitals, found.layout, english, left_out)
+
+    def without(self, unwanted: Iterable[Row], reason: str) -> "Pool":
+        gone = set(unwanted)
+        rows = [row for row in self.rows if row not in gone]
+        left_out = self.left_out + Counter({reason: len(self.rows) - len(rows)})
+        return replace(self, rows=rows, left_out=left_out)
+
+    def split(self, shares: Mapping[str, float], *, seed: int = 0) -> list["Pool"]:
+        """Parts that share no premise. A premise's part depends only on `shares` and `seed`."""
+        cuts = [*accumulate(shares.values())]
+        part = {}
+        for premise in {row.premise for row in self.rows}:
+            digest = hashlib.blake2b(f"{seed} {premise}".encode(), digest_size=6).digest()
+            part[premise] = bisect(cuts, cuts[-1] * (int.from_bytes(digest) / 2**48))
+        return [
+            replace(
+                self,
+                name=f"the {name} part of {self.name}",
+                rows=[row for row in self.rows if part[row.premise] == index],
+            )
+            for index, name in enumerate(shares)
+        ]
+
+    def draw(
+        self, size: int | None = None, *, at_most: int | None = None, sets: int = 1, seed: int = 0
+    ) -> list[list[Row]]:
+        """So many disjoint class-balanced `sets`, in the file's order, of `size` rows in all.
+
+        With no `size`, they are the largest that are exactly equal and `at_most` rows in all.
+        """
+        labels = np.fromiter([row.label for row in self.rows], np.int8)
+        classes = [np.flatnonzero(labels == label) for label in self.classes or range(len(LABELS))]
+        ways, smallest = len(classes), min(map(len, classes))
+        if size is None:
+            size = max(1, min(smallest, (at_most or len(self.rows)) // ways) // sets) * sets * ways
+        wanted = [(size + ways - 1 - place) // ways for place in range(ways)]
+        if any(len(rows) < count for rows, count in zip(classes, wanted, strict=True)):
+            raise self._too_few(size, most=ways * smallest if smallest >= sets else 0)
+        shuffled = map(np.random.RandomState(seed).permutation, classes)
+        drawn = np.concatenate([rows[:n] for rows, n in zip(shuffled, wanted, strict=True)])
+        return [[self.rows[n] for n in np.sort(drawn[k::sets]).tolist()] for k in range(sets)]
+
+    def left_out_counts(self) -> dict[str, int]:
+        return {reason: self.left_out[reason] for reason in _REASONS}
+
+    def describe_left_out(self) -> str:
+        counts = [f"{n:,} {_REASONS[reason]}" for reason, n in self.left_out_counts().items() if n]
+        return "; ".join(counts) or "none"
+
+    def _too_few(self, size: int, most: int) -> FologicError:
+        sizes = Counter(row.label for row in self.rows)
+        counts = ", ".join(f"{sizes[label]:,} {name}" for label, name in enumerate(LABELS))
+        advice = f"ask for at most {most:,} rows" if most else "add rows"
+        if self.left_out["not_sentences"]:
+            advice += ", or use --keep-fragments"
+        if self.left_out["too_long"]:
+            advice += ", or use a smaller depth"
+        if self.left_out["already_negated"] > len(self.rows):
+            advice = "give the plain rows, to which the prefixes are then added"
+        return FologicError(
+            f"too few rows for a balanced set of {size:,}: {self.name} has {counts} "
+            f"(left out: {self.describe_left_out()}); {advice}"
+        )
