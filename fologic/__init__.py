@@ -27,7 +27,7 @@ from fologic.logic.syntax import (
 )
 
 if TYPE_CHECKING:
-    from fologic.checker import equivalent, witness
+    from fologic.checker import counterexample, equivalent, witness
 
 __all__ = [
     "FALSE",
@@ -43,6 +43,7 @@ __all__ = [
     "all_of",
     "any_of",
     "count",
+    "counterexample",
     "equivalent",
     "evaluate",
     "exists",
@@ -59,6 +60,6 @@ methods.attach()
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("equivalent", "witness"):
+    if name in ("counterexample", "equivalent", "witness"):
         return getattr(import_module("fologic.checker"), name)
     raise AttributeError(f"module 'fologic' has no attribute {name!r}")

@@ -32,9 +32,13 @@ _RELATIONS = {
 }
 
 
-def evaluate(formula: Formula, string: Sequence[str], values: Values | None = None) -> bool:
+def evaluate(
+    formula: syntax.FormulaLike, string: Sequence[str], values: Values | None = None
+) -> bool:
     """Whether the formula holds of the string, with `values` for its free variables."""
-    values = values or {}
+    formula, values = syntax.formula(formula), values or {}
+    if not isinstance(string, Sequence) or not all(isinstance(token, str) for token in string):
+        raise FologicError("a string is a str of characters, or a list of str tokens")
     if missing := formula.free - set(values):
         raise FologicError(f"{min(missing)} is not bound")
     model = _Model(string)

@@ -31,7 +31,7 @@ def z3_verdicts(sentence, strings):
         found = Counter(zip(cells.tolist(), string, strict=False))
         pins = [
             f"(= {name} {sum(found[cell, symbol] for symbol in symbols)})"
-            for cell, block in enumerate(encoding.space.blocks)
+            for cell, block in enumerate(encoding.space.sectors)
             for name, symbols in zip(encoding.tally[cell], block.classes.values(), strict=True)
         ]
         yield solver.satisfiable(f"(and true (= n {len(string)}) {' '.join(pins)})")

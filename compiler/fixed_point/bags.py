@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fologic.batch.vocabulary import Strings, Vocabulary
+from fologic.batch.strings import Strings, to_indices
+from fologic.logic.alphabet import Alphabet
 
 
 class Bags(NamedTuple):
@@ -25,9 +26,9 @@ class Bags(NamedTuple):
         return Bags(self.classes.to(device), self.counts.to(device))
 
 
-def to_bags(strings: Strings, vocabulary: Vocabulary, period: int, *, first_row: int = 0) -> Bags:
+def to_bags(strings: Strings, vocabulary: Alphabet, period: int, *, first_row: int = 0) -> Bags:
     """A symbol outside the vocabulary takes up its position, and is in no bag."""
-    symbols, lengths = vocabulary.flatten(strings, first_row=first_row)
+    symbols, lengths = to_indices(vocabulary, strings, first_row=first_row)
     size = len(vocabulary) * period
     # A key for each position, from its row and class. In place, since strings can be long.
     keys = np.arange(len(symbols))

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from fologic.batch.vocabulary import Strings, Vocabulary, as_rows
+from fologic.batch.strings import Strings, as_rows
 from fologic.compiler.fixed_point.arithmetic import Arithmetic, labels_of
 from fologic.compiler.fixed_point.bags import to_bags
 from fologic.compiler.fixed_point.shape import Shape
@@ -15,6 +15,7 @@ from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, load_model, save_model
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
 
 KIND, VERSION = "fixed-point", 1
@@ -37,7 +38,7 @@ class FixedPointEncoder(nn.Module):
     ) -> None:
         super().__init__()
         self.shape, self.is_classifier, self.words = shape, classifier, words
-        self.vocabulary = Vocabulary(alphabet, open=True)
+        self.vocabulary = Alphabet(alphabet, open=True)
         self.alphabet = self.vocabulary.symbols
         self.sizes = shape.tensors(len(self.alphabet), len(LABELS) if classifier else 1)
         for name, size in self.sizes.items():

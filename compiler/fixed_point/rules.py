@@ -7,19 +7,18 @@ or gives one more example to learn from.
 
 import random
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
 from fologic.checker import witness
 from fologic.checker.solver import Deadline
-from fologic.circuit import normalize, to_circuits
-from fologic.circuit.analysis import gates_of
+from fologic.circuit import normalize, to_circuits, to_formulas
 from fologic.circuit.evaluator import compile_circuits
+from fologic.circuit.nodes import Choice, Gate, Negation, Positive, Zero
+from fologic.circuit.stages import gates_of
 from fologic.errors import LimitError
-from fologic.logic.dag import walk
-from fologic.logic.syntax import Compare, Formula, IfThenElse, all_of, any_of
+from fologic.logic.syntax import Formula, all_of, any_of
 
 _EXAMPLES = 2000
 _MOST_ROUNDS = 30
@@ -33,8 +32,8 @@ def as_rules(
     atoms = [gate for gate in gates_of(circuits) if _reads_only_counts(gate)]
     if not atoms:
         return None
-    literals = [*atoms, *(~atom for atom in atoms)]
-    observe = compile_circuits([*literals, *circuits])
+    wires = [*atoms, *map(Negation, atoms)]
+    literals, observe = to_formulas(wires), compile_circuits([*wires, *circuits])
     seen = dict.fromkeys(map(observe, _examples(alphabet, period)))
     for _ in range(_MOST_ROUNDS):
         table, verdicts = np.split(np.array(list(seen), bool), [len(literals)], axis=1)
@@ -42,7 +41,9 @@ def as_rules(
             any_of(all_of(literals[i] for i in rule) for rule in _cover(table, wanted))
             for wanted in verdicts.T
         ]
-        differ = any_of(~guess.iff(true) for guess, true in zip(guesses, circuits, strict=True))
+        differ = any_of(
+            ~guess.iff(true) for guess, true in zip(guesses, to_formulas(circuits), strict=True)
+        )
         try:
             if (found := witness(differ, timeout=deadline.check())) is None:
                 return [normalize(guess) for guess in guesses]
@@ -52,8 +53,8 @@ def as_rules(
     return None
 
 
-def _reads_only_counts(gate: Any) -> bool:
-    return isinstance(gate, Compare) and not any(isinstance(n, IfThenElse) for n in walk([gate]))
+def _reads_only_counts(gate: Gate) -> bool:
+    return isinstance(gate, Positive | Zero) and Choice not in map(type, gates_of([gate]))
 
 
 def _examples(alphabet: Sequence[str], period: int) -> Iterator[list[str]]:

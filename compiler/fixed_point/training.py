@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fologic.batch.vocabulary import Strings, Vocabulary, as_rows
+from fologic.batch.strings import Strings, as_rows, to_indices
 from fologic.compiler.fixed_point.bags import Bags, to_bags
 from fologic.compiler.fixed_point.descent import Descent, Fit
 from fologic.compiler.fixed_point.model import FixedPointEncoder
@@ -17,6 +17,7 @@ from fologic.compiler.fixed_point.pruning import pruned
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.errors import FologicError
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
 
 _PERIODS = (1, 2, 1, 3)  # tried in turn, if none is given
@@ -41,7 +42,7 @@ def train(
     """
     rows, shape, device = as_rows(strings), Shape(**sizes), pick_device(device)
     _check(len(rows), labels, len(LABELS) if classifier else 2)
-    Vocabulary([], open=True).flatten(rows)  # names any row that is not a string
+    to_indices(Alphabet([], open=True), rows)  # names any row that is not a string
     alphabet, words = sorted(set(chain.from_iterable(rows))), not isinstance(rows[0], str)
     if attempts is None:  # natural language has no perfect fit to wait for
         attempts = 6 if len(alphabet) <= _SMALL_ALPHABET else 1

@@ -1,22 +1,21 @@
 """T′ as a torch module, in three forms that must agree."""
 
-from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from fologic.batch.vocabulary import Strings
+from fologic.batch.strings import Strings
 from fologic.compiler.negation import padding, runs
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.compiler.program import compile_formula
 from fologic.compiler.runtime.devices import Device, pick_device
-from fologic.compiler.runtime.tokens import Alphabet
+from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import to_transformer
 from fologic.errors import FologicError
-from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import Classifier, describe_labels
+from fologic.logic.alphabet import Alphabet, AlphabetLike
+from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, describe_labels
 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
 _CPU_BLOCK = 1 << 25
@@ -33,18 +32,19 @@ class NegationAware(nn.Module):
 
     def __init__(
         self,
-        classifier: Classifier,
+        classifier: ClassifierLike,
         construction: Construction,
-        alphabet: Iterable[str] | None = None,
+        alphabet: AlphabetLike = None,
         *,
         device: Device = None,
     ) -> None:
         super().__init__()
-        symbols = named_symbols(*classifier) if alphabet is None else list(alphabet)
-        symbols += [symbol for symbol in construction.symbols if symbol not in symbols]
+        classifier = as_classifier(classifier)
+        given = Alphabet.of(alphabet, *classifier)
+        symbols = [*given.symbols, *(s for s in construction.symbols if s not in given.indices)]
         construction.check_symbols(symbols)
         self.construction = construction
-        self.alphabet = Alphabet(symbols, open=alphabet is None)
+        self.alphabet = TensorAlphabet(symbols, open=given.open)
         self.omega = len(self.alphabet)
         self.register_buffer("_anchor", torch.empty(0), persistent=False)
         self.build(classifier)
@@ -156,10 +156,8 @@ class SentenceEngine(NegationAware):
 
     def build(self, classifier: Classifier) -> None:
         self.sentence = self.encoding(self.construction).build(classifier)
-        symbols = list(self.alphabet.symbols)
-        if self.alphabet.open:
-            symbols.append("?" * max(map(len, symbols)) + "?")  # stands for every other symbol
-        self.compile(symbols + [OMEGA] * self.construction.padded)
+        symbols = self.alphabet.closed(*self.sentence).symbols
+        self.compile([*symbols, *[OMEGA] * self.construction.padded])
 
     def compile(self, symbols: list[str]) -> None:
         self.program = compile_formula(self.sentence, symbols, device="cpu")

@@ -12,7 +12,7 @@ from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.export import textbook_form
 from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import Classifier, flipped
+from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, flipped
 from fologic.logic.dag import rewrite
 from fologic.logic.syntax import (
     Compare,
@@ -39,11 +39,12 @@ Reader = Callable[[Formula, Term], Formula]  # Q′, or β(Q′)
 Indexed = Callable[[Any], Formula]
 
 
-def paper_sentence(classifier: Classifier, construction: Construction) -> Classifier:
+def paper_sentence(classifier: ClassifierLike, construction: Construction) -> Classifier:
     """T′ as the paper builds it: F(x) for each label x.
 
     It labels each σ of at most w tokens that has one separator, or with none, at most one run.
     """
+    classifier = as_classifier(classifier)
     if construction.width > MAX_WIDTH:
         raise LimitError(
             f"the paper's sentence takes a width w of at most {MAX_WIDTH}, "

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from fologic.circuit import to_circuits
-from fologic.circuit.analysis import counts_of, symbol_classes
+from fologic.circuit.normalise.sentences import counts_in, normal_forms
+from fologic.circuit.stages import symbol_classes
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import Classifier
+from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier
 from fologic.logic.dag import replaced, rewrite
 from fologic.logic.syntax import (
     FALSE,
@@ -37,9 +37,9 @@ MAX_WIDTH = 512  # the gates have w² inputs in all
 Combination = list[tuple[int, Weights]]  # Σ coefficient · table
 
 
-def negation_sentence(classifier: Classifier, construction: Construction) -> Classifier:
+def negation_sentence(classifier: ClassifierLike, construction: Construction) -> Classifier:
     """T′, which agrees with the kernels on every string σ of at most w tokens."""
-    return ScalingSentence(construction).build(classifier)
+    return ScalingSentence(construction).build(as_classifier(classifier))
 
 
 class ScalingSentence:
@@ -55,9 +55,9 @@ class ScalingSentence:
     def build(self, classifier: Classifier) -> Classifier:
         """T on the string without its run, flipped if the run is odd."""
         self.construction.check_symbols(named_symbols(*classifier))
-        circuits = to_circuits(classifier)
-        stripped = self.stripped_counts(counts_of(circuits))
-        entailment, neutral, contradiction = replaced(circuits, stripped)
+        forms = normal_forms(classifier)
+        stripped = self.stripped_counts(counts_in(forms))
+        entailment, neutral, contradiction = replaced(forms, stripped)
         return Classifier(
             (~self.odd & entailment) | (self.odd & contradiction),
             neutral,

@@ -10,8 +10,10 @@ from torch import Tensor
 
 from fologic.batch.planes import Planes
 from fologic.batch.regions import mask
+from fologic.circuit.nodes import (
+    ALWAYS,
+)
 from fologic.compiler.program.memory import upload
-from fologic.logic.syntax import TRUE
 
 _TOKENS_A_PROGRAM = 8192
 
@@ -23,9 +25,9 @@ class FusedPlanes:
         self.planes, self.device = planes, device
         found = {slot: symbol for symbol, wanted in planes.wanted.items() for slot, _ in wanted}
         self._symbols = tuple(-1 if s is None else s for _, s in sorted(found.items()))
-        self._regions = [region for region in planes.regions if region is not TRUE]
-        bodies = [tally.body for tally in planes.tallies]
-        self._rows = tuple(-1 if body is TRUE else self._regions.index(body) for body in bodies)
+        self._regions = [region for region in planes.regions if region is not ALWAYS]
+        bodies = [tally.region for tally in planes.tallies]
+        self._rows = tuple(-1 if body is ALWAYS else self._regions.index(body) for body in bodies)
         self._masks = lru_cache(maxsize=4)(self._upload_masks)
 
     def _upload_masks(self, offset: int, width: int) -> Tensor | None:

@@ -11,8 +11,11 @@ from torch import Tensor
 from fologic.batch.lookups import Group, Lane, Lookups
 from fologic.batch.planes import Planes
 from fologic.batch.regions import mask
+from fologic.circuit.nodes import (
+    ALWAYS,
+    Bit,
+)
 from fologic.compiler.program.memory import upload
-from fologic.logic.syntax import TRUE, Formula
 
 _WORDS_A_SUM = 16  # their 128 flags add up to less than 255
 
@@ -26,7 +29,7 @@ class TensorPlanes:
         self.planes, self.device = planes, device
         self._selected = lru_cache(maxsize=4 * len(planes.regions))(self._select)
 
-    def _select(self, region: Formula, offset: int, width: int, padded: int) -> Tensor:
+    def _select(self, region: Bit, offset: int, width: int, padded: int) -> Tensor:
         flags = np.pad(mask(region, offset, width), (0, padded - width))
         return upload(flags.view(np.int64), self.device)
 
@@ -47,7 +50,7 @@ class TensorPlanes:
                 plane &= inside
             for slot, region in wanted:
                 found = plane
-                if region is not TRUE or padded != width:
+                if region is not ALWAYS or padded != width:
                     found = plane & self._selected(region, offset, width, padded)
                 torch.sum(found.view(rows, -1, words), 2, out=sums[slot])
         # A number and the sum of its bytes are congruent modulo 255.
@@ -86,7 +89,7 @@ class TensorLookups:
             tokens = tokens[:, layout.stride]
         else:
             tokens = tokens.index_select(1, columns.flatten().clamp(max=width - 1))
-        padding = len(group.vocabulary)
+        padding = len(group.alphabet)
         # An index out of range would end the process, so even unchecked tokens are clamped.
         indices = tokens.int().clamp(0, padding).reshape(rows, *columns.shape)
         if lengths is not None or layout.has_gaps:

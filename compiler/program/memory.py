@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
 
 _ELSEWHERE = 1 << 30  # bytes that a device with no driver to ask is taken to have
 

@@ -1,6 +1,5 @@
 """The torch module that runs a sentence."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,19 +8,18 @@ from torch import Tensor, nn
 
 from fologic.batch.plan import BadInput, Plan
 from fologic.batch.rows import Rows
-from fologic.batch.vocabulary import Strings
+from fologic.batch.strings import Strings
 from fologic.compiler.program.runner import Runner
 from fologic.compiler.runtime.devices import Device, pick_device
-from fologic.compiler.runtime.tokens import Alphabet, as_batch
-from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import Formula, expect
-
-Symbols = Iterable[str] | Alphabet | None
+from fologic.compiler.runtime.tokens import TensorAlphabet
+from fologic.logic.alphabet import AlphabetLike
+from fologic.logic.classifier import Classifier, SentencesLike, as_sentences, sentence_or_classifier
+from fologic.logic.syntax import Formula
 
 
 def compile_formula(
-    sentence: Formula | Classifier,
-    alphabet: Symbols = None,
+    sentence: SentencesLike,
+    alphabet: AlphabetLike = None,
     *,
     device: Device = None,
     fused: bool = False,
@@ -31,7 +29,7 @@ def compile_formula(
     With no alphabet it is open: the named symbols, sorted, and then one index for any other.
     With `fused`, a GPU counts a few symbols with one Triton kernel, which needs a C compiler.
     """
-    return Program(sentence, alphabet, device, fused)
+    return Program(sentence_or_classifier(sentence), alphabet, device, fused)
 
 
 class Program(nn.Module):
@@ -41,13 +39,12 @@ class Program(nn.Module):
     """
 
     def __init__(
-        self, sentence: Formula | Classifier, alphabet: Symbols, device: Device, fused: bool
+        self, sentence: Formula | Classifier, alphabet: AlphabetLike, device: Device, fused: bool
     ) -> None:
         super().__init__()
-        sentences = list(sentence) if isinstance(sentence, Classifier) else [sentence]
-        expect(Formula, *sentences)
+        sentences = as_sentences(sentence)
         self.sentence, self.fused = sentence, fused
-        self.alphabet = Alphabet.of(alphabet, *sentences)
+        self.alphabet = TensorAlphabet.of(alphabet, *sentences)
         self.plan = Plan(sentences, self.alphabet)
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
         self._runners: dict[torch.device, Runner] = {}
@@ -64,7 +61,7 @@ class Program(nn.Module):
         With `check=False` no token or length is validated and nothing waits for a GPU. A bad one
         then gives its row an arbitrary verdict.
         """
-        tokens, lengths = as_batch(tokens, lengths)
+        tokens, lengths = self.alphabet.batch(tokens, lengths)
         device = self.device
         if device.type == "cpu":
             return self._on_cpu(tokens, lengths, check)

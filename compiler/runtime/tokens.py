@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fologic.batch.vocabulary import Strings, Vocabulary
+from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.errors import FologicError
+from fologic.logic.alphabet import Alphabet
 
 _NATIVE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 # torch stores these types, but has few operations on them.
@@ -17,26 +18,35 @@ _WIDENED = {torch.uint16: torch.int32, torch.uint32: torch.int64, torch.uint64: 
 _TOKENS_A_BLOCK = 1 << 26
 
 
-class Alphabet(Vocabulary):
-    """A vocabulary that speaks tensors. Errors count rows from 0 and positions from 1."""
+class TensorAlphabet(Alphabet):
+    """An alphabet that speaks tensors. Errors count rows from 0 and positions from 1."""
 
     def encode(self, strings: Strings, *, device: Device = "cpu") -> tuple[Tensor, Tensor]:
         """Tokens [batch, longest] of the narrowest type, padded with 0, and int64 lengths."""
-        flat, lengths = self.flatten(strings)
-        tokens = np.zeros((len(lengths), lengths.max(initial=0)), self.dtype)
+        flat, lengths = to_indices(self, strings)
+        tokens = np.zeros((len(lengths), lengths.max(initial=0)), flat.dtype)
         tokens[np.arange(tokens.shape[1]) < lengths[:, None]] = flat
         return torch.as_tensor(tokens, device=device), torch.as_tensor(lengths, device=device)
 
     def decode(self, indices: Iterable[int], *, other: str = "?") -> list[str]:
         return [other if index == self.other else self.symbols[index] for index in indices]
 
+    def batch(self, tokens: Any, lengths: Any = None) -> tuple[Tensor, Tensor | None]:
+        """`as_batch`, if it is clear which symbol each index stands for."""
+        if self.is_renumbered:
+            raise FologicError(
+                "the alphabet's list has a symbol more than once, so indices into it are "
+                "ambiguous; list each symbol once, or pass strings"
+            )
+        return as_batch(tokens, lengths)
+
     def check(self, tokens: Any, lengths: Any = None) -> tuple[Tensor, Tensor | None]:
-        """`as_batch`, and then an error for the first row with a bad length or token.
+        """`batch`, and then an error for the first row with a bad length or token.
 
         Padding may hold anything. On a GPU this waits for the device, twice if padding is
         out of range and otherwise once.
         """
-        tokens, lengths = as_batch(tokens, lengths)
+        tokens, lengths = self.batch(tokens, lengths)
         if tokens.is_meta or not len(tokens):
             return tokens, lengths
         rows, width = tokens.shape

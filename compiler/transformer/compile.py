@@ -8,7 +8,7 @@ import torch
 from fologic.circuit import to_circuits
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.saving import Config
-from fologic.compiler.runtime.tokens import Alphabet
+from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import weights
 from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
@@ -25,7 +25,7 @@ MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
 
 def to_transformer(
     sentence: Formula | Classifier,
-    alphabet: Iterable[str] | Alphabet | None = None,
+    alphabet: Iterable[str] | TensorAlphabet | None = None,
     *,
     max_length: int,
     dtype: torch.dtype | None = None,
@@ -41,7 +41,9 @@ def to_transformer(
     expect(Formula, *sentences)
     target = pick_device(device)
 
-    lowering = Lowering(to_circuits(sentences), Alphabet.of(alphabet, *sentences), int(max_length))
+    lowering = Lowering(
+        to_circuits(sentences), TensorAlphabet.of(alphabet, *sentences), int(max_length)
+    )
     layout = Layout(lowering)
     _check_size(lowering, layout)
     bits = bits_needed(layout, lowering.max_length)

@@ -9,15 +9,14 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from fologic.circuit.normalise.simplifier import negate
-from fologic.logic.syntax import Formula, Node
+from fologic.circuit.nodes import Bit, Wire, inverse
 
 
 @dataclass(eq=False)
 class Atom:
     """A value that is no linear function of the others. It is the value of `node`."""
 
-    node: Node
+    node: Wire
     low: int
     high: int
     depth: int = field(default=0, kw_only=True)  # how many feed-forward blocks it waits for
@@ -44,7 +43,7 @@ class Neuron(NamedTuple):
 
 
 @dataclass(eq=False)
-class Gate(Atom):
+class Gadget(Atom):
     """The sum of its neurons."""
 
     inputs: tuple[Form, ...]
@@ -54,11 +53,11 @@ class Gate(Atom):
         self.depth = 1 + max(form.depth for form in self.inputs)
 
 
-class Step(Gate):
+class Step(Gadget):
     """A truth value. It is flat within 1/3 of each integer, so it forgets its input's error."""
 
 
-class Choice(Gate):
+class Switch(Gadget):
     """Its second input if the first is 1, and its third if the first is 0."""
 
 
@@ -83,7 +82,7 @@ def opposite(truth: Form) -> Form:
     return linear([(-1, truth)], 1)
 
 
-def positive(node: Formula, form: Form) -> Form:
+def positive(node: Bit, form: Form) -> Form:
     """[L > 0] = relu(3L - 1) - relu(3L - 2), unless the bounds of L make it linear."""
     if form.low > 0 or form.high <= 0:
         return number(int(form.low > 0))
@@ -92,16 +91,16 @@ def positive(node: Formula, form: Form) -> Form:
     return Form({Step(node, 0, 1, (form,), _POSITIVE): 1})
 
 
-def zero(node: Formula, form: Form) -> Form:
+def zero(node: Bit, form: Form) -> Form:
     """[L = 0] = [L + 1 > 0] - [L > 0]. If L has one sign, one step is enough."""
     if form.low > 0 or form.high < 0:
         return number(0)
     if form.low == 0 or form.high == 0:
-        return opposite(positive(negate(node), linear([(-1 if form.low else 1, form)])))
+        return opposite(positive(inverse(node), linear([(-1 if form.low else 1, form)])))
     return Form({Step(node, 0, 1, (form,), _ZERO): 1})
 
 
-def choose(node: Node, condition: Form, then: Form, otherwise: Form) -> Form:
+def choose(node: Wire, condition: Form, then: Form, otherwise: Form) -> Form:
     """(t if b else 0) = relu(t - B(1 - b)) - relu(-t - B(1 - b)), for each branch t."""
     if not condition.terms:
         return then if condition.constant else otherwise
@@ -113,7 +112,7 @@ def choose(node: Node, condition: Form, then: Form, otherwise: Form) -> Form:
         *(Neuron(sign, (-off, 0, sign), 0) for sign in _signs(otherwise)),
     )
     low, high = min(then.low, otherwise.low), max(then.high, otherwise.high)
-    return Form({Choice(node, low, high, (condition, then, otherwise), neurons): 1})
+    return Form({Switch(node, low, high, (condition, then, otherwise), neurons): 1})
 
 
 def barrier(branch: Form) -> int:

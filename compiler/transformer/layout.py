@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import gcd
 
-from fologic.compiler.transformer.gates import Atom, Form, Gate, Neuron, linear
-from fologic.compiler.transformer.lowering import Lowering, Total
+from fologic.compiler.transformer.gates import Atom, Form, Gadget, Neuron, linear
+from fologic.compiler.transformer.lowering import Average, Lowering
 
 REFERENCE, UNIT = 0, 1  # the slot that stays empty, and the one that holds the unit
 
-Part = tuple[tuple[Atom, int], ...]  # a form with no constant, in lowest terms
+Direction = tuple[tuple[Atom, int], ...]  # a form with no constant, in lowest terms
 
 
 @dataclass(eq=False)
@@ -36,11 +36,11 @@ Read = dict[Channel, int]  # Σ coefficient · the channel's value
 
 
 @dataclass
-class Block:
+class FeedForward:
     """A feed-forward block."""
 
     unit: Channel
-    gates: list[Gate] = field(default_factory=list)
+    gates: list[Gadget] = field(default_factory=list)
     written: list[Channel] = field(default_factory=list)
 
     @property
@@ -59,12 +59,12 @@ class Layout:
         self.logits = lowering.logits
         self.reads: dict[Form, Read] = {}
         atoms = _atoms_under(self.logits)
-        summands = [atom.summand for atom in atoms if isinstance(atom, Total)]
-        products = [atom for atom in _atoms_under(summands) if isinstance(atom, Gate)]
+        summands = [atom.summand for atom in atoms if isinstance(atom, Average)]
+        products = [atom for atom in _atoms_under(summands) if isinstance(atom, Gadget)]
         self.counting = int(bool(products))  # the index of the layer whose attention counts
         self.is_token = Channel(Form({lowering.is_token: 1}), 0, 2 * self.counting)
         self.unit = Channel(Form({}, 1), 2 * self.counting + 1)
-        totals = self._schedule([atom for atom in atoms if isinstance(atom, Gate)])
+        totals = self._schedule([atom for atom in atoms if isinstance(atom, Gadget)])
 
         # Attention averages each summand in place. At the CLS position these slots start empty.
         self.summands = {total: self._summand(total) for total in totals}
@@ -89,7 +89,7 @@ class Layout:
         written = (channel for block in self.blocks[self.counting :] for channel in block.written)
         return [*self.embedded, self.unit, *self.summands, *written]
 
-    def read(self, gate: Gate, neuron: Neuron, unit: Channel) -> Read:
+    def read(self, gate: Gadget, neuron: Neuron, unit: Channel) -> Read:
         """What a neuron reads."""
         total = defaultdict(int, {unit: neuron.constant})
         for factor, form in zip(neuron.coefficients, gate.inputs, strict=True):
@@ -97,10 +97,10 @@ class Layout:
                 total[channel] += factor * coefficient
         return {channel: c for channel, c in total.items() if c}
 
-    def _schedule(self, gates: list[Gate]) -> list[Channel]:
+    def _schedule(self, gates: list[Gadget]) -> list[Channel]:
         """Fill the blocks from the counting layer on, and return the channels of the counts."""
         depth = max([1, *(gate.depth for gate in gates)])
-        self.blocks = [Block(self.unit) for _ in range(depth)]
+        self.blocks = [FeedForward(self.unit) for _ in range(depth)]
         start = 2 * self.counting
         self.unit.last = start + 2 * depth
         last_read = dict.fromkeys(self.logits, self.unit.last)
@@ -130,14 +130,14 @@ class Layout:
         form = linear((c, atom.summand) for atom, c in total.form.terms.items())  # type: ignore[attr-defined]
         return Channel(form, 2 * form.depth, 2 * self.counting)
 
-    def _multiply(self, products: list[Gate]) -> None:
+    def _multiply(self, products: list[Gadget]) -> None:
         """Put the block that multiplies tables by regions in front."""
         forms = [form for product in products for form in product.inputs]
         factors = {atom: Channel(Form({atom: 1}), 0, 1) for form in forms for atom in form.terms}
         self.reads |= {form: {factors[atom]: 1 for atom in form.terms} for form in forms}
         self.factors = list(factors.values())
         written = [summand for summand in self.summands.values() if summand.form.depth]
-        self.blocks.insert(0, Block(self.is_token, products, written))
+        self.blocks.insert(0, FeedForward(self.is_token, products, written))
 
     def _allocate(self, totals: list[Channel]) -> None:
         """Give each later channel an empty slot, or else one whose last reader has run."""
@@ -163,14 +163,14 @@ def _atoms_under(forms: Iterable[Form]) -> list[Atom]:
     found = dict.fromkeys(atom for form in forms for atom in form.terms)
     pending = list(found)
     for gate in pending:
-        for form in gate.inputs if isinstance(gate, Gate) else ():
+        for form in gate.inputs if isinstance(gate, Gadget) else ():
             new = [atom for atom in form.terms if atom not in found]
             found |= dict.fromkeys(new)
             pending += new
     return pending
 
 
-def _split(form: Form) -> Iterator[tuple[int, Part]]:
+def _split(form: Form) -> Iterator[tuple[int, Direction]]:
     """The form, less its constant, as multiples of parts that one block each can write."""
     by_depth = defaultdict(list)
     for atom in sorted(form.terms, key=lambda atom: atom.rank):
@@ -180,7 +180,7 @@ def _split(form: Form) -> Iterator[tuple[int, Part]]:
         yield factor, tuple((atom, c // factor) for atom, c in terms)
 
 
-def _cheapest(parts: list[Part]) -> dict[Part, list[tuple[int, Part]]]:
+def _cheapest(parts: list[Direction]) -> dict[Direction, list[tuple[int, Direction]]]:
     """Each part as a sum of stored ones: itself, or its atoms.
 
     Among parts that are linked by shared atoms, whichever are fewer get stored.

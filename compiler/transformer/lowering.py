@@ -3,32 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, assert_never, cast
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.circuit.analysis import counts_of, period
+from fologic.batch.rows import Array
 from fologic.circuit.code import region_function
+from fologic.circuit.nodes import ALWAYS, Bit, Choice, Gate, Total, Wire
+from fologic.circuit.stages import gates_of, period, totals_of
+from fologic.circuit.threshold import Activation, as_threshold
 from fologic.compiler.transformer import gates
 from fologic.compiler.transformer.gates import Atom, Form
 from fologic.errors import LimitError
-from fologic.logic import syntax
-from fologic.logic.dag import fold
-from fologic.logic.syntax import ONES, TRUE, Count, Formula, Weights
+from fologic.logic.alphabet import Alphabet
+from fologic.logic.syntax import ONES, Weights
 
 MAX_POSITION_ENTRIES = 1 << 25  # rows of the table of positions, times the regions in it
 
 
 @dataclass(eq=False)
-class Table(Atom):
+class OfSymbol(Atom):
     """What the token embedding gives a position: a weight for each symbol."""
 
     values: Sequence[int]
 
 
 @dataclass(eq=False)
-class Region(Atom):
+class OfPosition(Atom):
     """What the position embedding gives it: 1 if it is inside. `size` positions are."""
 
     values: Array
@@ -36,7 +37,7 @@ class Region(Atom):
 
 
 @dataclass(eq=False)
-class Total(Atom):
+class Average(Atom):
     """A count: the sum over the string of a table, a region or their product."""
 
     summand: Form
@@ -45,10 +46,10 @@ class Total(Atom):
 class Lowering:
     """`logits` has a form for each circuit. Their regions repeat after `positions` positions."""
 
-    def __init__(self, circuits: Sequence[Formula], alphabet: Vocabulary, max_length: int) -> None:
+    def __init__(self, circuits: Sequence[Bit], alphabet: Alphabet, max_length: int) -> None:
         self.alphabet, self.max_length = alphabet, max_length
-        counts = counts_of(circuits)
-        bodies = {count.body for count in counts}
+        counts = totals_of(circuits)
+        bodies = {count.region for count in counts}
         self.positions = min(period(*bodies), max_length)
         if self.positions * len(bodies) > MAX_POSITION_ENTRIES:
             raise LimitError(
@@ -56,32 +57,29 @@ class Lowering:
                 f"regions, which is over {MAX_POSITION_ENTRIES:,} entries; lower max_length"
             )
         self._inputs: dict[object, Any] = {}  # by their values, so that equal ones are shared
-        self._totals: dict[tuple[Table, Region], Form] = {}
+        self._totals: dict[tuple[OfSymbol, OfPosition], Form] = {}
         self.table, self.region = cache(self._table), cache(self._region)
         self.is_token = self.table(ONES)
-        totals = {count: self._count(count) for count in counts}
-        forms = fold(
-            circuits,
-            lambda node, children: _gate(node, [totals.get(child, child) for child in children]),
-            lambda node: node not in totals,
-        )
+        forms: dict[Wire, Form] = {count: self._count(count) for count in counts}
+        for gate in gates_of(circuits):
+            forms[gate] = _lowered(gate, [forms[operand] for operand in gate.children])
         self.logits = [gates.logit(forms[circuit]) for circuit in circuits]
 
-    def _table(self, weights: Weights) -> Table:
+    def _table(self, weights: Weights) -> OfSymbol:
         values = (*map(weights.of, self.alphabet.symbols), *[weights.other] * self.alphabet.open)
-        table = Table(Count("p", TRUE, weights), min(0, *values), max(0, *values), values)
+        table = OfSymbol(Total(ALWAYS, weights), min(0, *values), max(0, *values), values)
         return self._inputs.setdefault(values, table)
 
-    def _region(self, body: Formula) -> Region:
+    def _region(self, body: Bit) -> OfPosition:
         places = np.arange(1, self.positions + 1, dtype=int if period(body) < 2**63 else object)
         inside = np.broadcast_to(region_function(body)(places), self.positions).astype(bool)
         periods, rest = divmod(self.max_length, self.positions)
         size = periods * int(inside.sum()) + int(inside[:rest].sum())
-        region = Region(Count("p", body, ONES), 0, 1, inside, size)
+        region = OfPosition(Total(body, ONES), 0, 1, inside, size)
         return self._inputs.setdefault(inside.tobytes(), region)
 
-    def _count(self, count: Count) -> Form:
-        table, region = key = self.table(count.weights), self.region(count.body)
+    def _count(self, count: Total) -> Form:
+        table, region = key = self.table(count.weights), self.region(count.region)
         if not region.size or table.low == table.high:
             return gates.number(0)
         if key not in self._totals:
@@ -90,24 +88,21 @@ class Lowering:
                 inside = Form({region: 1})
                 product = gates.choose(count, inside, summand, gates.number(0))
                 summand = inside if table is self.is_token else product
-            total = Total(count, region.size * table.low, region.size * table.high, summand)
+            total = Average(count, region.size * table.low, region.size * table.high, summand)
             self._totals[key] = Form({total: 1})
         return self._totals[key]
 
 
-def _gate(node: Any, children: list[Form]) -> Form:
-    match node:
-        case syntax.Truth(value):
-            return gates.number(int(value))
-        case syntax.Not():
-            return gates.opposite(*children)
-        case syntax.Junction():
-            spare = len(children) - 1 if isinstance(node, syntax.And) else 0
-            return gates.positive(node, gates.linear(((1, child) for child in children), -spare))
-        case syntax.Iff():
-            return gates.zero(node, gates.linear(zip((1, -1), children, strict=True)))
-        case syntax.Compare(relation):
-            return (gates.zero if relation == "=" else gates.positive)(node, children[0])
-        case syntax.IfThenElse():
-            return gates.choose(node, *children)
-    return gates.linear(zip((c for c, _ in node.terms), children, strict=True), node.constant)
+def _lowered(gate: Gate, operands: list[Form]) -> Form:
+    threshold = as_threshold(gate)
+    if isinstance(threshold, Choice):
+        return gates.choose(gate, *operands)
+    form = gates.linear(zip(threshold.coefficients, operands, strict=True), threshold.constant)
+    match threshold.activation:
+        case Activation.IDENTITY:
+            return form
+        case Activation.POSITIVE:
+            return gates.positive(cast(Bit, gate), form)
+        case Activation.ZERO:
+            return gates.zero(cast(Bit, gate), form)
+    assert_never(threshold.activation)

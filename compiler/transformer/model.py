@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fologic.batch.vocabulary import Strings
+from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, load_model, save_model
-from fologic.compiler.runtime.tokens import Alphabet
+from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer.linear import BLOCK_ACTIVATIONS, linear_logits
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
@@ -41,7 +41,7 @@ class Transformer(nn.Module):
         """A model with no weights yet: `load_state_dict(..., assign=True)` supplies them."""
         super().__init__()
         self.config = config
-        self.alphabet = Alphabet(config["alphabet"], open=config["open"])
+        self.alphabet = TensorAlphabet(config["alphabet"], open=config["open"])
         self.max_length: int = config["max_length"]
         self.bits: int = config["bits"]
         self.layers: int = config["layers"]
@@ -112,7 +112,7 @@ class Transformer(nn.Module):
 
     def logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
         """For strs of characters or lists of tokens: by `linear_time`, or else by `forward`."""
-        tokens, lengths = map(torch.tensor, self.alphabet.flatten(strings, first_row=first_row))
+        tokens, lengths = map(torch.tensor, to_indices(self.alphabet, strings, first_row=first_row))
         self._check_lengths(lengths, first_row)
         if not stock or not len(lengths):
             return self._from_cls(tokens.to(self.device), lengths.to(self.device))

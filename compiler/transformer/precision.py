@@ -5,8 +5,8 @@ E · 2⁻ᵖ units at p bits. The model is right if no channel, step input or lo
 bound asks for 1/4, and the difference covers the terms of second order.
 """
 
-from fologic.compiler.transformer.gates import Choice, Gate, Neuron, barrier
-from fologic.compiler.transformer.layout import Block, Channel, Layout, Read
+from fologic.compiler.transformer.gates import Gadget, Neuron, Switch, barrier
+from fologic.compiler.transformer.layout import Channel, FeedForward, Layout, Read
 
 # Reading one channel rounds up to 4 times in LayerNorm, once in its weight, and once more for the
 # empty channel that cancels the mean. Each further channel adds one rounding.
@@ -58,11 +58,11 @@ class _Errors:
             each = self.carried(read) + _noise(read)
             self.of[total] = n * each + (n + _ROUNDINGS_AN_AVERAGE) * mass
 
-    def feed_forward(self, block: Block) -> None:
+    def feed_forward(self, block: FeedForward) -> None:
         errors = {gate: self._gate(gate, block.unit) for gate in block.gates}
         heights = {g: sum(_height(g, neuron) for neuron in g.neurons) for g in block.gates}
         for channel in block.written:
-            gates = {a: abs(c) for a, c in channel.form.terms.items() if isinstance(a, Gate)}
+            gates = {a: abs(c) for a, c in channel.form.terms.items() if isinstance(a, Gadget)}
             error = self.of.get(channel, 0) + sum(c * errors[g] for g, c in gates.items())
             # The sum takes in the slot's old value, and two neurons if that is erased.
             terms = sum(len(gate.neurons) for gate in gates) + 4
@@ -71,10 +71,10 @@ class _Errors:
                 error += _noise({channel: 3, block.unit: 2 * channel.scale})
             self.of[channel] = error + terms * mass
 
-    def _gate(self, gate: Gate, unit: Channel) -> int:
+    def _gate(self, gate: Gadget, unit: Channel) -> int:
         inputs = [self.carried(self.layout.reads[form]) for form in gate.inputs]
         noise = sum(_noise(self.layout.read(gate, neuron, unit)) for neuron in gate.neurons)
-        if isinstance(gate, Choice):
+        if isinstance(gate, Switch):
             # The branch that is not taken gives exactly 0.
             condition = inputs[0] + self.of[unit]
             branches = zip(gate.inputs[1:], inputs[1:], strict=True)
@@ -84,7 +84,7 @@ class _Errors:
         return self.of[unit] + noise
 
 
-def _height(gate: Gate, neuron: Neuron) -> int:
+def _height(gate: Gadget, neuron: Neuron) -> int:
     """The most that a neuron gives, with room for its error."""
     pairs = zip(neuron.coefficients, gate.inputs, strict=True)
     return 1 + max(0, neuron.constant + sum(max(c * f.low, c * f.high) for c, f in pairs))

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
-from fologic.compiler.transformer.gates import Atom, Gate
-from fologic.compiler.transformer.layout import REFERENCE, UNIT, Block, Layout, Read
-from fologic.compiler.transformer.lowering import Lowering, Region, Table
+from fologic.batch.rows import Array
+from fologic.compiler.transformer.gates import Atom, Gadget
+from fologic.compiler.transformer.layout import REFERENCE, UNIT, FeedForward, Layout, Read
+from fologic.compiler.transformer.lowering import Lowering, OfPosition, OfSymbol
 
 EPS = 2.0**-16  # about 1.5e-5, and its square root is exact
 STREAM = 2.0**-37  # the largest value in the stream. STREAM² is below the last bit of EPS.
@@ -24,7 +24,7 @@ def tensors(lowering: Lowering, layout: Layout) -> Iterator[tuple[str, Array]]:
     symbols = np.zeros((len(lowering.alphabet), layout.width))
     positions = np.zeros((lowering.positions, layout.width))
     for channel in layout.embedded:
-        for kind, embedding in ((Table, symbols), (Region, positions)):
+        for kind, embedding in ((OfSymbol, symbols), (OfPosition, positions)):
             terms = channel.form.terms.items()
             column = sum(c * np.asarray(a.values, int) for a, c in terms if isinstance(a, kind))
             embedding[:, channel.slot] = column / channel.scale * STREAM
@@ -73,7 +73,7 @@ def _attention(layout: Layout, *, counts: bool) -> dict[str, Array]:
     }
 
 
-def _feed_forward(layout: Layout, block: Block) -> dict[str, Array]:
+def _feed_forward(layout: Layout, block: FeedForward) -> dict[str, Array]:
     reads: list[Read] = []
     outward = np.zeros((layout.width, layout.hidden))
     starts: dict[Atom, int] = {}
@@ -82,7 +82,7 @@ def _feed_forward(layout: Layout, block: Block) -> dict[str, Array]:
         reads += [layout.read(gate, neuron, block.unit) for neuron in gate.neurons]
     for channel in block.written:
         for atom, c in channel.form.terms.items():
-            if isinstance(atom, Gate):
+            if isinstance(atom, Gadget):
                 for index, neuron in enumerate(atom.neurons, starts[atom]):
                     outward[channel.slot, index] = c * neuron.sign / channel.scale
     if erased := block.erased:

@@ -5,45 +5,44 @@ from functools import lru_cache
 import numpy as np
 
 from fologic.batch.plan import Plan
-from fologic.batch.rows import Rows
-from fologic.batch.vocabulary import Array, Strings, Vocabulary
-from fologic.logic.alphabet import named_symbols
-from fologic.logic.syntax import Formula, expect
+from fologic.batch.rows import Array, Rows
+from fologic.batch.strings import Strings, text_indices
+from fologic.errors import FologicError
+from fologic.logic.alphabet import Alphabet, named_symbols
+from fologic.logic.parser import as_formula
+from fologic.logic.syntax import Formula, FormulaLike
 
 __all__ = ["evaluate_lines", "evaluate_many"]
 
-# Until it has seen one large block freed, glibc hands every tile's scratch memory back to the
-# system, and faulting it in again costs as much as the counting. This block is never touched.
-np.empty(1 << 24, np.uint8)
 
-
-def evaluate_many(sentence: Formula, strings: Strings) -> Array:
+def evaluate_many(sentence: FormulaLike, strings: Strings) -> Array:
     """Whether the sentence holds of each string: a str of characters, or a list of tokens."""
-    expect(Formula, sentence)
-    return _plan(sentence).run_strings(strings)[:, 0]
+    return _plan(as_formula(sentence)).run_strings(strings)[:, 0]
 
 
-def evaluate_lines(sentence: Formula, text: str) -> Array:
+def evaluate_lines(sentence: FormulaLike, text: str) -> Array:
     """Whether the sentence holds of each line of characters. The last needs no newline."""
-    expect(Formula, sentence)
+    sentence = as_formula(sentence)
+    if not isinstance(text, str):
+        raise FologicError(f"expected one str of lines, but found a {type(text).__name__}")
     if text and not text.endswith("\n"):
         text += "\n"
     if text.isascii():
         plan, flat = _ascii_plan(sentence), np.frombuffer(text.encode(), np.uint8)
     else:
         plan = _plan(sentence)
-        flat = plan.vocabulary.of_text(text)
-    ends = np.flatnonzero(flat == plan.vocabulary.index("\n"))
+        flat = text_indices(plan.alphabet, text)
+    ends = np.flatnonzero(flat == plan.alphabet.index("\n"))
     lengths = np.diff(ends, prepend=-1) - 1
     return plan.run(Rows.within(flat, ends - lengths, lengths))[:, 0]
 
 
 @lru_cache(maxsize=16)
 def _plan(sentence: Formula) -> Plan:
-    return Plan([sentence], Vocabulary(dict.fromkeys([*named_symbols(sentence), "\n"]), open=True))
+    return Plan([sentence], Alphabet([*named_symbols(sentence), "\n"], open=True))
 
 
 @lru_cache(maxsize=16)
 def _ascii_plan(sentence: Formula) -> Plan:
     """Its indices are the characters' codes, so text needs no translating."""
-    return Plan([sentence], Vocabulary(map(chr, range(128))))
+    return Plan([sentence], Alphabet(map(chr, range(128))))

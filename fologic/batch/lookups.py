@@ -8,11 +8,16 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fologic.batch.regions import columns, density
-from fologic.batch.rows import Tile
+from fologic.batch.rows import Array, Tile
 from fologic.batch.tables import dense, largest, only_symbol
-from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.circuit.analysis import period
-from fologic.logic.syntax import Count, Formula, Mod, Weights
+from fologic.circuit.nodes import (
+    Bit,
+    Residue,
+    Total,
+)
+from fologic.circuit.stages import period
+from fologic.logic.alphabet import Alphabet
+from fologic.logic.syntax import Weights
 
 MOST_PACKED_SYMBOLS = 32  # more single symbols than these are counted by a histogram
 _WORK_A_TILE = 1 << 15
@@ -48,9 +53,9 @@ class Layout(NamedTuple):
 class Group:
     """Every one of some tables over every one of some regions of like size."""
 
-    def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.regions = _in_order([*dict.fromkeys(tally.body for tally in tallies)])
+    def __init__(self, tallies: Sequence[Total], alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
+        self.regions = _in_order([*dict.fromkeys(tally.region for tally in tallies)])
         tables = dict.fromkeys(tally.weights for tally in tallies)
         singles = {t: symbol for t in tables if (symbol := only_symbol(t)) is not None}
         self.binned = singles if len(singles) > MOST_PACKED_SYMBOLS else {}
@@ -63,8 +68,8 @@ class Group:
     @cached_property
     def bins(self) -> Array:
         """Each index's bin of the histogram. The last takes every other symbol, and padding."""
-        bins = np.full(len(self.vocabulary) + 1, len(self.binned))
-        bins[[self.vocabulary.indices[s] for s in self.binned.values()]] = range(len(self.binned))
+        bins = np.full(len(self.alphabet) + 1, len(self.binned))
+        bins[[self.alphabet.indices[s] for s in self.binned.values()]] = range(len(self.binned))
         return bins
 
     def _layout(self, offset: int, width: int) -> Layout:
@@ -89,7 +94,7 @@ class Group:
     def _lane(self, fields: dict[Weights, int]) -> Lane:
         bits = np.array([*fields.values()])[:, None, None]
         shifts, halves = bits.cumsum(0) - bits, 1 << bits - 1
-        tables = np.array([dense(table, self.vocabulary) for table in fields])
+        tables = np.array([dense(table, self.alphabet) for table in fields])
         entries = (tables << shifts[:, 0]).sum(0)
         return Lane(entries, int((halves << shifts).sum()), shifts, halves)
 
@@ -102,11 +107,11 @@ class Group:
         else:
             tokens = tile.tokens.take(layout.columns, axis=1, mode="clip")
         if tile.lengths is not None or layout.has_gaps:
-            narrow = np.min_scalar_type(len(self.vocabulary))
+            narrow = np.min_scalar_type(len(self.alphabet))
             # All ones is clipped to a table's last entry, the one for padding.
             tokens = tokens.astype(narrow) | -tile.outside(layout.columns).astype(narrow)
         if len(self.tables) == 1 and (symbol := only_symbol(self.tables[0])) is not None:
-            found = tokens == self.vocabulary.indices[symbol]  # quicker than looking each one up
+            found = tokens == self.alphabet.indices[symbol]  # quicker than looking each one up
             totals[0] += np.einsum("bdr->rb", found.view(np.uint8), dtype=np.int32)
             return
         indices = tokens.astype(np.intp, copy=False)
@@ -127,11 +132,11 @@ class Group:
 class Lookups:
     """Takes tallies with any tables of small weights, over any regions."""
 
-    def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
-        self.regions = list(dict.fromkeys(tally.body for tally in tallies))
-        self.groups = [Group(some, vocabulary) for some in _grouped(tallies)]
+    def __init__(self, tallies: Sequence[Total], alphabet: Alphabet) -> None:
+        self.regions = list(dict.fromkeys(tally.region for tally in tallies))
+        self.groups = [Group(some, alphabet) for some in _grouped(tallies)]
         self.tallies = [
-            Count("p", region, table)
+            Total(region, table)
             for group in self.groups
             for table in group.tables
             for region in group.regions
@@ -159,11 +164,11 @@ class Lookups:
             yield group, totals[start:end].reshape(shape)
 
 
-def _grouped(tallies: Sequence[Count]) -> Iterator[list[Count]]:
+def _grouped(tallies: Sequence[Total]) -> Iterator[list[Total]]:
     """By period; and also by tables, where every table over every region would be wasteful."""
-    by_region = _classes(tallies, lambda tally: tally.body)
+    by_region = _classes(tallies, lambda tally: tally.region)
     for alike in _classes(
-        by_region, lambda some: (period(some[0].body), isinstance(some[0].body, Mod))
+        by_region, lambda some: (period(some[0].region), isinstance(some[0].region, Residue))
     ):
         wanted = [*chain.from_iterable(alike)]
         if len(alike) * len({tally.weights for tally in wanted}) <= _MOST_WASTE * len(wanted):
@@ -187,9 +192,9 @@ def _as_slice(indices: Array) -> slice | None:
     return slice(int(indices[0]), int(indices[-1]) + 1, int(steps[0]))
 
 
-def _in_order(regions: list[Formula]) -> list[Formula]:
+def _in_order(regions: list[Bit]) -> list[Bit]:
     """Residues by first position, and all of them if most are wanted, to read a tile in place."""
-    atoms = [region for region in regions if isinstance(region, Mod)]
+    atoms = [region for region in regions if isinstance(region, Residue)]
     if atoms and 2 * len(atoms) > (modulus := atoms[0].modulus):
-        return [Mod(position % modulus, modulus, "p") for position in range(1, modulus + 1)]
+        return [Residue(position % modulus, modulus) for position in range(1, modulus + 1)]
     return regions

@@ -15,14 +15,20 @@ from numpy.typing import DTypeLike
 from fologic.batch import single
 from fologic.batch.lookups import MOST_PACKED_SYMBOLS, Lookups
 from fologic.batch.planes import Planes
-from fologic.batch.rows import Rows, all_below
+from fologic.batch.rows import Array, Rows, all_below
+from fologic.batch.strings import Strings, as_rows, to_indices
 from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
-from fologic.batch.vocabulary import Array, Strings, Vocabulary, as_rows
 from fologic.circuit import to_circuits
-from fologic.circuit.analysis import bounds, counts_of, gates_of, period
+from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
+from fologic.circuit.nodes import (
+    Total,
+    affine,
+)
+from fologic.circuit.stages import gates_of, period, totals_of
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import replaced
-from fologic.logic.syntax import Count, Formula, Node, Sum, Weights, add
+from fologic.logic.syntax import Formula, Weights
 
 _FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
 _FEW_ROWS = 16  # for which Python's integers are faster than arrays
@@ -37,13 +43,13 @@ class BadInput(Exception):
 class Plan:
     """Runs itself with NumPy. `fologic.compiler.program` runs it with torch."""
 
-    def __init__(self, sentences: Sequence[Formula], vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, sentences: Sequence[Formula], alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
         circuits = to_circuits(sentences)
-        counts = counts_of(circuits)
-        self.kernel, parts = _cheapest_kernel(counts, vocabulary)
+        counts = totals_of(circuits)
+        self.kernel, parts = _cheapest_kernel(counts, alphabet)
         sums = {
-            count: add((c, Count("p", count.body, part)) for c, part in parts[count.weights])
+            count: affine((c, Total(count.region, part)) for c, part in parts[count.weights])
             for count in counts
         }
         self.outputs = replaced(circuits, sums)
@@ -56,7 +62,9 @@ class Plan:
         """A signed type of this size holds every intermediate value on rows up to `width`."""
         length = 1 << max(6, (width - 1).bit_length())
         if length not in self._largest:
-            self._largest[length] = _largest_value([*self.outputs, *self.tallies], length)
+            self._largest[length] = max(
+                length, largest_value([*self.outputs, *self.tallies], length)
+            )
         # Two more: a sign, and room for the difference of two branches.
         return self._largest[length].bit_length() + 2
 
@@ -94,13 +102,13 @@ class Plan:
             return totals
         size = self.kernel.tile_size(rows.tokens.itemsize)
         for some, tile in rows.tiles(size, self.widest(size)):
-            if check and not tile.fits(len(self.vocabulary)):
+            if check and not tile.fits(len(self.alphabet)):
                 raise BadInput
             self.kernel.add(totals[:, some], tile._replace(offset=tile.offset % self.period))
         return totals
 
     def _run_one(self, tokens: Array, check: bool) -> Array:
-        if check and not all_below(tokens, len(self.vocabulary)):
+        if check and not all_below(tokens, len(self.alphabet)):
             raise BadInput
         return np.array([self._on_integers([tally(tokens) for tally in self._single])])
 
@@ -109,7 +117,7 @@ class Plan:
         verdicts = np.empty((len(rows), len(self.outputs)), bool)
         for start in range(0, len(rows), _MOST_ROWS):
             place = slice(start, start + _MOST_ROWS)
-            flat, lengths = self.vocabulary.flatten(rows[place], first_row=start)
+            flat, lengths = to_indices(self.alphabet, rows[place], first_row=start)
             verdicts[place] = self.run(Rows.end_to_end(flat, lengths))
         return verdicts
 
@@ -126,7 +134,7 @@ class Plan:
     def _single(self) -> list[Callable[[Array], int]]:
         if len(self.tallies) > single.MOST_TALLIES:
             return []
-        return [single.tally_function(tally, self.vocabulary) for tally in self.tallies]
+        return [single.tally_function(tally, self.alphabet) for tally in self.tallies]
 
     @cached_property
     def _on_integers(self) -> Callable[[Any], list[Any]]:
@@ -134,33 +142,25 @@ class Plan:
 
 
 def _cheapest_kernel(
-    counts: Sequence[Count], vocabulary: Vocabulary
+    counts: Sequence[Total], alphabet: Alphabet
 ) -> tuple[Planes | Lookups, dict[Weights, Parts]]:
     """The kernel, and the parts into which it needs each table split."""
     distinct = dict.fromkeys(count.weights for count in counts)
-    tables = {table: restricted(table, vocabulary) for table in distinct}
+    tables = {table: restricted(table, alphabet) for table in distinct}
     few = {old: by_symbol(new) for old, new in tables.items() if len(new.entries) <= _FEW_SYMBOLS}
     limbs = {old: by_limb(new) for old, new in tables.items()}
     if len(few) > MOST_PACKED_SYMBOLS:
         limbs |= few  # so many small tables are cheaper through a histogram of their symbols
 
-    def tallies(parts: dict[Weights, Parts]) -> list[Count]:
-        found = (Count("p", c.body, part) for c in counts for _, part in parts[c.weights])
+    def tallies(parts: dict[Weights, Parts]) -> list[Total]:
+        found = (Total(c.region, part) for c in counts for _, part in parts[c.weights])
         return list(dict.fromkeys(found))
 
     options: list[tuple[Planes | Lookups, dict[Weights, Parts]]]
-    options = [(Lookups(tallies(limbs), vocabulary), limbs)]
+    options = [(Lookups(tallies(limbs), alphabet), limbs)]
     if len(few) == len(tables):
-        options.append((Planes(tallies(few), vocabulary), few))
+        options.append((Planes(tallies(few), alphabet), few))
     return min(options, key=lambda option: option[0].cost)
-
-
-def _largest_value(roots: Sequence[Node], length: int) -> int:
-    """A bound on every term, coefficient and partial sum."""
-    sizes = {term: max(1, -low, high) for term, (low, high) in bounds(roots, length).items()}
-    sums = [term for term in sizes if isinstance(term, Sum)]
-    partial = [sum(abs(int(c)) * sizes[t] for c, t in s.terms) + abs(int(s.constant)) for s in sums]
-    return max([length, *sizes.values(), *partial])
 
 
 def _choose(condition: Any, then: Any, otherwise: Any) -> Any:

@@ -6,9 +6,14 @@ from functools import cache, lru_cache
 import numpy as np
 
 from fologic.batch.regions import mask
-from fologic.batch.rows import Tile
-from fologic.batch.vocabulary import Array, Vocabulary
-from fologic.logic.syntax import ONES, TRUE, Count, Formula
+from fologic.batch.rows import Array, Tile
+from fologic.circuit.nodes import (
+    ALWAYS,
+    Bit,
+    Total,
+)
+from fologic.logic.alphabet import Alphabet
+from fologic.logic.syntax import ONES
 
 _BYTES_A_TILE = 1 << 20
 _WIDEST_TABLED = 2048  # up to here, the mask for each length is kept in a table
@@ -17,17 +22,17 @@ _WIDEST_TABLED = 2048  # up to here, the mask for each length is kept in a table
 class Planes:
     """Takes tallies that each count one symbol, or every symbol, over any region."""
 
-    def __init__(self, tallies: Sequence[Count], vocabulary: Vocabulary) -> None:
+    def __init__(self, tallies: Sequence[Total], alphabet: Alphabet) -> None:
         self.tallies = list(tallies)
-        self.regions = list(dict.fromkeys(tally.body for tally in tallies))
+        self.regions = list(dict.fromkeys(tally.region for tally in tallies))
         # For each symbol's index, or None for every symbol: the slot and region of its tallies.
-        self.wanted: dict[int | None, list[tuple[int, Formula]]] = {}
+        self.wanted: dict[int | None, list[tuple[int, Bit]]] = {}
         for slot, tally in enumerate(tallies):
             table = tally.weights
-            symbol = None if table is ONES else vocabulary.indices[table.entries[0][0]]
-            self.wanted.setdefault(symbol, []).append((slot, tally.body))
+            symbol = None if table is ONES else alphabet.indices[table.entries[0][0]]
+            self.wanted.setdefault(symbol, []).append((slot, tally.region))
         self.cost = 30 + 50 * len(self.wanted) + 20 * len(tallies)
-        self._dtype = np.min_scalar_type(len(vocabulary) - 1)
+        self._dtype = np.min_scalar_type(len(alphabet) - 1)
 
     def tile_size(self, itemsize: int) -> int:
         return _BYTES_A_TILE // itemsize
@@ -53,7 +58,7 @@ class Planes:
                     plane &= inside
             for slot, region in wanted:
                 found = plane
-                if plane is None or region is not TRUE or padded != width:
+                if plane is None or region is not ALWAYS or padded != width:
                     selected = _selected(region, tile.offset, width, _room(rows))[: rows * words]
                     found = selected if plane is None else plane & selected
                 np.bitwise_count(found, out=ones[slot])  # type: ignore[arg-type]
@@ -81,7 +86,7 @@ def _packed(flags: Array) -> Array:
 
 
 @lru_cache(maxsize=128)
-def _selected(region: Formula, offset: int, width: int, rows: int) -> Array:
+def _selected(region: Bit, offset: int, width: int, rows: int) -> Array:
     """A bit for each column that is in the region, row after row."""
     bits, (word, _) = _packed(mask(region, offset, width)), _words(width)
     return np.tile(np.pad(bits, (0, -len(bits) % word.itemsize)).view(word), rows)

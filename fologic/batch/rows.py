@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fologic.batch.vocabulary import Array
+Array = NDArray[Any]
 
 # Whole machine words of one bit a token, growing by at most half after the first few.
 _WIDTHS = np.array([8, 16, 32, 64, *(k << shift for shift in range(6, 48) for k in (2, 3))])

@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array, Vocabulary
+from fologic.batch.rows import Array
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.syntax import ONES, Weights, weights
 
 Parts = list[tuple[int, Weights]]  # a table is the sum of each coefficient times its part
@@ -12,13 +13,13 @@ Parts = list[tuple[int, Weights]]  # a table is the sum of each coefficient time
 _LIMB = 24  # bits, so that a limb's sum over any string that fits in memory fits in 64
 
 
-def restricted(table: Weights, vocabulary: Vocabulary) -> Weights:
-    """An equal table on this vocabulary, which lists as few symbols as it can."""
-    listed = {symbol: w for symbol, w in table.entries if symbol in vocabulary.indices}
-    if vocabulary.open or 2 * len(listed) < len(vocabulary):
+def restricted(table: Weights, alphabet: Alphabet) -> Weights:
+    """An equal table on this alphabet, which lists as few symbols as it can."""
+    listed = {symbol: w for symbol, w in table.entries if symbol in alphabet.indices}
+    if alphabet.open or 2 * len(listed) < len(alphabet):
         return table if len(listed) == len(table.entries) else weights(listed, table.other)
     # On a tie the first symbol stays listed, since it is the cheapest to find.
-    every = {symbol: table.of(symbol) for symbol in reversed(vocabulary.symbols)}
+    every = {symbol: table.of(symbol) for symbol in reversed(alphabet.symbols)}
     [(commonest, _)] = Counter(every.values()).most_common(1)
     return weights(every, commonest)
 
@@ -43,10 +44,10 @@ def by_limb(table: Weights) -> Parts:
     ]
 
 
-def dense(table: Weights, vocabulary: Vocabulary) -> Array:
+def dense(table: Weights, alphabet: Alphabet) -> Array:
     """The weight of each index, and then 0 for padding."""
-    entries = np.append(np.full(len(vocabulary), table.other), 0)
-    entries[[vocabulary.indices[symbol] for symbol in table.table]] = [*table.table.values()]
+    entries = np.append(np.full(len(alphabet), table.other), 0)
+    entries[[alphabet.indices[symbol] for symbol in table.table]] = [*table.table.values()]
     return entries
 
 

@@ -1,19 +1,21 @@
 """Deciding sentences over all string lengths, with Z3."""
 
-from collections.abc import Iterable
+from typing import Any
 
 from fologic.checker.found import Witness
 from fologic.checker.search import Search
-from fologic.checker.solver import TIMEOUT, Deadline
-from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import Formula, Iff, Not, any_of
+from fologic.deadline import TIMEOUT, Deadline
+from fologic.logic.alphabet import AlphabetLike
+from fologic.logic.classifier import SentencesLike, disagreement, mislabelled
+from fologic.logic.parser import as_formula
+from fologic.logic.syntax import Formula, FormulaLike
 
-__all__ = ["Witness", "equivalent", "mislabelled", "witness"]
+__all__ = ["Witness", "counterexample", "equivalent", "mislabelled", "witness"]
 
 
 def witness(
-    sentence: Formula,
-    alphabet: Iterable[str] | None = None,
+    sentence: FormulaLike,
+    alphabet: AlphabetLike = None,
     *,
     min_length: int = 0,
     max_length: int | None = None,
@@ -23,26 +25,40 @@ def witness(
 
     With no alphabet, strings may hold any symbol. Raises UndecidedError after `timeout` seconds.
     """
-    deadline = Deadline(timeout)
-    return Search(sentence, alphabet, min_length=min_length, max_length=max_length).run(deadline)
+    sought = as_formula(sentence)
+    return _search(sought, alphabet, timeout, min_length=min_length, max_length=max_length)
+
+
+def counterexample(
+    left: SentencesLike,
+    right: SentencesLike,
+    alphabet: AlphabetLike = None,
+    *,
+    min_length: int = 0,
+    max_length: int | None = None,
+    timeout: float | None = TIMEOUT,
+) -> Witness | None:
+    """A shortest string on which two sentences, or two classifiers, differ. See `witness`."""
+    sought = disagreement(left, right)
+    return _search(sought, alphabet, timeout, min_length=min_length, max_length=max_length)
 
 
 def equivalent(
-    left: Formula,
-    right: Formula,
-    alphabet: Iterable[str] | None = None,
+    left: SentencesLike,
+    right: SentencesLike,
+    alphabet: AlphabetLike = None,
     *,
     min_length: int = 0,
     max_length: int | None = None,
     timeout: float | None = TIMEOUT,
 ) -> bool:
-    """Whether the sentences accept the same strings. The options are those of `witness`."""
-    deadline, differ = Deadline(timeout), Not(Iff(left, right))
-    search = Search(differ, alphabet, min_length=min_length, max_length=max_length, shortest=False)
-    return search.run(deadline) is None
+    """Whether there is no `counterexample`. It spends no time on finding a shortest."""
+    lengths = {"min_length": min_length, "max_length": max_length}
+    return not _search(disagreement(left, right), alphabet, timeout, shortest=False, **lengths)
 
 
-def mislabelled(classifier: Classifier) -> Formula:
-    """A sentence that holds of the strings to which a classifier gives no label, or several."""
-    a, b, c = classifier
-    return any_of([~any_of(classifier), a & b, a & c, b & c])
+def _search(
+    sought: Formula, alphabet: AlphabetLike, timeout: float | None, **options: Any
+) -> Witness | None:
+    with Deadline(timeout).enforced() as deadline:
+        return Search(sought, alphabet, **options).run(deadline)

@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fologic.batch.rows import Array
 from fologic.checker.positions import size
 from fologic.checker.space import Space
-from fologic.circuit.analysis import gates_of, largest_number
+from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
-
-Array = NDArray[Any]
+from fologic.circuit.stages import gates_of
 
 
 class Judge:
@@ -21,8 +20,7 @@ class Judge:
         self._space = space
         gates = gates_of([space.circuit])
         self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
-        weights = (abs(w) for block in space.blocks for row in block.classes for w in row)
-        largest = max([largest_number([space.circuit], space.longest), *weights])
+        largest = largest_value([space.circuit], space.longest)
         self._dtype = np.int64 if largest < 2**62 else object
         self._gates = gate_function([space.circuit], space.counts, self._where)
 
@@ -33,7 +31,7 @@ class Judge:
 
     def weights(self, cell: int) -> Array:
         """The values that one position of a cell adds, with a column for each class."""
-        _, readers, classes = self._space.blocks[cell]
+        _, readers, classes = self._space.sectors[cell]
         table = np.zeros((len(self._space.counts), len(classes)), self._dtype)
         table[readers] = np.array(list(classes), self._dtype).T
         return table

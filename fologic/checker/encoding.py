@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fologic.checker.positions import Positions, Progression
 from fologic.checker.smtlib import definitions, linear
 from fologic.checker.space import Space
-from fologic.logic.syntax import Node
+from fologic.circuit.nodes import Wire
 
 
 class Encoding:
@@ -15,10 +15,10 @@ class Encoding:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.tally = [
-            [f"x{cell}_{index}" for index in range(len(block.classes))]
-            for cell, block in enumerate(space.blocks)
+            [f"x{cell}_{index}" for index in range(len(sector.classes))]
+            for cell, sector in enumerate(space.sectors)
         ]
-        sets = [*space.blind.values(), *(block.cell.positions for block in space.blocks)]
+        sets = [*space.blind.values(), *(sector.cell.positions for sector in space.sectors)]
         self._progressions = sorted({p for positions in sets for p in positions if p.step > 1})
         steps = Counter(step for _, step in self._progressions)
         blind = {step for positions in space.blind.values() for _, step in positions}
@@ -36,15 +36,15 @@ class Encoding:
         terms: list[list[tuple[int, str]]] = [[] for _ in space.counts]
         for index, positions in space.blind.items():
             terms[index] = _size(positions)
-        for block, names in zip(space.blocks, self.tally, strict=True):
-            for name, weights in zip(names, block.classes, strict=True):
+        for sector, names in zip(space.sectors, self.tally, strict=True):
+            for name, weights in zip(names, sector.classes, strict=True):
                 yield _natural(name)
-                for index, weight in zip(block.readers, weights, strict=True):
+                for index, weight in zip(sector.readers, weights, strict=True):
                     terms[index].append((weight, name))
             total = linear((1, name) for name in names)
-            yield f"(assert (= {total} {linear(_size(block.cell.positions))}))"
+            yield f"(assert (= {total} {linear(_size(sector.cell.positions))}))"
 
-        gates: dict[Node, str] = {}
+        gates: dict[Wire, str] = {}
         for index, count in enumerate(space.counts):
             gates[count] = f"c{index}"
             yield f"(define-fun c{index} () Int {linear(terms[index])})"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fologic.checker.arrays import Array, Judge
+from fologic.batch.rows import Array
+from fologic.checker.arrays import Judge
 from fologic.checker.solver import Deadline
 from fologic.checker.space import Space, Tally
 
@@ -30,7 +31,7 @@ def each_length(
     """Each length from `shortest` with an accepted tally or None, while that stays cheap."""
     judge = Judge(space)
     start = np.zeros(1, int)
-    level = _Level(start, start, judge.blind(0), np.zeros((len(space.blocks), 1), int))
+    level = _Level(start, start, judge.blind(0), np.zeros((len(space.sectors), 1), int))
     if shortest == 0:
         yield 0, _tally(space, [], 0) if judge.accepts(level.values)[0] else None
 
@@ -43,7 +44,7 @@ def each_length(
         if operations > _MOST_OPERATIONS:
             return
         numbers += 2 * tallies
-        is_last = numbers + tallies * (len(blind) + len(space.blocks)) > _MOST_NUMBERS
+        is_last = numbers + tallies * (len(blind) + len(space.sectors)) > _MOST_NUMBERS
         chunks = []
         for chunk in _extended(level, cell, weights):
             deadline.check()
@@ -75,7 +76,7 @@ def _extended(level: _Level, cell: int, weights: Array) -> Iterator[_Level]:
 
 
 def _tally(space: Space, history: list[tuple[int, Array, Array]], index: int) -> Tally:
-    tally = [[0] * len(block.classes) for block in space.blocks]
+    tally = [[0] * len(sector.classes) for sector in space.sectors]
     for cell, parents, picks in reversed(history):
         tally[cell][picks[index]] += 1
         index = parents[index]

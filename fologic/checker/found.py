@@ -9,18 +9,19 @@ import numpy as np
 
 from fologic.checker.positions import Cell, Venn, nth, size
 from fologic.checker.space import Space, Tally
-from fologic.circuit import to_circuit
-from fologic.circuit.analysis import counts_of
+from fologic.circuit import to_circuit, to_formulas
 from fologic.circuit.code import gate_function
 from fologic.circuit.evaluator import compile_circuits
+from fologic.circuit.nodes import Bit
+from fologic.circuit.stages import totals_of
 from fologic.errors import LimitError
-from fologic.logic.syntax import Formula, all_of
+from fologic.logic.syntax import Formula, FormulaLike
 
 MAX_TOKENS = 100_000_000
 _LONGEST_EVALUATED = 10_000  # a longer witness is checked on its counts
 
 
-class Part(NamedTuple):
+class Filling(NamedTuple):
     """How many of each symbol stand at one class of positions, one symbol after another."""
 
     cell: Cell
@@ -29,7 +30,7 @@ class Part(NamedTuple):
     @property
     def where(self) -> Formula:
         """The class, as a formula about the position p."""
-        return all_of(self.cell.conditions)
+        return to_formulas([self.cell.region])[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +38,7 @@ class Witness:
     """A string. It is true even when it is empty, so `if witness(phi):` is safe."""
 
     length: int
-    parts: tuple[Part, ...]
+    parts: tuple[Filling, ...]
 
     def counts(self) -> dict[str, int]:
         """How often each symbol occurs."""
@@ -55,17 +56,17 @@ class Witness:
             tokens[cell.members(self.length)] = row
         return tokens.tolist()
 
-    def satisfies(self, sentence: Formula) -> bool:
+    def satisfies(self, sentence: FormulaLike) -> bool:
         """Whether a sentence holds of this string, however long it is."""
         return self._verdict(to_circuit(sentence))
 
-    def _verdict(self, circuit: Formula) -> bool:
+    def _verdict(self, circuit: Bit) -> bool:
         if self.length <= _LONGEST_EVALUATED:
             return compile_circuits([circuit])(self.tokens())
-        counts = counts_of([circuit])
-        regions = list(dict.fromkeys(count.body for count in counts))
-        venn = Venn([*regions, *(part.where for part in self.parts)], self.length)
-        inside: dict[Formula, Counter[str]] = {region: Counter() for region in regions}
+        counts = totals_of([circuit])
+        regions = list(dict.fromkeys(count.region for count in counts))
+        venn = Venn([*regions, *(part.cell.region for part in self.parts)], self.length)
+        inside: dict[Bit, Counter[str]] = {region: Counter() for region in regions}
         for cell, symbols in self.parts:
             ranks = accumulate(symbols.values(), initial=0)
             ends = [nth(cell.positions, rank, self.length) for rank in ranks]
@@ -73,7 +74,7 @@ class Witness:
                 common = venn.both(cell.positions, venn.of[region])
                 for symbol, (start, end) in zip(symbols, pairwise(ends), strict=True):
                     inside[region][symbol] += size(common, end) - size(common, start)
-        values = [sum(c.weights.of(s) * k for s, k in inside[c.body].items()) for c in counts]
+        values = [sum(c.weights.of(s) * k for s, k in inside[c.region].items()) for c in counts]
         return gate_function([circuit], counts)(values)[0]
 
     def __repr__(self) -> str:
@@ -84,12 +85,12 @@ class Witness:
 def checked_witness(space: Space, length: int, tally: Tally) -> Witness:
     """The witness with this tally, once exact evaluation has agreed that it is one."""
     parts = []
-    for (cell, _, classes), amounts in zip(space.blocks, tally, strict=True):
+    for (cell, _, classes), amounts in zip(space.sectors, tally, strict=True):
         if min(amounts) < 0 or sum(amounts) != size(cell.positions, length):
             raise AssertionError(f"no string of length {length} has the tally {tally}")
         pairs = zip(classes.values(), amounts, strict=True)
         if symbols := {alike[0]: amount for alike, amount in pairs if amount}:
-            parts.append(Part(cell, symbols))
+            parts.append(Filling(cell, symbols))
     found = Witness(length, tuple(parts))
     if not found._verdict(space.circuit):
         raise AssertionError(f"the evaluator rejects {found}")

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from math import gcd
-from typing import Any, NamedTuple
+from typing import NamedTuple, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.circuit.analysis import period
-from fologic.circuit.normalise.simplifier import negate
+from fologic.circuit import nodes
+from fologic.circuit.nodes import Bit, Gate, Wire, inverse
+from fologic.circuit.stages import gates_of, period, residues_of
+from fologic.deadline import check_deadline
 from fologic.errors import LimitError
-from fologic.logic import syntax
-from fologic.logic.dag import fold
-from fologic.logic.syntax import Formula, Node
+from fologic.logic.syntax import exact
 
 MAX_STEPS = 2_000_000  # intersections of two progressions: a few seconds
 
@@ -45,8 +45,12 @@ def nth(positions: Positions, rank: int, length: int) -> int:
 
 class Cell(NamedTuple):
     positions: Positions
-    regions: tuple[Formula, ...]  # those that it lies in
-    conditions: tuple[Formula, ...]  # their conjunction describes it
+    regions: tuple[Bit, ...]  # those that it lies in
+    conditions: tuple[Bit, ...]  # their conjunction describes it
+
+    @property
+    def region(self) -> Bit:
+        return nodes.Conjunction(self.conditions)
 
     def members(self, length: int) -> NDArray[np.intp]:
         """The indices, from 0, of its positions in a string."""
@@ -59,21 +63,26 @@ class Cell(NamedTuple):
 class Venn:
     """The positions in regions and in their intersections, exact up to position `longest`."""
 
-    def __init__(self, regions: Sequence[Formula], longest: int | None) -> None:
-        self._horizon = int(syntax.exact(period(*regions)))  # which refuses an absurd size
+    def __init__(self, regions: Sequence[Bit], longest: int | None) -> None:
+        self._horizon = int(exact(period(*regions)))  # which refuses an absurd size
         if longest is not None:
             self._horizon = min(self._horizon, longest)
         self._steps = 0
-        self.of: dict[Node, Positions] = fold(regions, self._visit)
+        self.of: dict[Wire, Positions] = {
+            atom: {Progression(atom.remainder or atom.modulus, atom.modulus): 1}
+            for atom in residues_of(*regions)
+        }
+        for gate in gates_of(regions):
+            self.of[gate] = self._combine(gate, [self.of[operand] for operand in gate.children])
 
-    def cells(self, regions: Iterable[Formula]) -> list[Cell]:
+    def cells(self, regions: Iterable[Bit]) -> list[Cell]:
         """The classes of positions that the regions tell apart. None is empty."""
         cells = [Cell(EVERYWHERE, (), ())]
         for region in regions:
             cells = [part for cell in cells for part in self._split(cell, region)]
         return cells
 
-    def _split(self, cell: Cell, region: Formula) -> list[Cell]:
+    def _split(self, cell: Cell, region: Bit) -> list[Cell]:
         inside = self.both(cell.positions, self.of[region])
         if not inside or not size(inside, self._horizon):
             return [cell]
@@ -83,22 +92,26 @@ class Venn:
         context = () if inside == self.of[region] else cell.conditions
         return [
             Cell(inside, regions, (*context, region)),
-            Cell(outside, cell.regions, (*cell.conditions, negate(region))),
+            Cell(outside, cell.regions, (*cell.conditions, inverse(region))),
         ]
 
-    def _visit(self, node: Node, children: list[Any]) -> Positions:
-        match node:
-            case syntax.Mod(residue, modulus):
-                return {Progression(residue or modulus, modulus): 1}
-            case syntax.Not():
-                return _without(EVERYWHERE, children[0])
-            case syntax.Or():
-                return _without(EVERYWHERE, self._all(_without(EVERYWHERE, c) for c in children))
-            case syntax.Iff():
-                both = self._all(children)
-                left, right = (_without(child, both) for child in children)
+    def _combine(self, gate: Gate, operands: list[Positions]) -> Positions:
+        match gate:
+            case nodes.Constant(value):
+                return EVERYWHERE if value else {}
+            case nodes.Negation():
+                return _without(EVERYWHERE, operands[0])
+            case nodes.Conjunction():
+                return self._all(operands)
+            case nodes.Disjunction():
+                return _without(EVERYWHERE, self._all(_without(EVERYWHERE, c) for c in operands))
+            case nodes.Equivalence():
+                both = self._all(operands)
+                left, right = (_without(operand, both) for operand in operands)
                 return _without(_without(EVERYWHERE, left), right)
-        return self._all(children)
+            case nodes.Positive() | nodes.Zero() | nodes.Affine() | nodes.Choice():
+                raise ValueError("a region of residues holds no numbers")
+        assert_never(gate)
 
     def _all(self, sets: Iterable[Positions]) -> Positions:
         common = EVERYWHERE
@@ -107,6 +120,7 @@ class Venn:
         return common
 
     def both(self, left: Positions, right: Positions) -> Positions:
+        check_deadline()
         self._steps += len(left) * len(right)
         if self._steps > MAX_STEPS:
             raise LimitError(

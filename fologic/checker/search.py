@@ -1,6 +1,6 @@
 """Finding an accepted string, and then a shortest one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from math import inf, lcm
 
@@ -8,12 +8,13 @@ from fologic.checker import enumeration
 from fologic.checker.encoding import Encoding
 from fologic.checker.found import Witness, checked_witness
 from fologic.checker.solver import Deadline, Solver
-from fologic.checker.space import Space, symbols_for
+from fologic.checker.space import Space
 from fologic.circuit import to_circuit
-from fologic.circuit.analysis import counts_of
+from fologic.circuit.nodes import NEVER, Residue
+from fologic.circuit.stages import residues_of, totals_of
 from fologic.errors import FologicError, UndecidedError
-from fologic.logic.dag import walk
-from fologic.logic.syntax import FALSE, Formula, Mod
+from fologic.logic.alphabet import Alphabet, AlphabetLike
+from fologic.logic.syntax import Formula
 
 PATIENCE = 0.5  # seconds that Z3 gets before the short strings are tried one by one
 _FIRST_HORIZON, _GROWTH = 4096, 64
@@ -27,7 +28,7 @@ class Search:
     def __init__(
         self,
         sentence: Formula,
-        alphabet: Iterable[str] | None = None,
+        alphabet: AlphabetLike = None,
         *,
         min_length: int = 0,
         max_length: int | None = None,
@@ -37,7 +38,8 @@ class Search:
         if not (isinstance(min_length, int) and isinstance(last, int) and 0 <= min_length <= last):
             raise FologicError(f"there are no lengths from {min_length!r} to {max_length!r}")
         self._circuit = to_circuit(sentence)
-        self._space = cache(partial(Space, self._circuit, symbols_for(sentence, alphabet)))
+        symbols = Alphabet.of(alphabet, sentence).closed(sentence).symbols
+        self._space = cache(partial(Space, self._circuit, symbols))
         self._first, self._last, self._shortest = min_length, max_length, shortest
         self.low = min_length
         self.best: Witness | None = None
@@ -65,7 +67,7 @@ class Search:
     def _is_done(self) -> bool:
         if self.best:
             return not self._shortest or self.low >= self.best.length
-        return self._circuit is FALSE or (self._last is not None and self.low > self._last)
+        return self._circuit is NEVER or (self._last is not None and self.low > self._last)
 
     def _enumerate(self, deadline: Deadline) -> None:
         longest = min(
@@ -97,9 +99,11 @@ class Search:
 
     def _horizons(self) -> Iterator[int | None]:
         """Greatest lengths to try. In a short string, few of the moduli's classes can meet."""
-        counts = counts_of([self._circuit])
-        meeting = [c.body for c in counts if c.weights.entries or not isinstance(c.body, Mod)]
-        moduli = {node.modulus for node in walk(meeting) if isinstance(node, Mod)}
+        counts = totals_of([self._circuit])
+        meeting = [
+            c.region for c in counts if c.weights.entries or not isinstance(c.region, Residue)
+        ]
+        moduli = {residue.modulus for residue in residues_of(*meeting)}
         last = self.best.length if self.best else self._last
         horizon = max(_FIRST_HORIZON, 2 * self.low)
         while len(moduli) > 2 and horizon < min(lcm(*moduli), inf if last is None else last):

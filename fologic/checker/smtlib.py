@@ -1,49 +1,52 @@
 """Circuits as SMT-LIB. The text holds only integers and generated names, never a user's text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
-from fologic.logic import syntax
-from fologic.logic.dag import walk
-from fologic.logic.syntax import Formula, Node
+from fologic.circuit import nodes
+from fologic.circuit.nodes import Bit, Gate, Wire
+from fologic.circuit.stages import gates_of
 
 
 def definitions(
-    outputs: Sequence[Node], names: dict[Node, str], *, prefix: str = "g"
+    outputs: Sequence[Wire], names: dict[Wire, str], *, prefix: str = "g"
 ) -> Iterator[str]:
-    """A `define-fun` for each gate between the outputs and the nodes in `names`.
+    """A `define-fun` for each gate between the outputs and their sources.
 
-    `names` gives a term for each count, or for each MOD atom of a region. The gates are added to
-    it, so afterwards `names[output]` is an output's term.
+    `names` gives a term for each source. The gates are added to it, so afterwards `names[output]`
+    is an output's term.
     """
-    for node in walk(outputs, lambda node: node not in names):
-        text = _gate(node, [names[child] for child in node.children])
-        if node.children:
-            name, sort = f"{prefix}{len(names)}", "Bool" if isinstance(node, Formula) else "Int"
+    for gate in gates_of(outputs):
+        text = gate_term(gate, [names[operand] for operand in gate.children])
+        if gate.children:
+            name, sort = f"{prefix}{len(names)}", "Bool" if isinstance(gate, Bit) else "Int"
             yield f"(define-fun {name} () {sort} {text})"
             text = name
-        names[node] = text
+        names[gate] = text
 
 
-def _gate(node: Node, operands: list[str]) -> str:
-    match node:
-        case syntax.Truth(value):
+def gate_term(gate: Gate, operands: list[str]) -> str:
+    listed = " ".join(operands)
+    match gate:
+        case nodes.Constant(value):
             return "true" if value else "false"
-        case syntax.Sum(terms, constant):
-            return linear(zip((int(c) for c, _ in terms), operands, strict=True), int(constant))
-        case syntax.Compare(relation):
-            operator = relation
-        case _:
-            operator = _OPERATORS[type(node)]
-    return f"({operator} {' '.join(operands)})"
-
-
-_OPERATORS: dict[type, str] = {
-    syntax.Not: "not",
-    syntax.And: "and",
-    syntax.Or: "or",
-    syntax.Iff: "=",
-    syntax.IfThenElse: "ite",
-}
+        case nodes.Negation():
+            return f"(not {listed})"
+        case nodes.Conjunction():
+            return f"(and {listed})"
+        case nodes.Disjunction():
+            return f"(or {listed})"
+        case nodes.Equivalence():
+            return f"(= {listed})"
+        case nodes.Positive():
+            return f"(> {listed} 0)"
+        case nodes.Zero():
+            return f"(= {listed} 0)"
+        case nodes.Choice():
+            return f"(ite {listed})"
+        case nodes.Affine(terms, constant):
+            return linear(zip((c for c, _ in terms), operands, strict=True), constant)
+    assert_never(gate)
 
 
 def linear(terms: Iterable[tuple[int, str]], constant: int = 0) -> str:

@@ -4,11 +4,11 @@ The source holds only integers and generated names, never a user's text.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, assert_never
 
-from fologic.logic import syntax
-from fologic.logic.dag import walk
-from fologic.logic.syntax import Formula, Node
+from fologic.circuit import nodes
+from fologic.circuit.nodes import Bit, Gate, Source, Wire
+from fologic.circuit.stages import gates_of, residues_of
 
 _OPERANDS_A_LINE = 64  # Python compiles a chain of operators recursively
 
@@ -18,20 +18,22 @@ def _where(condition: bool, then: int, otherwise: int) -> int:
 
 
 def gate_function(
-    outputs: Sequence[Node], inputs: Sequence[Node], where: Callable[..., Any] = _where
+    outputs: Sequence[Wire], inputs: Sequence[Source], where: Callable[..., Any] = _where
 ) -> Callable[[Sequence[Any]], list[Any]]:
-    """A function from the values of `inputs`, such as the counts, to those of `outputs`.
+    """A function from the values of `inputs`, such as the totals, to those of `outputs`.
 
     For arrays pass their library's `where`. An output that is constant comes back as a scalar.
     """
-    names = {node: f"inputs[{index}]" for index, node in enumerate(inputs)}
+    names: dict[Wire, str] = {source: f"inputs[{index}]" for index, source in enumerate(inputs)}
     lines = [*statements(outputs, names), f"return [{', '.join(names[node] for node in outputs)}]"]
     return define("inputs", lines, {"where": where})
 
 
-def region_function(region: Formula) -> Callable[[Any], Any]:
-    """Whether a position, counted from 1, is in the region of a count."""
-    names: dict[Node, str] = {}
+def region_function(region: Bit) -> Callable[[Any], Any]:
+    """Whether a position, counted from 1, is in the region of a total."""
+    names: dict[Wire, str] = {
+        atom: f"(p % {atom.modulus:d} == {atom.remainder:d})" for atom in residues_of(region)
+    }
     return define("p", [*statements([region], names), f"return {names[region]}"], {})
 
 
@@ -41,38 +43,40 @@ def define(parameter: str, lines: Sequence[str], constants: Mapping[str, Any]) -
     return namespace["function"]
 
 
-def statements(outputs: Sequence[Node], names: dict[Node, str]) -> Iterator[str]:
-    """Assignments that compute the outputs from the nodes in `names`, to which they are added."""
-    for node in walk(outputs, lambda node: node not in names):
-        if isinstance(node, syntax.Sum) and not node.terms:
-            names[node] = f"({node.constant:d})"
+def statements(outputs: Sequence[Wire], names: dict[Wire, str]) -> Iterator[str]:
+    """Assignments that compute the outputs from the sources in `names`. Gates are added to it."""
+    for gate in gates_of(outputs):
+        joint, parts = _expression(gate, [names[operand] for operand in gate.children])
+        if not gate.children:
+            names[gate] = f"({parts[0]})"
             continue
-        name = names[node] = f"v{len(names)}"
-        joint, parts = _expression(node, [names[child] for child in node.children])
+        name = names[gate] = f"v{len(names)}"
         for start in range(0, len(parts), _OPERANDS_A_LINE):
             so_far = [name] if start else []
             yield f"{name} = {joint.join(so_far + parts[start : start + _OPERANDS_A_LINE])}"
 
 
-def _expression(node: Node, operands: list[str]) -> tuple[str, list[str]]:
+def _expression(gate: Gate, operands: list[str]) -> tuple[str, list[str]]:
     """An operator, and the parts that it joins."""
-    match node:
-        case syntax.Truth(value):
+    match gate:
+        case nodes.Constant(value):
             return "", [str(value)]
-        case syntax.Mod(residue, modulus):
-            return "", [f"p % {modulus:d} == {residue:d}"]
-        case syntax.Not():
+        case nodes.Negation():
             return " ^ ", [*operands, "True"]
-        case syntax.Junction():
-            return " & " if isinstance(node, syntax.And) else " | ", operands
-        case syntax.Iff() | syntax.Compare("="):
+        case nodes.Conjunction():
+            return " & ", operands
+        case nodes.Disjunction():
+            return " | ", operands
+        case nodes.Equivalence():
             return " == ", operands
-        case syntax.Compare(">"):
-            return " > ", operands
-        case syntax.IfThenElse():
+        case nodes.Zero():
+            return " == ", [*operands, "0"]
+        case nodes.Positive():
+            return " > ", [*operands, "0"]
+        case nodes.Choice():
             return "", [f"where({', '.join(operands)})"]
-        case syntax.Sum(terms, constant):
+        case nodes.Affine(terms, constant):
             pairs = zip(terms, operands, strict=True)
             parts = [name if c == 1 else f"{c:d} * {name}" for (c, _), name in pairs]
-            return " + ", parts + [f"{constant:d}"] * bool(constant)
-    raise TypeError(f"a circuit has no {type(node).__name__}")
+            return " + ", parts + [f"{constant:d}"] * bool(constant or not parts)
+    assert_never(gate)

@@ -1,47 +1,45 @@
-"""Exact evaluation on one string: the normal form, compiled to a Python function."""
+"""Exact evaluation on one string: the circuit, compiled to a Python function."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, cycle, repeat
 from typing import Any
 
 from fologic.circuit import to_circuit
-from fologic.circuit.analysis import counts_of, period
 from fologic.circuit.code import define, region_function, statements
+from fologic.circuit.nodes import ALWAYS, Bit, Residue, Wire
+from fologic.circuit.stages import period, totals_of
 from fologic.errors import FologicError
-from fologic.logic.syntax import TRUE, Formula, Mod, Node, Weights
+from fologic.logic.parser import as_formula
+from fologic.logic.syntax import Formula, FormulaLike, Weights
 
 _MOST_SCANS = 12  # a table with more symbols is looked up token by token
 
 
-def evaluate(sentence: Formula, string: str | Sequence[str]) -> bool:
+def evaluate(sentence: FormulaLike, string: str | Sequence[str]) -> bool:
     """Whether the sentence holds. A str is read as characters, and a list as tokens."""
-    try:
-        decide = sentence.decide
-    except AttributeError:
-        raise FologicError(f"expected a formula, but found {sentence!r}; use parse") from None
-    return decide(string)
+    return (sentence if isinstance(sentence, Formula) else as_formula(sentence)).decide(string)
 
 
 def compile_sentence(sentence: Formula) -> Callable[[Sequence[str]], bool]:
     return compile_circuits([to_circuit(sentence)])
 
 
-def compile_circuits(outputs: Sequence[Node]) -> Callable[[Sequence[str]], Any]:
+def compile_circuits(outputs: Sequence[Wire]) -> Callable[[Sequence[str]], Any]:
     """A function from a string to the value of the one output, or to a tuple of them all."""
-    source = _Source()
-    names: dict[Node, str] = {
-        count: source.weigh(source.select(count.body), count.weights)
-        for count in counts_of(outputs)
+    counting = _Counting()
+    names: dict[Wire, str] = {
+        total: counting.weigh(counting.select(total.region), total.weights)
+        for total in totals_of(outputs)
     }
     gates = list(statements(outputs, names))
     # str.count finds substrings, but a word is never one of a string's characters.
-    check = "s = tokens(s)" if source.has_words else "if type(s) is not str: s = tokens(s)"
-    lines = [f"{name} = {expression}" for expression, name in source.assigned.items()]
+    check = "s = tokens(s)" if counting.has_words else "if type(s) is not str: s = tokens(s)"
+    lines = [f"{name} = {expression}" for expression, name in counting.assigned.items()]
     result = f"return {', '.join(names[output] for output in outputs)}"
-    return define("s", [check, *lines, *gates, result], source.constants)
+    return define("s", [check, *lines, *gates, result], counting.constants)
 
 
-class _Source:
+class _Counting:
     """The lines that take counts of the string `s`. Symbols are passed as constants."""
 
     def __init__(self) -> None:
@@ -59,11 +57,13 @@ class _Source:
             self.constants[self._names[key]] = make(key)
         return self._names[key]
 
-    def select(self, region: Formula) -> str:
-        if region is TRUE:
+    def select(self, region: Bit) -> str:
+        if region is ALWAYS:
             return "s"
-        if isinstance(region, Mod):
-            return self._assign(f"s[{(region.residue - 1) % region.modulus:d}::{region.modulus:d}]")
+        if isinstance(region, Residue):
+            return self._assign(
+                f"s[{(region.remainder - 1) % region.modulus:d}::{region.modulus:d}]"
+            )
         return self._assign(f"{self._constant(region, _selector)}(s)")
 
     def weigh(self, part: str, weights: Weights) -> str:
@@ -80,7 +80,7 @@ class _Source:
         return total if total.isidentifier() else self._assign(total)
 
 
-def _selector(region: Formula) -> Callable[[Sequence[str]], list[str]]:
+def _selector(region: Bit) -> Callable[[Sequence[str]], list[str]]:
     inside, one_period = region_function(region), range(1, period(region) + 1)
     return lambda string: list(compress(string, cycle(map(inside, one_period))))
 

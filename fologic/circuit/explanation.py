@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from fologic.circuit import normalize, to_circuits
-from fologic.circuit.analysis import counts_of, gates_of
 from fologic.circuit.evaluator import compile_circuits
-from fologic.circuit.readable import LONGEST_SPELLED_OUT
+from fologic.circuit.normalise.readable import LONGEST_SPELLED_OUT
+from fologic.circuit.normalise.sentences import counts_in
 from fologic.errors import LimitError
-from fologic.logic.dag import fold
+from fologic.logic.dag import fold, walk
 from fologic.logic.syntax import Compare, Formula, Node, Weights, weights
 
 MAX_COMPARISONS = 500
@@ -19,8 +19,8 @@ class Explainer:
 
     def __init__(self, sentence: Formula) -> None:
         normal = normalize(sentence)
-        self._counts = counts_of([normal])
-        self._comparisons = [node for node in gates_of([normal]) if isinstance(node, Compare)]
+        self._counts = counts_in([normal])
+        self._comparisons = [node for node in walk([normal]) if isinstance(node, Compare)]
         if len(self._comparisons) > MAX_COMPARISONS:
             raise LimitError(
                 f"the normal form has {len(self._comparisons):,} comparisons, "

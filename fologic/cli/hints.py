@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from math import gcd, lcm
 
-from fologic.circuit.normalise.simplifier import Gates
+from fologic.circuit.normalise.simplifier import Simplifier
 from fologic.cli.output import note
 from fologic.errors import FologicError
 from fologic.logic.alphabet import named_symbols
@@ -17,12 +17,12 @@ _BUDGET = 100_000  # steps; a remark is not worth a wait
 
 def note_fractions(*sentences: Formula) -> None:
     """Tell whoever writes `exists x. #a = 2x` that it does not test for parity."""
-    gates = Gates(_BUDGET)
+    simplifier = Simplifier(_BUDGET)
     quantifiers = [node for node in walk(sentences) if isinstance(node, Quantifier)]
     with suppress(FologicError):
         for quantifier in quantifiers:
             for name in (x for x in quantifier.variables if x in quantifier.body.counts):
-                if (divisor := _divisor(gates, name, quantifier.body)) > 1:
+                if (divisor := _divisor(simplifier, name, quantifier.body)) > 1:
                     note(
                         f"note: count variables range over the rationals, so {name} can be a "
                         f"fraction such as 1/{divisor}, and this is no test of divisibility.\n"
@@ -31,13 +31,13 @@ def note_fractions(*sentences: Formula) -> None:
                     return
 
 
-def _divisor(gates: Gates, name: str, body: Formula) -> int:
+def _divisor(simplifier: Simplifier, name: str, body: Formula) -> int:
     """What every equation divides by to get the variable, if it is otherwise only bounded."""
     variable, divisor = Variable(name), 0
     nodes = walk([body], lambda node: name in node.counts)
-    gates.spend(len(nodes))
+    simplifier.spend(len(nodes))
     for comparison in (node for node in nodes if isinstance(node, Compare)):
-        terms, constant = gates.linear(comparison.left - comparison.right)
+        terms, constant = simplifier.linear(comparison.left - comparison.right)
         coefficient = terms.pop(variable, 0)
         if coefficient and comparison.relation in "=≠":
             quotients = [Fraction(c, coefficient) for c in (constant, *terms.values())]

@@ -1,10 +1,11 @@
 """The textbook normal form, Eq. 4: ∃z_1 … ∃z_k [⋀ ∃^{=z_i}p. φ_i ∧ χ]."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from fologic.circuit import to_circuit
-from fologic.circuit.normalise.simplifier import Gates, negate
-from fologic.circuit.readable import readable
+from fologic.circuit.normalise.readable import plain_counts, readable
+from fologic.circuit.normalise.sentences import normal_form
+from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.errors import LimitError
 from fologic.logic import syntax
 from fologic.logic.dag import rewrite
@@ -13,7 +14,7 @@ from fologic.logic.syntax import Compare, Count, Formula, IfThenElse, Node, Term
 BUDGET = 1_000_000  # steps: a few seconds
 
 
-def textbook_form(sentence: Formula) -> Formula:
+def textbook_form(sentence: syntax.FormulaLike) -> Formula:
     """An equivalent sentence `Exists(z, And(#p[φ_1] = z_1, ..., #p[φ_k] = z_k, χ))`, with k ≥ 1.
 
     Each φ_i is connectives over Q and MOD atoms; χ is connectives over linear comparisons of z.
@@ -25,10 +26,10 @@ def textbook_form(sentence: Formula) -> Formula:
             return node.rebuilt(children)
         return syntax.add(
             (weight, variables.setdefault(body, Variable(f"z_{len(variables) + 1}")))
-            for weight, body in _plain_counts(node)
+            for weight, body in plain_counts(node, _one_of)
         )
 
-    condition = readable(rewrite(_without_choices(to_circuit(sentence)), named))
+    condition = readable(rewrite(_without_choices(normal_form(sentence)), named))
     variables = variables or {syntax.TRUE: Variable("z_1")}
     counts = [syntax.count(body).equals(z) for body, z in variables.items()]
     return syntax.Exists(
@@ -36,30 +37,22 @@ def textbook_form(sentence: Formula) -> Formula:
     )
 
 
-def _plain_counts(count: Count) -> list[tuple[int, Formula]]:
-    """Each weight in a table, with the formula for the positions that it weighs."""
-    atoms = {symbol: syntax.symbol_at(symbol) for symbol in count.weights.table}
-    groups: dict[int, list[Formula]] = {}
-    for symbol, weight in count.weights.entries:
-        groups.setdefault(weight, []).append(atoms[symbol])
-    conjuncts = {weight: [syntax.any_of(group)] for weight, group in groups.items()}
-    conjuncts[count.weights.other] = [~atom for atom in atoms.values()]
-    region = [] if count.body is syntax.TRUE else [count.body]
-    return [(w, syntax.all_of([*parts, *region])) for w, parts in conjuncts.items() if w]
+def _one_of(symbols: Sequence[str]) -> Formula:
+    return syntax.any_of(map(syntax.symbol_at, symbols))
 
 
-def _without_choices(circuit: Formula) -> Formula:
-    """The circuit with each comparison of if-then-else terms split into cases."""
-    gates = Gates(BUDGET)
+def _without_choices(form: Formula) -> Formula:
+    """The form with each comparison of if-then-else terms split into cases."""
+    simplifier = Simplifier(BUDGET)
     cases: dict[Node, Formula] = {}
     done: dict[Node, Any] = {}
-    stack: list[Node] = [circuit]
+    stack: list[Node] = [form]
     try:
         while stack:
             node = stack[-1]
             if isinstance(node, Compare):
                 if node not in cases:
-                    cases[node] = _split(gates, node)
+                    cases[node] = _split(simplifier, node)
                 parts = [] if cases[node] is node else [cases[node]]
             else:
                 parts = list(node.children)  # type: ignore[arg-type]
@@ -70,18 +63,18 @@ def _without_choices(circuit: Formula) -> Formula:
             elif isinstance(node, Compare):
                 done[stack.pop()] = done[cases[node]]
             else:
-                done[stack.pop()] = gates.rebuild(node, [done[part] for part in parts])
+                done[stack.pop()] = simplifier.rebuild(node, [done[part] for part in parts])
     except LimitError:
         raise LimitError(
             f"the textbook form takes more than {BUDGET:,} steps to build: it has no if-then-else, "
             "so each condition inside a count doubles it. The other forms stay small"
         ) from None
-    return done[circuit]
+    return done[form]
 
 
-def _split(gates: Gates, comparison: Compare) -> Formula:
+def _split(simplifier: Simplifier, comparison: Compare) -> Formula:
     """The two cases of the first condition in a comparison, or itself if it has none."""
-    terms, constant = gates.linear(comparison.left)
+    terms, constant = simplifier.linear(comparison.left)
     condition = next((t.condition for t in terms if isinstance(t, IfThenElse)), None)
     if condition is None:
         return comparison
@@ -94,6 +87,6 @@ def _split(gates: Gates, comparison: Compare) -> Formula:
 
         total = syntax.add(((c, branch(term)) for term, c in terms.items()), constant)
         guard = condition if holds else negate(condition)
-        return gates.all_of([guard, gates.compare(comparison.relation, total)])
+        return simplifier.all_of([guard, simplifier.compare(comparison.relation, total)])
 
-    return gates.any_of([case(True), case(False)])
+    return simplifier.any_of([case(True), case(False)])

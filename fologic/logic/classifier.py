@@ -64,10 +64,11 @@ class Classifier(_Sentences):
         return show_definitions(self._asdict())
 
 
+ClassifierLike = Classifier | PathLike
 SentencesLike = Formula | Classifier | str
 
 
-def as_classifier(classifier: Classifier | PathLike) -> Classifier:
+def as_classifier(classifier: ClassifierLike) -> Classifier:
     """A classifier as it is, or from its text, or from the file at a path."""
     if isinstance(classifier, Classifier):
         return classifier
@@ -94,7 +95,7 @@ def as_sentences(given: SentencesLike) -> tuple[Formula, ...]:
     return found if isinstance(found, Classifier) else (found,)
 
 
-def mislabelled(classifier: Classifier | PathLike) -> Formula:
+def mislabelled(classifier: ClassifierLike) -> Formula:
     """A sentence that holds of the strings to which a classifier gives no label, or several."""
     a, b, c = as_classifier(classifier)
     return any_of([~any_of([a, b, c]), a & b, a & c, b & c])

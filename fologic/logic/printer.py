@@ -72,11 +72,21 @@ class Printer:
 
     def lines(self, named: Mapping[str, Node], result: Node | None = None) -> Iterator[str]:
         """Definitions of the shared parts, then those in `named`, then the result."""
-        roots = [*named.values(), *([] if result is None else [result])]
+        shared, texts = self.spell([*named.values(), *([] if result is None else [result])], named)
+        yield from self.definitions(shared | dict(zip(map(self.name, named), texts, strict=False)))
+        yield from texts[len(named) :]
+
+    def definitions(self, bodies: Mapping[str, str]) -> Iterator[str]:
+        return (f"{self.sign('let ')}{head} := {body};" for head, body in bodies.items())
+
+    def spell(
+        self, roots: Sequence[Node], reserved: Iterable[str] = ()
+    ) -> tuple[dict[str, str], list[str]]:
+        """The long parts that the roots share, by their new names, and the text of each root."""
         uses = Counter(roots) + Counter(c for node in walk(roots) for c in node.children)
-        taken = variable_names(*roots) | set(named)
+        taken = variable_names(*roots) | set(reserved)
         numbers = naturals(1)
-        definitions: list[tuple[str, Text]] = []
+        shared: dict[str, str] = {}
 
         def visit(node: Node, children: list[Text]) -> Text:
             text = self._node(node, children)
@@ -86,15 +96,11 @@ class Printer:
             head = self.name(next(n for i in numbers if (n := f"{letter}{i}") not in taken))
             if node.free:
                 head += f"({', '.join(map(self.name, sorted(node.free)))})"
-            definitions.append((head, text))
+            shared[head] = str(text)
             return _text(Level.ATOM, head)
 
         texts = fold(roots, visit)
-        definitions += [(self.name(name), texts[node]) for name, node in named.items()]
-        for head, text in definitions:
-            yield f"{self.sign('let ')}{head} := {text};"
-        if result is not None:
-            yield str(texts[result])
+        return shared, [str(texts[root]) for root in roots]
 
     def _node(self, node: Any, children: list[Text]) -> Text:
         sign = self.sign

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
 from fologic.sampling.language import Language
 
 RAREST = 32  # a class is common at a length while one in this many random strings is in it

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from fologic.batch.plan import Plan
-from fologic.batch.rows import Rows
-from fologic.batch.vocabulary import Array, Vocabulary
+from fologic.batch.rows import Array, Rows
+from fologic.batch.strings import index_type
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.syntax import Formula
 
 
@@ -17,11 +18,11 @@ class Language:
     def __init__(self, sentence: Formula, symbols: Sequence[str], *, words: bool) -> None:
         self.sentence = sentence
         self._plan = _plan(sentence, tuple(symbols))
-        self.vocabulary = self._plan.vocabulary
+        self.alphabet = self._plan.alphabet
         self._is_text = not words and all(len(symbol) == 1 for symbol in symbols)
 
     def random(self, rng: np.random.Generator, size: int) -> Array:
-        return rng.integers(len(self.vocabulary), size=size, dtype=self.vocabulary.dtype)
+        return rng.integers(len(self.alphabet), size=size, dtype=index_type(self.alphabet))
 
     def accepts(self, tokens: Array, lengths: Array) -> Array:
         return self._plan.run(Rows.end_to_end(tokens, lengths))[:, 0]
@@ -34,8 +35,8 @@ class Language:
 
     def _joined(self, tokens: Array) -> Sequence[str]:
         if not self._is_text:
-            return np.array(self.vocabulary.symbols, object)[tokens].tolist()
-        characters = "".join(self.vocabulary.symbols)
+            return np.array(self.alphabet.symbols, object)[tokens].tolist()
+        characters = "".join(self.alphabet.symbols)
         if characters.isascii():
             return tokens.tobytes().translate(characters.encode().ljust(256)).decode()
         codes = np.array([*map(ord, characters)], "<u4")
@@ -44,4 +45,4 @@ class Language:
 
 @lru_cache(maxsize=4)
 def _plan(sentence: Formula, symbols: tuple[str, ...]) -> Plan:
-    return Plan([sentence], Vocabulary(symbols))
+    return Plan([sentence], Alphabet(symbols))

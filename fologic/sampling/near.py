@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
+from fologic.batch.strings import to_indices
 from fologic.sampling.language import Language
 
 _GAP = -1
@@ -13,7 +14,7 @@ def crossings(
 ) -> tuple[Array, Array]:
     """For strings of opposite classes, a pair from the same two classes that is one edit apart."""
     (start, start_lengths), (end, end_lengths) = (
-        language.vocabulary.flatten(strings.tolist()) for strings in (starts, ends)
+        to_indices(language.alphabet, strings.tolist()) for strings in (starts, ends)
     )
     widths = np.maximum(start_lengths, end_lengths)
     columns = np.arange(widths.max())

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
+from fologic.batch.strings import index_type
 from fologic.checker.arrays import Judge
 from fologic.checker.encoding import Encoding
 from fologic.checker.positions import size
@@ -29,20 +30,20 @@ class RareClass:
         timeout: float | None,
     ) -> None:
         self._language, self._rng, self._timeout = language, rng, timeout
-        self._longest, vocabulary = lengths[-1], language.vocabulary
+        self._longest, alphabet = lengths[-1], language.alphabet
         self._label, sentence = label, language.sentence if label else ~language.sentence
-        space = Space(to_circuit(sentence), vocabulary.symbols, self._longest)
+        space = Space(to_circuit(sentence), alphabet.symbols, self._longest)
         encoding = Encoding(space)
         self._solver = Solver(encoding.lines(), Deadline(timeout), repeatable=True)
         self._judge = Judge(space)
         self._cell_at = space.cell_at()
         self._names = [name for names in encoding.tally for name in names]
-        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(space.blocks))])
+        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(space.sectors))])
 
-        bins = [(c, alike) for c, b in enumerate(space.blocks) for alike in b.classes.values()]
-        self._cells = [space.blocks[cell].cell for cell, _ in bins]
-        self._members = [np.array([*map(vocabulary.index, alike)]) for _, alike in bins]
-        self._bin_of = np.zeros((len(space.blocks), len(vocabulary)), int)
+        bins = [(c, alike) for c, b in enumerate(space.sectors) for alike in b.classes.values()]
+        self._cells = [space.sectors[cell].cell for cell, _ in bins]
+        self._members = [np.array([*map(alphabet.index, alike)]) for _, alike in bins]
+        self._bin_of = np.zeros((len(space.sectors), len(alphabet)), int)
         for index, (cell, _) in enumerate(bins):
             self._bin_of[cell, self._members[index]] = index
         self._tallies: dict[int, list[Array]] = {}
@@ -79,7 +80,7 @@ class RareClass:
 
     def draw(self, lengths: Array) -> Array:
         """A member for each length, none of which is in a gap."""
-        tokens = np.empty(lengths.sum(), self._language.vocabulary.dtype)
+        tokens = np.empty(lengths.sum(), index_type(self._language.alphabet))
         starts = lengths.cumsum() - lengths
         values = np.empty((len(self._weights), len(lengths)), self._weights.dtype)
         for length in np.unique(lengths).tolist():

@@ -1,15 +1,16 @@
 """Balanced data sets: a label and a length for each row, and then a string that fits them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, product, repeat
+from itertools import chain, product
 
 import numpy as np
 
-from fologic.batch.vocabulary import Array
+from fologic.batch.rows import Array
 from fologic.checker.solver import TIMEOUT, Deadline
-from fologic.checker.space import symbols_for
 from fologic.errors import FologicError, LimitError
-from fologic.logic.syntax import Formula, expect
+from fologic.logic.alphabet import Alphabet, AlphabetLike
+from fologic.logic.parser import as_formula
+from fologic.logic.syntax import FormulaLike
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
 from fologic.sampling.examples import Example
@@ -29,8 +30,8 @@ class Sample(Iterator[Example]):
 
     def __init__(
         self,
-        sentence: Formula,
-        alphabet: Iterable[str] | None = None,
+        sentence: FormulaLike,
+        alphabet: AlphabetLike = None,
         *,
         rows: int = 1000,
         lengths: range = range(41),
@@ -41,9 +42,10 @@ class Sample(Iterator[Example]):
         timeout: float | None = TIMEOUT,
     ) -> None:
         """`accepted` and `near_misses` are shares of the rows. `timeout` is for each length."""
-        _check(sentence, rows, lengths, accepted=accepted, near_misses=near_misses)
+        sentence = as_formula(sentence)
+        _check(rows, lengths, accepted=accepted, near_misses=near_misses)
         Deadline(timeout)
-        self.symbols = symbols_for(sentence, alphabet)
+        self.symbols = list(Alphabet.of(alphabet, sentence).closed(sentence).symbols)
         self._lengths, self._timeout = lengths, timeout
         try:
             self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
@@ -100,8 +102,7 @@ class Sample(Iterator[Example]):
         neighbours = np.full(len(labels), None)
         if is_near.any():
             strings[is_near], neighbours[is_near] = self._near(strings[is_near], labels[is_near])
-        rows = zip(strings.tolist(), (labels == 1).tolist(), neighbours.tolist(), strict=True)
-        return map(tuple.__new__, repeat(Example), rows)  # a third of the constructor's time
+        return map(Example, strings.tolist(), (labels == 1).tolist(), neighbours.tolist())
 
     def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
         shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
@@ -158,8 +159,7 @@ class Sample(Iterator[Example]):
         return candidates[midpoints.searchsorted(ties_broken)]
 
 
-def _check(sentence: Formula, rows: int, lengths: range, **shares: float) -> None:
-    expect(Formula, sentence)
+def _check(rows: int, lengths: range, **shares: float) -> None:
     if not isinstance(rows, int) or rows < 0:
         raise FologicError(f"rows is a whole number, not {rows!r}")
     if not (isinstance(lengths, range) and lengths and lengths.start >= 0 and lengths.step == 1):

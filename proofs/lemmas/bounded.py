@@ -13,13 +13,13 @@ from itertools import combinations, pairwise
 from fologic.checker.smtlib import definitions, linear, number
 from fologic.checker.solver import Solver
 from fologic.circuit import to_circuits
-from fologic.circuit.analysis import counts_of
 from fologic.circuit.code import region_function
+from fologic.circuit.nodes import Bit, Total, Wire
+from fologic.circuit.stages import totals_of
 from fologic.compiler.negation import OMEGA, Construction, negation_sentence, paper_sentence
 from fologic.deadline import Deadline, check_deadline
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import Count, Formula, Node
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.proofs.lemmas.claims import f
@@ -63,17 +63,17 @@ def _unknown_string(symbols: Sequence[str], cut: int, w: int) -> tuple[Cells, li
 
 
 @cache
-def _census(region: Formula, w: int, padded: bool) -> list[Counter[str]]:
+def _census(region: Bit, w: int, padded: bool) -> list[Counter[str]]:
     """For each length of σ, how often Ω and each σ_m, written chr(m - 1), stand in the region."""
     inside, strings = region_function(region), ("".join(map(chr, range(n))) for n in range(w + 1))
     inputs = (f(string, w) if padded else string for string in strings)
     return [Counter(x for p, x in enumerate(string, 1) if inside(p)) for string in inputs]
 
 
-def _count(count: Count, cells: Cells, padded: bool) -> str:
+def _count(count: Total, cells: Cells, padded: bool) -> str:
     """The count on f(σ) or σ: its value for the empty string, and what each σ_m adds to that."""
     check_deadline()
-    census, table = _census(count.body, len(cells), padded), count.weights
+    census, table = _census(count.region, len(cells), padded), count.weights
     omega, terms = table.of(OMEGA), []
     for cell, (before, after) in zip(cells, pairwise(census), strict=True):
         padding = after[OMEGA] - before[OMEGA]
@@ -84,11 +84,9 @@ def _count(count: Count, cells: Cells, padded: bool) -> str:
     return linear(terms, census[0][OMEGA] * omega)
 
 
-def _verdicts(
-    circuits: Sequence[Formula], cells: Cells, padded: bool, script: list[str]
-) -> list[str]:
+def _verdicts(circuits: Sequence[Bit], cells: Cells, padded: bool, script: list[str]) -> list[str]:
     """A term for each circuit. Their definitions are added to the script."""
-    names: dict[Node, str] = {c: _count(c, cells, padded) for c in counts_of(circuits)}
+    names: dict[Wire, str] = {c: _count(c, cells, padded) for c in totals_of(circuits)}
     script += definitions(circuits, names, prefix=f"g{len(script)}_")
     return [names[circuit] for circuit in circuits]
 
@@ -99,7 +97,7 @@ def _agree(script: list[str], left: list[str], right: list[str], deadline: Deadl
 
 
 @cache
-def _paper(classifier: Classifier, construction: Construction) -> list[Formula]:
+def _paper(classifier: Classifier, construction: Construction) -> list[Bit]:
     return to_circuits(paper_sentence(classifier, construction), budget=BUDGET)
 
 

@@ -12,12 +12,13 @@ import sympy
 import torch
 from sympy import Matrix, Rational
 
+from fologic.circuit.nodes import ALWAYS
 from fologic.compiler.negation import Construction
 from fologic.compiler.transformer import gates, to_transformer, weights
 from fologic.compiler.transformer.layout import REFERENCE
 from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
-from fologic.logic.syntax import TRUE, Formula, Term, Variable, add, count, if_then_else
+from fologic.logic.syntax import Formula, Term, Variable, add, count, if_then_else
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.unknowns import given, integers, within
 
@@ -112,7 +113,7 @@ def relu_steps(wrong: bool) -> Iterator[Formula]:
 
     for make, meant in ((gates.positive, value > 0), (gates.zero, value.equals(0))):
         gate: Any
-        (gate,) = make(TRUE, gates.Form({gates.Atom(TRUE, -2, 2): 1})).terms
+        (gate,) = make(ALWAYS, gates.Form({gates.Atom(ALWAYS, -2, 2): 1})).terms
         output = add(neuron(*parts) for parts in gate.neurons)
         near = within(-off, tripled - 3 * value, off)
         yield given(near, output.equals(if_then_else(meant, 3, 0)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fologic.circuit.analysis import counts_of
+from fologic.circuit.normalise.sentences import counts_in
 from fologic.compiler.negation import OMEGA
 from fologic.logic.dag import rewrite
 from fologic.logic.syntax import (
@@ -64,7 +64,7 @@ def with_counts(formula: Formula, value: Callable[[Count], Term]) -> Formula:
 
 def counted(formula: Formula) -> Formula:
     """The body of the formula's one count."""
-    return counts_of([formula])[0].body
+    return counts_in([formula])[0].body
 
 
 def one_if(condition: Formula) -> Term:

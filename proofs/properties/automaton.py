@@ -13,8 +13,9 @@ import torch
 from torch import Tensor
 
 from fologic.circuit import to_circuits
-from fologic.circuit.analysis import bounds, counts_of, largest_number
+from fologic.circuit.bounds import bounds, largest_value
 from fologic.circuit.code import gate_function, region_function
+from fologic.circuit.stages import totals_of
 from fologic.compiler.negation import Construction
 from fologic.errors import LimitError
 from fologic.logic.classifier import Classifier
@@ -62,11 +63,11 @@ class Automaton:
         device: torch.device,
     ) -> None:
         circuits = to_circuits(classifier)
-        if largest_number(circuits, construction.width) >= 2**62:
+        if largest_value(circuits, construction.width) >= 2**62:
             raise LimitError("an exhaustive run counts in 64 bits, and T needs more")
-        counts = counts_of(circuits)
+        counts = totals_of(circuits)
         self._gates = gate_function(circuits, counts, torch.where)
-        regions = [(cache(region_function(count.body)), count.weights) for count in counts]
+        regions = [(cache(region_function(count.region)), count.weights) for count in counts]
 
         def weigh(kept: int, tokens: String) -> list[int]:
             places = list(enumerate(tokens, kept + 1))

@@ -11,6 +11,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
+from fologic.batch.strings import index_type
 from fologic.errors import LimitError
 from fologic.proofs.properties.automaton import Automaton
 from fologic.proofs.properties.case import Case
@@ -44,7 +45,7 @@ class Enumeration:
         self.starts = [0, *accumulate(self.base**n for n in range(width))]  # of each length
         self.t_prime = case.build(device)
         self.automaton = Automaton(case.classifier, case.construction, self.symbols, device)
-        self._dtype = getattr(torch, self.t_prime.alphabet.dtype.name)
+        self._dtype = getattr(torch, index_type(self.t_prime.alphabet).name)
         self._powers = torch.tensor([self.base**n for n in reversed(range(width))], device=device)
         self._tail = max(n for n in range(width + 1) if self.base**n <= _MOST_TAILS)
         self._tails = cache(self._work_out_tails)

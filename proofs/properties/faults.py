@@ -5,7 +5,7 @@ from functools import cached_property
 
 from torch import Tensor
 
-from fologic.circuit.code import region_function
+from fologic import reference
 from fologic.compiler.negation import OMEGA, KernelEngine, NegationAware, Run
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.logic.classifier import Classifier
@@ -60,7 +60,9 @@ class _ShiftKernels(KernelEngine):
 class _ShiftSentence(ScalingSentence):
     def lands_in(self, m: int, region: Formula) -> Formula:
         length = add((1, self.weight(k, weights({OMEGA: 0}, 1), TRUE)) for k in self.positions)
-        return (length - self.size >= m) & (TRUE if region_function(region)(m) else FALSE)
+        return (length - self.size >= m) & (
+            TRUE if reference.evaluate(region, "", {"p": m}) else FALSE
+        )
 
     def by_position(self, count: Count) -> bool:
         return True

@@ -12,8 +12,9 @@ from fologic.checker import enumeration, mislabelled, positions, search, witness
 from fologic.checker.encoding import Encoding
 from fologic.checker.found import checked_witness
 from fologic.checker.solver import Deadline, Solver
-from fologic.checker.space import Space, symbols_for
+from fologic.checker.space import Space
 from fologic.circuit import to_circuit
+from fologic.logic.alphabet import Alphabet
 from tests.generators import all_strings, random_sentence
 from tests.known import DECISIONS, RANDOM
 
@@ -26,7 +27,9 @@ def shortest(sentence, alphabet=None, **options):
 
 
 def space_of(sentence, longest=None, alphabet=None):
-    return Space(to_circuit(sentence), symbols_for(sentence, alphabet), longest)
+    return Space(
+        to_circuit(sentence), Alphabet.of(alphabet, sentence).closed(sentence).symbols, longest
+    )
 
 
 def knapsack():

@@ -5,7 +5,8 @@ import pytest
 
 from fologic import FologicError, LimitError, count, evaluate, normalize, parse, reference
 from fologic.circuit import to_circuit
-from fologic.circuit.analysis import bounds, counts_of
+from fologic.circuit.bounds import bounds
+from fologic.circuit.stages import totals_of
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Quantifier, Variable
 from tests.generators import random_sentence, random_string
@@ -68,7 +69,7 @@ def test_a_vocabulary_is_one_count():
     words = [f"w{k}" for k in range(5000)]
     linear = sum(k * count(word) for k, word in enumerate(words)) > 4999
     listed = parse("exists p. " + " or ".join(f'Q_"{word}"(p)' for word in words))
-    assert [len(counts_of([to_circuit(s)])) for s in (linear, listed)] == [1, 1]
+    assert [len(totals_of([to_circuit(s)])) for s in (linear, listed)] == [1, 1]
     assert evaluate(linear, ["w4999", "w1"]) and not evaluate(linear, ["w4999", "w0", "x"])
 
 
@@ -102,7 +103,7 @@ def test_a_normal_form_that_explodes_is_refused():
 
 def test_bounds_hold_and_are_reached():
     circuit = to_circuit(parse("#p[MOD^2_3(p) : {a: 2, b: -1}] + 3if(#b > 1, #a, -1) > 4"))
-    assert bounds([circuit], 5)[circuit.left] == (-2 - 3 - 4, 4 + 15 - 4)
+    assert bounds([circuit], 5)[circuit.operand] == (-2 - 3 - 4, 4 + 15 - 4)
 
 
 def test_eval_reads_arguments_files_and_standard_input(cli, tmp_path):

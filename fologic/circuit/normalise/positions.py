@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fologic.circuit.normalise.simplifier import Gates, negate
+from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.logic.dag import rewrite, walk
 from fologic.logic.syntax import (
     FALSE,
@@ -25,31 +25,35 @@ from fologic.logic.syntax import (
 )
 
 
-def count_positions(gates: Gates, position: str, body: Formula, table: Weights) -> Term:
+def count_positions(simplifier: Simplifier, position: str, body: Formula, table: Weights) -> Term:
     """Σ over classes of "if the body holds for this class then its count else 0"."""
     counts: dict[Formula, list[tuple[Any, Term]]] = {}
-    for part, residual in _by_symbol(gates, position, body, table):
-        unit, lowest = gates.fold_tables((1, part))
-        for region, verdict in _by_residue(gates, position, residual) if unit else ():
+    for part, residual in _by_symbol(simplifier, position, body, table):
+        unit, lowest = simplifier.fold_tables((1, part))
+        for region, verdict in _by_residue(simplifier, position, residual) if unit else ():
             counts.setdefault(verdict, []).append((unit, Count("p", region, lowest)))
-    return add((1, gates.choose(verdict, add(terms), ZERO)) for verdict, terms in counts.items())
+    return add(
+        (1, simplifier.choose(verdict, add(terms), ZERO)) for verdict, terms in counts.items()
+    )
 
 
 def _under(position: str, body: Formula) -> list[Node]:
     return walk([body], lambda node: position in node.positions)
 
 
-def _settle(gates: Gates, position: str, body: Formula, settled: Callable[[Any], Any]) -> Formula:
+def _settle(
+    simplifier: Simplifier, position: str, body: Formula, settled: Callable[[Any], Any]
+) -> Formula:
     """The body with each atom about the position replaced by `settled(atom)`."""
 
     def visit(node: Node, children: list[Any]) -> Node:
-        return gates.rebuild(node, children) if children else settled(node)
+        return simplifier.rebuild(node, children) if children else settled(node)
 
     return rewrite(body, visit, lambda node: position in node.positions)
 
 
 def _by_symbol(
-    gates: Gates, position: str, body: Formula, table: Weights
+    simplifier: Simplifier, position: str, body: Formula, table: Weights
 ) -> Iterator[tuple[Weights, Formula]]:
     """For each class of symbols that the body treats alike: its weights, and the body there."""
     atoms: dict[str, list[Node]] = {}
@@ -71,32 +75,37 @@ def _by_symbol(
         def settled(atom: Node, true: frozenset[Node] = true) -> Node:
             return TRUE if atom in true else FALSE if isinstance(atom, Symbol) else atom
 
-        yield part, _settle(gates, position, body, settled)
+        yield part, _settle(simplifier, position, body, settled)
 
 
-def _by_residue(gates: Gates, position: str, body: Formula) -> Iterator[tuple[Formula, Formula]]:
+def _by_residue(
+    simplifier: Simplifier, position: str, body: Formula
+) -> Iterator[tuple[Formula, Formula]]:
     """Disjoint regions, told apart by MOD atoms alone, each with the body's value there."""
     pending: list[tuple[Formula, Formula]] = [(TRUE, body)]
     while pending:
         region, rest = pending.pop()
         conjuncts = rest.operands if isinstance(rest, And) else (rest,)
         modular = {conjunct: _is_modular(position, conjunct) for conjunct in conjuncts}
-        region = gates.all_of([region, *(c for c in conjuncts if modular[c])])
-        rest = gates.all_of(c for c in conjuncts if not modular[c])
+        region = simplifier.all_of([region, *(c for c in conjuncts if modular[c])])
+        rest = simplifier.all_of(c for c in conjuncts if not modular[c])
         if rest is FALSE or region is FALSE:
             continue
         if position not in rest.positions:
-            yield _settle(gates, position, region, lambda a: Mod(a.residue, a.modulus, "p")), rest
+            yield (
+                _settle(simplifier, position, region, lambda a: Mod(a.residue, a.modulus, "p")),
+                rest,
+            )
             continue
         atoms = [node for node in _under(position, rest) if isinstance(node, Mod)]
         # A position has one residue, so k atoms of one modulus make k + 1 cases.
         rivals = dict.fromkeys((a for a in atoms if a.modulus == atoms[0].modulus), FALSE)
         cases = [(atom, rivals | {atom: TRUE}) for atom in rivals]
         if len(rivals) < atoms[0].modulus:
-            cases.append((negate(gates.any_of(rivals)), rivals))  # type: ignore[arg-type]
+            cases.append((negate(simplifier.any_of(rivals)), rivals))  # type: ignore[arg-type]
         for case, values in reversed(cases):
-            there = _settle(gates, position, rest, lambda a, values=values: values.get(a, a))  # type: ignore[misc]
-            pending.append((gates.all_of([region, case]), there))
+            there = _settle(simplifier, position, rest, lambda a, values=values: values.get(a, a))  # type: ignore[misc]
+            pending.append((simplifier.all_of([region, case]), there))
 
 
 def _is_modular(position: str, formula: Formula) -> bool:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from fologic.circuit.normalise.simplifier import Gates, negate
+from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.logic.dag import fold, rewrite, walk
 from fologic.logic.syntax import (
     FALSE,
@@ -43,26 +43,28 @@ Pins = list[Term] | None  # terms of which the variable must equal one, if there
 MINUS_INFINITY: Point = (ZERO, Side.FAR_BELOW)
 
 
-def eliminate(gates: Gates, variables: Iterable[str], body: Formula) -> Formula:
+def eliminate(simplifier: Simplifier, variables: Iterable[str], body: Formula) -> Formula:
     """∃ variables. body, without them."""
     remaining = dict.fromkeys(variables)
-    body = _substitute(gates, body, _definitions(body, remaining))
+    body = _substitute(simplifier, body, _definitions(body, remaining))
     for x in reversed(remaining):
         if x in body.counts:
-            body = gates.any_of(_eliminate(gates, x, case) for case in _operands(Or, body))
+            body = simplifier.any_of(
+                _eliminate(simplifier, x, case) for case in _operands(Or, body)
+            )
     return body
 
 
-def _eliminate(gates: Gates, x: str, body: Formula) -> Formula:
+def _eliminate(simplifier: Simplifier, x: str, body: Formula) -> Formula:
     conjuncts = _operands(And, body)
-    core = gates.all_of(conjunct for conjunct in conjuncts if x in conjunct.counts)
+    core = simplifier.all_of(conjunct for conjunct in conjuncts if x in conjunct.counts)
     if (pins := _pins(core, x)) is not None:
-        cases = (_substitute(gates, core, {x: pin}) for pin in pins)
+        cases = (_substitute(simplifier, core, {x: pin}) for pin in pins)
     else:
-        core = _lift_choices(gates, core, x)
-        cases = (_at(gates, core, x, point) for point in _test_points(gates, core, x))
+        core = _lift_choices(simplifier, core, x)
+        cases = (_at(simplifier, core, x, point) for point in _test_points(simplifier, core, x))
     outside = [conjunct for conjunct in conjuncts if x not in conjunct.counts]
-    return gates.all_of([*outside, gates.any_of(cases)])
+    return simplifier.all_of([*outside, simplifier.any_of(cases)])
 
 
 def _operands(kind: type[Junction], formula: Formula) -> list[Formula]:
@@ -140,14 +142,16 @@ def _union(options: tuple[Pins, ...]) -> Pins:
     return None if None in options else list({t: None for pins in options for t in pins or ()})
 
 
-def _substitute(gates: Gates, formula: Formula, values: Mapping[str, Term]) -> Formula:
+def _substitute(simplifier: Simplifier, formula: Formula, values: Mapping[str, Term]) -> Formula:
     def visit(node: Node, children: list[Any]) -> Node:
-        return values[node.name] if isinstance(node, Variable) else gates.rebuild(node, children)
+        return (
+            values[node.name] if isinstance(node, Variable) else simplifier.rebuild(node, children)
+        )
 
     return rewrite(formula, visit, lambda node: not values.keys().isdisjoint(node.counts))
 
 
-def _lift_choices(gates: Gates, formula: Formula, x: str) -> Formula:
+def _lift_choices(simplifier: Simplifier, formula: Formula, x: str) -> Formula:
     """Split comparisons into cases until x is in no branch of a choice, so slopes are constant."""
 
     def cases(result: Any) -> list[tuple[Formula, Term]]:
@@ -157,20 +161,27 @@ def _lift_choices(gates: Gates, formula: Formula, x: str) -> Formula:
         if isinstance(node, IfThenElse) and x in node.then.counts | node.otherwise.counts:
             sides = (children[0], children[1]), (negate(children[0]), children[2])
             return [
-                (gates.all_of([side, g]), t) for side, branch in sides for g, t in cases(branch)
+                (simplifier.all_of([side, g]), t)
+                for side, branch in sides
+                for g, t in cases(branch)
             ]
         if not any(isinstance(child, list) for child in children):
-            return gates.rebuild(node, children)
+            return simplifier.rebuild(node, children)
         found = [
-            (gates.all_of(g for g, _ in choice), gates.rebuild(node, [t for _, t in choice]))
+            (
+                simplifier.all_of(g for g, _ in choice),
+                simplifier.rebuild(node, [t for _, t in choice]),
+            )
             for choice in product(*map(cases, children))
         ]
-        return gates.any_of(map(gates.all_of, found)) if isinstance(node, Compare) else found
+        return (
+            simplifier.any_of(map(simplifier.all_of, found)) if isinstance(node, Compare) else found
+        )
 
     return rewrite(formula, visit, lambda node: x in node.counts)
 
 
-def _test_points(gates: Gates, formula: Formula, x: str) -> Iterator[Point]:
+def _test_points(simplifier: Simplifier, formula: Formula, x: str) -> Iterator[Point]:
     """-∞ and each point where the formula can turn true as x rises: one is a witness, if any is."""
     nodes = walk([formula], lambda node: x in node.counts)
     polarities: dict[Node, set[bool]] = {formula: {True}}
@@ -192,9 +203,13 @@ def _test_points(gates: Gates, formula: Formula, x: str) -> Iterator[Point]:
                 p for part in walk([rest], lambda n: x in n.counts) for p in points.get(part, ())
             ]
             rests = [
-                _at(gates, rest, x, p) for p in dict.fromkeys([MINUS_INFINITY, *inner]) if sides
+                _at(simplifier, rest, x, p)
+                for p in dict.fromkeys([MINUS_INFINITY, *inner])
+                if sides
             ]
-            points[node] = [(gates.flat(_root(slope, r)), side) for r in rests for side in sides]
+            points[node] = [
+                (simplifier.flat(_root(slope, r)), side) for r in rests for side in sides
+            ]
     yield from dict.fromkeys([MINUS_INFINITY, *(p for found in points.values() for p in found)])
 
 
@@ -209,20 +224,20 @@ def _turning_sides(relation: str, slope: Rational, polarities: set[bool]) -> lis
     return [Side.AT] if False in polarities else []
 
 
-def _at(gates: Gates, root: Node, x: str, point: Point) -> Any:
+def _at(simplifier: Simplifier, root: Node, x: str, point: Point) -> Any:
     value, side = point
 
     def visit(node: Node, children: list[Any]) -> Node:
         if not isinstance(node, Compare):
-            return gates.rebuild(node, children)
+            return simplifier.rebuild(node, children)
         slope, rest = _split(children[0], x)
         there = add([(slope, value), (1, rest)])
         if not slope or side is Side.AT:
-            return gates.compare(node.relation, there)
+            return simplifier.compare(node.relation, there)
         if node.relation == "=":
             return FALSE
         if side is Side.FAR_BELOW:
             return TRUE if slope < 0 else FALSE
-        return gates.compare("≥" if slope > 0 else ">", there)
+        return simplifier.compare("≥" if slope > 0 else ">", there)
 
     return rewrite(root, visit, lambda node: x in node.counts)

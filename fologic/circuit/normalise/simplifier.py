@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
+from fologic.deadline import check_deadline
 from fologic.errors import LimitError
 from fologic.logic import syntax
 from fologic.logic.dag import walk
@@ -25,9 +26,9 @@ from fologic.logic.syntax import (
 )
 
 _WIDEST_FLATTENED = 16  # a wider junction stays a shared operand, so a chain costs linear time
-_ENTRIES_A_STEP = 8  # of a table, which are much cheaper than gates
+_ENTRIES_A_STEP = 8  # of a table, which are much cheaper than nodes
 
-Linear = tuple[dict[Term, Rational], Rational]  # coefficients, and the constant
+Flat = tuple[dict[Term, Rational], Rational]  # coefficients, and the constant
 
 
 def negate(formula: Formula) -> Formula:
@@ -36,7 +37,7 @@ def negate(formula: Formula) -> Formula:
     return formula.operand if isinstance(formula, Not) else Not(formula)
 
 
-class Gates:
+class Simplifier:
     """Given operands in normal form, each method returns a node in normal form.
 
     The exception is sums, which stay nested until a comparison or a choice reads them.
@@ -48,6 +49,7 @@ class Gates:
         self._folded: dict[object, tuple[Rational, Weights]] = {}
 
     def spend(self, steps: int) -> None:
+        check_deadline()
         self._left -= steps
         if self._left < 0:
             raise LimitError(
@@ -56,7 +58,7 @@ class Gates:
             )
 
     def _rank(self, node: Node) -> int:
-        """Operands are sorted by when they were first seen, so that equal gates are shared."""
+        """Operands are sorted by when they were first seen, so that equal parts are shared."""
         return self._ranks.setdefault(node, len(self._ranks))
 
     def rebuild(self, node: Any, children: Sequence[Any]) -> Any:
@@ -154,7 +156,7 @@ class Gates:
     def flat(self, term: Term) -> Term:
         return _divided(self.linear(term), 1)
 
-    def linear(self, term: Term) -> Linear:
+    def linear(self, term: Term) -> Flat:
         """Flatten nested sums, and fold the counts over the same positions into one table."""
         factors: dict[Any, Rational] = {term: 1}
         constant: Rational = 0
@@ -217,7 +219,7 @@ def _size(number: Rational) -> Rational:
     return max(number, -number)
 
 
-def _divided(linear: Linear, unit: Rational) -> Term:
+def _divided(linear: Flat, unit: Rational) -> Term:
     terms, constant = linear
     scale = unit if abs(unit) == 1 else 1 / Fraction(unit)
     return syntax.add([(c * scale, atom) for atom, c in terms.items()], constant * scale)

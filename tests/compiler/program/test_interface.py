@@ -95,10 +95,8 @@ def test_bad_strings(strings, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("#a > #b", "ab"), "expected a formula"),
-        ((MAJORITY, "aba"), "'a' more than once"),
+        ((3, "ab"), "expected a formula"),
         ((MAJORITY, ""), "no symbols"),
-        ((MAJORITY, {"a", "b"}), "found a set"),
         ((MAJORITY, [0, 1]), "a symbol is a str"),
     ],
 )

@@ -1,8 +1,9 @@
-"""A circuit as a person would write it."""
+"""A normal form as a person would write it."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from fologic.circuit.normalise.sentences import to_circuit
+from fologic.circuit.normalise.sentences import normal_form
 from fologic.logic import syntax
 from fologic.logic.dag import fold
 from fologic.logic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
@@ -11,14 +12,14 @@ LONGEST_SPELLED_OUT = 8  # entries; a longer table stays a table
 _OPPOSITE = {"=": "≠", ">": "≤", "≥": "<", "<": "≥", "≤": ">", "≠": "="}
 
 
-def normalize(sentence: Formula) -> Formula:
+def normalize(sentence: syntax.FormulaLike) -> Formula:
     """An equivalent sentence with no quantifier: comparisons of counts, joined by connectives."""
-    return readable(to_circuit(sentence))
+    return readable(normal_form(sentence))
 
 
-def readable(circuit: Formula) -> Formula:
+def readable(form: Formula) -> Formula:
     """Small tables spelled out as counts, and comparisons with no minus signs."""
-    return readable_all([circuit])[0]
+    return readable_all([form])[0]
 
 
 def readable_all(nodes: list[Node]) -> list[Any]:
@@ -30,7 +31,7 @@ def readable_all(nodes: list[Node]) -> list[Any]:
 def _tidy(node: Node, children: list[Any]) -> Node:
     match node:
         case Count(weights=weights) if len(weights.entries) <= LONGEST_SPELLED_OUT:
-            return spelled_out(node)
+            return add((c, _count(body)) for c, body in plain_counts(node, _one_of))
         case Sum():
             scaled = [
                 (c, _terms(child)) for (c, _), child in zip(node.terms, children, strict=True)
@@ -43,22 +44,29 @@ def _tidy(node: Node, children: list[Any]) -> Node:
     return node.rebuilt(children)
 
 
-def spelled_out(count: Count) -> Term:
-    """A circuit's count as a sum of plain counts, one for each weight in its table."""
-    table, other = count.weights.table, count.weights.other
-    groups: dict[int, set[str]] = {}
+def plain_counts(
+    count: Count, one_of: Callable[[Sequence[str]], Formula]
+) -> list[tuple[int, Formula]]:
+    """Each weight in a count's table, with the formula for the positions that it weighs.
+
+    `one_of` says that the symbol at p is one of several.
+    """
+    table = count.weights.table
+    groups: dict[int, list[str]] = {}
     for symbol, weight in table.items():
-        groups.setdefault(weight, set()).add(symbol)
+        groups.setdefault(weight, []).append(symbol)
+    conjuncts = {weight: [one_of(symbols)] for weight, symbols in groups.items()}
+    conjuncts[count.weights.other] = [~one_of(list(table))] if table else []
     region = [] if count.body is TRUE else [count.body]
-    terms = [
-        (weight, syntax.count(syntax.all_of([syntax.Symbol(frozenset(symbols), "p"), *region])))
-        if region
-        else (weight, syntax.count(dict.fromkeys(symbols, 1)))
-        for weight, symbols in groups.items()
-    ]
-    unlisted = [~syntax.Symbol(frozenset(table), "p")] if table else []
-    terms.append((other, syntax.count(syntax.all_of([*unlisted, *region]))))
-    return add(term for term in terms if term[0])
+    return [(w, syntax.all_of([*parts, *region])) for w, parts in conjuncts.items() if w]
+
+
+def _one_of(symbols: Sequence[str]) -> Formula:
+    return syntax.Symbol(frozenset(symbols), "p")
+
+
+def _count(body: Formula) -> Term:
+    return syntax.count(dict.fromkeys(body.symbols, 1) if isinstance(body, syntax.Symbol) else body)
 
 
 def _terms(term: Term) -> tuple[tuple[Rational, Term], ...]:

@@ -1,0 +1,71 @@
+"""Taking a circuit apart into its stages: the gates of each, and the sources that they read."""
+
+from collections.abc import Iterable, Sequence
+from math import lcm
+from typing import assert_never
+
+from fologic.circuit.nodes import Bit, Gate, Residue, Source, Total, Wire
+from fologic.logic.dag import walk
+from fologic.logic.syntax import Weights
+
+
+def gates_of(outputs: Iterable[Wire]) -> list[Gate]:
+    """The gates between the outputs and their sources, operands first."""
+    return walk(outputs, lambda wire: isinstance(wire, Gate))
+
+
+def sources_of(outputs: Iterable[Wire]) -> list[Source]:
+    """What those gates read, and any output that is itself a source."""
+    found: list[Source] = []
+
+    def enter(wire: Wire) -> bool:
+        if isinstance(wire, Gate):
+            return True
+        found.append(wire)
+        return False
+
+    walk(outputs, enter)
+    return found
+
+
+def totals_of(outputs: Iterable[Wire]) -> list[Total]:
+    """The sources of the last stage."""
+    return [_as_total(source) for source in sources_of(outputs)]
+
+
+def residues_of(*regions: Bit) -> list[Residue]:
+    """The sources of regions that depend on the position alone."""
+    return [_as_residue(source) for source in sources_of(regions)]
+
+
+def _as_total(source: Source) -> Total:
+    match source:
+        case Total():
+            return source
+        case Residue() | Weights():
+            raise ValueError(f"{type(source).__name__} has a value only at a position")
+    assert_never(source)
+
+
+def _as_residue(source: Source) -> Residue:
+    match source:
+        case Residue():
+            return source
+        case Weights() | Total():
+            raise ValueError(f"this region reads {type(source).__name__}, not the position alone")
+    assert_never(source)
+
+
+def period(*regions: Bit) -> int:
+    """The lcm of the moduli. It can be astronomical."""
+    return lcm(*(residue.modulus for residue in residues_of(*regions)))
+
+
+def symbol_classes(
+    tables: Sequence[Weights], symbols: Iterable[str]
+) -> dict[tuple[int, ...], list[str]]:
+    """The symbols, grouped by their weight in each of the tables."""
+    classes: dict[tuple[int, ...], list[str]] = {}
+    for symbol in symbols:
+        classes.setdefault(tuple(table.of(symbol) for table in tables), []).append(symbol)
+    return classes
