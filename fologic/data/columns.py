@@ -11,7 +11,7 @@ from typing import Any
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 
-CHUNK_ROWS = 128  # few enough to stay in the cache
+CHUNK_ROWS = 256  # few enough to stay in the cache
 
 
 class MissingColumnError(FologicError):

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from fologic.data.cells import SEPARATORS, first_row, split_rows
-from fologic.data.columns import CHUNK_ROWS, Chunk, Wanted, by_column, plain, row_error
+from fologic.data.columns import Chunk, Wanted, by_column, plain, row_error
 
 TOP_LINES = 20  # the header starts within these
 
@@ -16,30 +16,32 @@ _FIGURE = re.compile(r"[-+\d.,%\s]*|=.*")
 def delimited_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:
     top = list(islice(lines, 2 * TOP_LINES))
     title, separator = _find_header(wanted, top)
-    rows = split_rows(chain(top[title:], lines), separator, start + title, source=wanted.path)
-    header = [name.strip() for name in next(rows, (0, []))[1]]
-    names = wanted.choose(header, start + title)
+    split = split_rows(chain(top[title:], lines), separator, start + title, source=wanted.path)
+    numbers, rows = next(split, ([start], [[]]))
+    header = [name.strip() for name in rows[0]]
+    names = wanted.choose(header, numbers[0])
     places = {role: header.index(name) for role, name in names.items()}
-    needed = max(places.values(), default=0) + 1
-    # In GLUE's training files, some rows have label2 to label5 as well, before the gold label.
-    ragged = [*map(plain, header[-2:])] == ["label1", "goldlabel"]
 
-    following = list(islice(rows, CHUNK_ROWS))
-    while some := following:
-        following = list(islice(rows, CHUNK_ROWS))
-        if not following and _is_total(wanted, places, *some[-1]):
-            some.pop()
-        for number, row in some:
-            if len(row) == len(header):
-                continue
-            if ragged and len(row) == len(header) + 4:
-                del row[-5:-1]
-            if len(row) < needed or any(row[len(header) :]):
-                cause = f"it has {len(row)} cells, and the header has {len(header)}"
-                raise row_error(wanted.path, number, cause)
-        if some:
-            numbers, cells = zip(*some, strict=True)
-            yield Chunk(numbers, names, by_column(cells, places), is_delimited=True)
+    body = chain([(numbers[1:], rows[1:])], split, [([], [])])
+    for (numbers, rows), (following, _) in pairwise(body):
+        if rows and not following and _is_total(wanted, places, numbers[-1], rows[-1]):
+            numbers, rows = numbers[:-1], rows[:-1]
+        if set(map(len, rows)) != {len(header)}:
+            for number, row in zip(numbers, rows, strict=True):
+                if cause := _fit(row, header, max(places.values(), default=0) + 1):
+                    raise row_error(wanted.path, number, cause)
+        if rows:
+            yield Chunk(numbers, names, by_column(rows, places), is_delimited=True)
+
+
+def _fit(row: list[str], header: list[str], needed: int) -> str | None:
+    """Line a row up with the header, or say why it cannot be."""
+    # In GLUE's training files, some rows have label2 to label5 as well, before the gold label.
+    if len(row) == len(header) + 4 and [*map(plain, header[-2:])] == ["label1", "goldlabel"]:
+        del row[-5:-1]
+    if len(row) < needed or any(row[len(header) :]):
+        return f"it has {len(row)} cells, and the header has {len(header)}"
+    return None
 
 
 def _find_header(wanted: Wanted, top: Sequence[str]) -> tuple[int, str]:

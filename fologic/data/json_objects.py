@@ -2,8 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -14,10 +17,8 @@ from fologic.errors import FologicError
 
 # A bracket alone shows nothing: the strings of a Dyck language start with one too.
 _START = re.compile(r"""\s*(\[+\s*\]?\s*$|(\[\s*)?\{\s*(["']|$))""")
-_SPACE = re.compile(r"\s*")
-_DECODER = msgspec.json.Decoder()
-
-_Objects = tuple[Sequence[int], list[Any]]  # with their numbers
+_TEXT = re.compile(r"\S")
+_LENIENT = json.JSONDecoder()
 
 
 def starts_json(line: str, path: PathLike) -> bool:
@@ -27,61 +28,91 @@ def starts_json(line: str, path: PathLike) -> bool:
 
 def json_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:
     first = next(lines)
-    is_whole_object = first.lstrip().startswith("{") and not first.rstrip().endswith(
-        ("{", "[", ",")
-    )
-    read = _line_by_line if is_whole_object else _all_at_once
+    lines = chain([first], lines)
+    if first.lstrip().startswith("{") and not first.rstrip().endswith(("{", "[", ",")):
+        return _line_by_line(wanted, lines, start)
+    return _chunks(wanted, enumerate(_all_at_once("".join(lines), start, wanted.path), 1))
+
+
+def _chunks(wanted: Wanted, objects: Iterable[tuple[int, Any]]) -> Iterator[Chunk]:
+    """A chunk's objects have the same keys."""
     chosen: dict[tuple[str, ...], dict[str, str]] = {}
-    for numbers, objects in _with_same_keys(read(chain([first], lines), start, wanted.path)):
-        if type(objects[0]) is not dict:
-            raise row_error(wanted.path, numbers[0], "expected a JSON object with named columns")
-        if (keys := tuple(objects[0])) not in chosen:
-            chosen = {keys: wanted.choose(keys, numbers[0])}
-        yield Chunk(numbers, chosen[keys], by_column(objects, chosen[keys]))
+    for keys, alike in groupby(
+        objects, lambda row: tuple(row[1]) if type(row[1]) is dict else None
+    ):
+        while some := list(islice(alike, CHUNK_ROWS)):
+            numbers, rows = zip(*some, strict=True)
+            if keys is None:
+                raise row_error(
+                    wanted.path, numbers[0], "expected a JSON object with named columns"
+                )
+            if keys not in chosen:
+                chosen[keys] = wanted.choose(keys, numbers[0])
+            yield Chunk(numbers, chosen[keys], by_column(rows, chosen[keys]))
 
 
-def _with_same_keys(groups: Iterable[_Objects]) -> Iterator[_Objects]:
-    for numbers, objects in groups:
-        if set(map(type, objects)) == {dict} and len(set(map(tuple, objects))) == 1:
-            yield numbers, objects
-        else:
-            yield from (([n], [value]) for n, value in zip(numbers, objects, strict=True))
-
-
-def _line_by_line(lines: Iterator[str], start: int, path: PathLike) -> Iterator[_Objects]:
+def _line_by_line(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:
+    names: Mapping[str, str] = {}
+    decode = None  # for objects with the keys of the last, as most are
     while some := list(islice(lines, CHUNK_ROWS)):
-        numbers: Sequence[int] = range(start, start + len(some))
-        try:
-            objects = list(map(_DECODER.decode, some))
-        except (msgspec.DecodeError, RecursionError):
-            found = [(n, value) for n in numbers for value in _values(some[n - start], n, path)]
-            numbers, objects = [n for n, _ in found], [value for _, value in found]
-        yield numbers, objects
-        start += len(some)
+        numbers = range(start, start + len(some))
+        start = numbers.stop
+        if decode and (rows := _decoded(decode, some)):
+            values = {
+                role: list(map(attrgetter(_field(name)), rows)) for role, name in names.items()
+            }
+            yield Chunk(numbers, names, values)
+            continue
+        numbered = zip(numbers, some, strict=True)
+        objects = [(n, row) for n, line in numbered for row in _values(line, n, wanted.path)]
+        for chunk in _chunks(wanted, objects):
+            yield chunk
+            names = chunk.names
+        if objects:
+            decode = _decoder(tuple(objects[-1][1]), frozenset(names.values()))
 
 
-def _all_at_once(lines: Iterator[str], start: int, path: PathLike) -> Iterator[_Objects]:
-    text = "".join(lines)
+def _field(key: str) -> str:
+    return f"key_{key.encode(errors='surrogatepass').hex()}"
+
+
+@lru_cache(64)
+def _decoder(keys: tuple[str, ...], read: frozenset[str]) -> Callable[[str], Any] | None:
+    """It builds only the values that are read, and refuses an object with other keys."""
+    fields = [(_field(key), Any if key in read else msgspec.Raw) for key in keys]
     try:
-        values = [_DECODER.decode(text)]
+        shape = msgspec.defstruct(
+            "Object", fields, rename={_field(key): key for key in keys}, forbid_unknown_fields=True
+        )
+    except ValueError:  # a key that JSON must escape
+        return None
+    return msgspec.json.Decoder(shape).decode
+
+
+def _decoded(decode: Callable[[str], Any], lines: list[str]) -> list[Any] | None:
+    try:
+        return list(map(decode, lines))
     except (msgspec.DecodeError, RecursionError):
-        values = list(_values(text, start, path))
-    objects = [row for value in values for row in (value if type(value) is list else [value])]
-    for done in range(0, len(objects), CHUNK_ROWS):
-        some = objects[done : done + CHUNK_ROWS]
-        yield range(done + 1, done + 1 + len(some)), some
+        return None
 
 
-def _values(text: str, start: int, path: PathLike) -> Iterator[Any]:
-    """Python's decoder is slower, but it takes the NaN that Python writes, and places a fault."""
-    text, end = text.rstrip(), 0
+def _all_at_once(text: str, start: int, path: PathLike) -> Iterator[Any]:
+    for value in _values(text, start, path):
+        yield from value if type(value) is list else [value]
+
+
+def _values(text: str, start: int, path: PathLike) -> list[Any]:
+    with suppress(msgspec.DecodeError, RecursionError):
+        return [msgspec.json.decode(text)]
+    # Python's decoder is slower, but it takes the NaN that Python writes, and it places a fault.
+    text, end, values = text.rstrip(), 0, []
     try:
-        while end < len(text):
-            space = _SPACE.match(text, end)
-            value, end = json.JSONDecoder().raw_decode(text, space.end() if space else end)
-            yield value
+        while following := _TEXT.search(text, end):
+            value, end = _LENIENT.raw_decode(text, following.start())
+            values.append(value)
     except json.JSONDecodeError as error:
         place = f"{path}, line {start + error.lineno - 1}, column {error.colno}"
         raise FologicError(f"{place}: not valid JSON ({error.msg})") from None
     except (RecursionError, ValueError):
         raise row_error(path, start, "the JSON is too deep, or a number too long") from None
+    return values

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from fologic.data.columns import Chunk, plain, row_error
 from fologic.data.files import PathLike
@@ -51,14 +52,18 @@ class GoldLabels:
             )
 
     def meanings(self, chunk: Chunk) -> list[str]:
-        pairs = list(zip(map(str, chunk["label"]), map(str, chunk["label name"]), strict=True))
+        spellings: list[Any] = list(map(str, chunk["label"]))
+        if has_names := "label name" in chunk.values:
+            spellings = list(zip(spellings, map(str, chunk["label name"]), strict=True))
         known = {}
-        for pair in dict.fromkeys(pairs):
+        for spelling in dict.fromkeys(spellings):
+            label, name = spelling if has_names else (spelling, "")
             try:
-                known[pair] = self._meaning(*pair, chunk.classes.get("label", ()))
+                known[spelling] = self._meaning(label, name, chunk.classes.get("label", ()))
             except FologicError as error:
-                raise row_error(self._path, chunk.numbers[pairs.index(pair)], str(error)) from None
-        return list(map(known.__getitem__, pairs))
+                number = chunk.numbers[spellings.index(spelling)]
+                raise row_error(self._path, number, str(error)) from None
+        return list(map(known.__getitem__, spellings))
 
     def _meaning(self, label: str, name: str, classes: Sequence[str]) -> str:
         if integer := _INTEGER.fullmatch(label):

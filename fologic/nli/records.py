@@ -136,7 +136,8 @@ class RowReader(Iterator[Row]):
         meanings = chunk["label"]
         parses = map(_tree, chunk["parse"]) if "parse" in chunk.values else chunk["parse"]
         labels = map(_INDICES.get, meanings)
-        rows = map(Row, chunk["premise"], chunk["hypothesis"], labels, chunk.numbers, parses)
+        fields = chunk["premise"], chunk["hypothesis"], labels, chunk.numbers, parses
+        rows = map(Row._make, zip(*fields, strict=True))
         if NOT_ENTAILED in meanings:
             rows = map(_of_two_classes, rows, meanings)
         kept = self._languages.kept(chunk)
