@@ -1,7 +1,6 @@
 """`fologic sample`."""
 
 import re
-import sys
 from collections.abc import Sequence
 from itertools import chain, groupby
 from pathlib import Path
@@ -22,7 +21,6 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import note, say_json
-from fologic.data.files import writing
 
 _RUNS_SHOWN = 12
 
@@ -62,7 +60,12 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
     default="jsonl",
     help="FLaRe's layout is a folder with main.tok and labels.txt.",
 )
-@click.option("-o", "--output", type=OUTPUT, help="Write here, and not to standard output.")
+@click.option(
+    "-o",
+    "--output",
+    type=OUTPUT,
+    help="A .jsonl, .json, .csv, .tsv or .parquet file.  [default: standard output]",
+)
 @seed_option
 @timeout_option
 @click.option("--json", "as_json", is_flag=True, help="With -o, print a summary as JSON.")
@@ -82,10 +85,13 @@ def sample_command(
     Example:
       fologic sample '#a = #b' --alphabet ab --lengths 0-40 --near-misses 0.5 -o train.jsonl
     """
-    from fologic.sampling import sample, write_flare, write_json_lines
+    from fologic.data.writers import check_rows_path, write_rows
+    from fologic.sampling import sample, write_flare
 
     if layout == "flare" and output is None:
         raise click.UsageError("--format flare writes a folder; name it with -o")
+    if layout != "flare":
+        check_rows_path(output or "-")
     sentence, symbols = read_formula(formula), read_alphabet(alphabet, options["words"])
     note_absent_symbols(sentence, symbols)
     samples = [
@@ -96,13 +102,15 @@ def sample_command(
         other = samples[0].symbols[-1]
         note(f"note: {other!r} stands for the symbols that are not named; --alphabet chooses them")
     examples = chain.from_iterable(samples)
-    if output is None:
-        write_json_lines(examples, sys.stdout)
-    elif layout == "flare":
+    if output is not None and layout == "flare":
         write_flare(examples, output)
     else:
-        with writing(output) as file:
-            write_json_lines(examples, file)
+        records = (
+            {"string": string, "label": int(label)} | ({} if near is None else {"neighbour": near})
+            for string, label, near in examples
+        )
+        columns = ["string", "label", *(["neighbour"] if options["near_misses"] else [])]
+        write_rows(output or "-", records, columns=columns)
     empty = {
         name: sorted({n for drawn in samples for n in drawn.empty_lengths(label)})
         for label, name in ((True, "accepted"), (False, "rejected"))

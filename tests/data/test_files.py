@@ -1,9 +1,14 @@
+import bz2
 import gzip
+import lzma
 
 import pytest
 
 from fologic import FologicError
-from fologic.data.files import read_text, replacing, writing
+from fologic.data.files import read_text, reading, replacing, text_encoding, writing
+from fologic.data.guard import FolderKind, declare_output, protecting
+
+NOTEBOOK = FolderKind("a notebook", ["cover"], lambda path: read_text(path / "cover") == "ours")
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
@@ -15,26 +20,73 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
 
 
+def save(folder, *names):
+    with replacing(folder, NOTEBOOK) as scratch:
+        scratch.mkdir()
+        for name in names:
+            (scratch / name).write_text("ours")
+
+
 def test_a_folder_keeps_the_files_that_are_not_ours(tmp_path):
     (tmp_path / "notes").write_text("mine")
-    with replacing(tmp_path) as scratch:
-        scratch.mkdir()
-        (scratch / "config").write_text("new")
-    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"notes": "mine", "config": "new"}
+    save(tmp_path, "cover")
+    save(tmp_path, "cover")
+    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"notes": "mine", "cover": "ours"}
 
 
-def test_gzip_follows_the_name(tmp_path):
-    with writing(tmp_path / "a.gz") as file:
+@pytest.mark.parametrize("theirs", ["cover", "page"])
+def test_a_folder_replaces_only_what_is_ours(tmp_path, theirs):
+    (tmp_path / theirs).write_text("mine")
+    with pytest.raises(FologicError, match="not a notebook that fologic wrote"):
+        save(tmp_path, "cover", "page")
+    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {theirs: "mine"}
+
+
+def test_the_library_protects_inputs(tmp_path):
+    save(tmp_path / "book", "cover")
+    with protecting(tmp_path / "book"):
+        with pytest.raises(FologicError, match="is the input"):
+            save(tmp_path / "book", "cover")
+        with pytest.raises(FologicError, match="part of"), writing(tmp_path / "book" / "cover"):
+            pass
+        declare_output(tmp_path / "book" / "next")
+        for _ in range(2):  # what is new inside an input may be written, and written again
+            save(tmp_path / "book" / "next", "cover")
+            with writing(tmp_path / "book" / "sentence.foc"):
+                pass
+
+
+@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
+def test_compression_follows_the_name(tmp_path, ending, module):
+    path = tmp_path / f"a.{ending}"
+    with writing(path) as file:
         file.write("é\n")
-    assert gzip.decompress((tmp_path / "a.gz").read_bytes()) == "é\n".encode()
-    assert read_text(tmp_path / "a.gz") == "é\n"
+    assert module.decompress(path.read_bytes()) == "é\n".encode()
+    assert read_text(path) == "é\n"
+    for damaged in path.read_bytes()[:-5], b"plain text, and no archive":
+        path.write_bytes(damaged)
+        with pytest.raises(FologicError, match=f"not a whole {module.__name__} file"):
+            read_text(path)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a", "UTF-8"), ("a.gz", "gzip")])
-def test_unreadable_files_name_the_cause(tmp_path, name, cause):
-    (tmp_path / name).write_bytes(b"\xff\xfe")
-    with pytest.raises(FologicError, match=cause):
-        read_text(tmp_path / name)
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("line", [1, 2, 5000])
+def test_a_decoding_error_names_its_line(tmp_path, end, line):
+    path = tmp_path / "a"
+    path.write_bytes((f"tea{end}" * (line - 1) + f"café{end}" * 3000).encode("cp1252"))
+    with pytest.raises(FologicError, match=f"line {line}: .*--encoding"), reading(path) as file:
+        list(file)
+    with text_encoding("cp1252"), reading(path) as file:
+        assert list(file)[line - 1] == "café\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_wide_text_is_refused_unless_its_encoding_is_given(tmp_path, encoding):
+    (path := tmp_path / "a").write_text("ab\n", encoding=encoding)
+    with pytest.raises(FologicError, match=r"line 1: .*utf-16"):
+        read_text(path)
+    with text_encoding(encoding):
+        assert read_text(path) == "ab\n"
 
 
 def test_a_dash_is_standard_output(tmp_path, monkeypatch, capsys):
