@@ -29,7 +29,7 @@ _NATIVE_FAILURES = [
         "the device failed",
         2,
     ),
-    (r"\(os error \d+\)|PytorchStreamWriter|unexpected pos \d", "a file failed", 2),
+    (r"\(os error \d+\)|PytorchStreamWriter|unexpected pos \d", "cannot write a file", 2),
 ]
 
 

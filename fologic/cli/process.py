@@ -13,6 +13,7 @@ from fologic.data.files import clear_scratch
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SECONDS_TO_UNWIND = 0.5
+_SHOW_CURSOR = b"\x1b[?25h"
 
 received: list[int] = []  # the signals that have asked this process to stop
 
@@ -68,7 +69,9 @@ def _end_if_stuck(listening: int) -> None:
 def end_now(number: int) -> NoReturn:
     """Exit as stopped by a signal, without the seconds that freeing a large heap can take."""
     clear_scratch()
-    if number == signal.SIGINT:
-        with suppress(OSError):
+    with suppress(OSError):
+        if os.isatty(2):
+            os.write(2, _SHOW_CURSOR)  # which a progress bar hides
+        if number == signal.SIGINT:
             os.write(2, b"error: interrupted\n")
     os._exit(128 + number)

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -200,12 +200,15 @@ def _is_stream(path: PathLike) -> bool:
     return special or descriptor(path) is not None
 
 
-def _stream(path: PathLike) -> AbstractContextManager[BinaryIO]:
+@contextmanager
+def _stream(path: PathLike) -> Iterator[BinaryIO]:
     number = descriptor(path)
     try:
-        return open(path, "ab") if number is None else open(number, "wb", closefd=False)
+        with open(path, "ab") if number is None else open(number, "wb", closefd=False) as stream:
+            yield stream
     except OSError as error:
-        raise FologicError(f"cannot write {path}: {error.strerror}") from None
+        error.filename = error.filename or os.fspath(path)
+        raise
 
 
 @contextmanager
