@@ -31,6 +31,7 @@ PAST_A_LIMIT = [
     ("position", ["compile", "exists p. MOD^0_999999937(p)", "--max-length", 10**9, "-o", "out"]),
     ("128", ["train", "strings.jsonl", "--width", 4096, "-o", "out"]),
     ("1,000", ["theorem", "--depth", 1001]),
+    ("1,000,000,000", ["theorem", "--depth", 1000]),
     ("8,192", ["theorem", "--width", 10**6]),
     ("512", ["theorem", "--width", 1000, "--engine", "sentence"]),
     ("strings", ["theorem", "--exhaustive", "--width", 50]),

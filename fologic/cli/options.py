@@ -93,7 +93,7 @@ def _parts(output: Path, shares: tuple[float, ...] | None) -> list[Path]:
         return [output]
     from fologic.data.splits import part_paths
 
-    return part_paths(output, [*shares.values()] if isinstance(shares, dict) else shares)
+    return part_paths(output, shares)
 
 
 def _use_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> None:
@@ -162,8 +162,10 @@ split_option = click.option(
 
 
 def _check_device(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
-    if name is not None and name.startswith("meta"):
-        raise FologicError("the meta device holds no values; use cpu, cuda or cuda:N")
+    if name is not None:
+        from fologic.compiler.runtime.devices import real_device
+
+        real_device(name)
     return name
 
 

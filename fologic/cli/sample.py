@@ -85,13 +85,18 @@ def sample_command(
     Example:
       fologic sample '#a = #b' --alphabet ab --lengths 0-40 --near-misses 0.5 -o train.jsonl
     """
+    from fologic.data.guard import check_folder
     from fologic.data.writers import check_rows_path, write_rows
-    from fologic.sampling import sample, write_flare
+    from fologic.sampling import sample
+    from fologic.sampling.flare import FLARE_FOLDER, write_flare
+    from fologic.sampling.labelled import example_records
 
-    if layout == "flare" and output is None:
-        raise click.UsageError("--format flare writes a folder; name it with -o")
     if layout != "flare":
         check_rows_path(output or "-")
+    elif output is None:
+        raise click.UsageError("--format flare writes a folder; name it with -o")
+    else:
+        check_folder(output, FLARE_FOLDER)
     sentence, symbols = read_formula(formula), read_alphabet(alphabet, options["words"])
     note_absent_symbols(sentence, symbols)
     samples = [
@@ -105,12 +110,8 @@ def sample_command(
     if output is not None and layout == "flare":
         write_flare(examples, output)
     else:
-        records = (
-            {"string": string, "label": int(label)} | ({} if near is None else {"neighbour": near})
-            for string, label, near in examples
-        )
         columns = ["string", "label", *(["neighbour"] if options["near_misses"] else [])]
-        write_rows(output or "-", records, columns=columns)
+        write_rows(output or "-", example_records(examples), columns=columns)
     empty = {
         name: sorted({n for drawn in samples for n in drawn.empty_lengths(label)})
         for label, name in ((True, "accepted"), (False, "rejected"))

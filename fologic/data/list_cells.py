@@ -27,7 +27,7 @@ def with_lists(chunks: Iterable[Chunk], role: str, path: PathLike) -> Iterator[C
         cells = chunk.values[role] = list(map(str.strip, chunk[role]))
         held.append(chunk)
         if has_lists is None and (telling := [cell for cell in cells if cell not in _EMPTY]):
-            has_lists = 2 * sum(map(_shows_list, telling)) >= len(telling)
+            has_lists = 2 * sum(map(shows_list, telling)) >= len(telling)
         if has_lists is not None:
             yield from (_parsed(chunk, role, path) if has_lists else chunk for chunk in held)
             held.clear()
@@ -35,7 +35,7 @@ def with_lists(chunks: Iterable[Chunk], role: str, path: PathLike) -> Iterator[C
         yield _parsed(chunk, role, path) if plain(chunk.names[role]) == "tokens" else chunk
 
 
-def _shows_list(cell: str) -> bool:
+def shows_list(cell: str) -> bool:
     is_bracketed_number = cell[1:-1].lstrip("-").isdigit()  # as in a language of arithmetic
     return bool(_LIST.fullmatch(cell)) and not is_bracketed_number
 

@@ -14,6 +14,7 @@ import msgspec
 
 from fologic.data.files import replacing, writing
 from fologic.data.guard import check_file
+from fologic.data.list_cells import shows_list
 from fologic.data.names import PARQUET, PathLike, descriptor, open_bytes, suffix
 from fologic.errors import FologicError, require
 
@@ -119,7 +120,7 @@ def _write_cells(file: TextIO, blocks: _Blocks, columns: Sequence[str], name: Pa
     writer.writeheader()
     for number, row in enumerate(chain(first, chain.from_iterable(rest)), 1):
         cells = {key: _cell(value) for key, value in row.items()}
-        if cause := _loss(cells, header, separator):
+        if cause := _loss(row, cells, header, separator):
             raise FologicError(
                 f"cannot write row {number} of {name}: {cause}; write .jsonl or .parquet"
             )
@@ -127,10 +128,14 @@ def _write_cells(file: TextIO, blocks: _Blocks, columns: Sequence[str], name: Pa
 
 
 def _cell(value: Any) -> str:
+    if value == []:
+        return "[ ]"  # `[]` may as well be a string of brackets
     return value if isinstance(value, str) else "" if value is None else _json([value])
 
 
-def _loss(cells: Mapping[str, str], header: Sequence[str], separator: str) -> str | None:
+def _loss(
+    row: Record, cells: Mapping[str, str], header: Sequence[str], separator: str
+) -> str | None:
     """Why a row would not read back from CSV or TSV, if it would not."""
     for key, cell in cells.items():
         if key not in header:
@@ -139,6 +144,8 @@ def _loss(cells: Mapping[str, str], header: Sequence[str], separator: str) -> st
             return f"a cell holds at most {csv.field_size_limit():,} characters"
         if _LOST_IN_A_CELL[separator].search(cell):
             return f"a cell would not keep the spaces or control characters of {cell[:40]!r}"
+        if isinstance(row[key], str) and shows_list(cell):
+            return f"the text {cell[:40]!r} would be read as a list"
     return None if any(cells.values()) else "an empty row would be skipped"
 
 

@@ -31,6 +31,7 @@ def home(tmp_path, monkeypatch):
     for folder in "model", "theirs":
         Path(folder).mkdir()
         Path(folder, "config.json").write_text('{"kind": "service", "version": 1}')
+    Path("theirs/labels.txt").write_text("1\n")
     Path("shortcut").symlink_to("model")
 
 
@@ -71,6 +72,7 @@ def contents():
         ("nli probe d.svg --model model --plot d.svg", "is the input"),
         ("nlsat train d.csv --model model -o model", "is the input"),
         ("nlsat probe d.csv d.svg --model model --plot d.svg", "is the input"),
+        ("sample true --format flare -o theirs", "that fologic wrote"),
         ("sample true -o model", "it is a folder"),
         ("sample true -o x.xlsx", "cannot write rows as .xlsx"),
     ],
@@ -137,6 +139,16 @@ def test_a_sample_is_the_same_in_every_format(cli, name, words):
         assert cli(*command).exit_code == 0
     assert Path(name).read_bytes()[:1] != b"{"
     assert [*read_labelled(name, words=words)] == [*read_labelled("x.jsonl", words=words)]
+
+
+def test_cells_keep_lists_and_text_apart(cli):
+    assert (
+        cli("sample", "true", "--words", "--lengths", 0, "--accepted", 1, "-o", "x.csv").exit_code
+        == 0
+    )
+    assert {len(example.string) for example in read_labelled("x.csv")} == {0}
+    result = cli("sample", '#"," > 0', "--alphabet", "[1,]", "--lengths", 4, "-o", "x.csv")
+    assert result.exit_code == 2 and "read as a list" in result.stderr
 
 
 def test_an_encoding_applies_to_data_and_leaves_a_saved_formula_alone(cli):
