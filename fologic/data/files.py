@@ -59,9 +59,10 @@ def read_text(path: PathLike) -> str:
 def _source(path: PathLike) -> Iterator[BinaryIO]:
     check_name(path)
     if os.fspath(path) == "-":
-        if sys.stdin is None:
-            raise FologicError("cannot read standard input: it is closed")
-        yield sys.stdin.buffer
+        if sys.stdin is None or sys.stdin.closed:
+            raise FologicError("cannot read standard input: it is closed, or was read already")
+        with sys.stdin.buffer as stream:
+            yield stream
         return
     try:
         source = open_bytes(path)

@@ -70,12 +70,13 @@ def check_output(path: PathLike) -> None:
     if job := _job.get():
         for source in job.inputs:
             _check_against(path, source, job.outputs)
-    if descriptor(path) is None and not os.path.exists(path):
-        parent = next(filter(os.path.exists, _real(path).parents))
-        if not parent.is_dir():
-            raise FologicError(f"cannot write {path}: {parent} is a file")
-        if not os.access(parent, os.W_OK):
-            raise FologicError(f"cannot write {path}: no permission to write in {parent}")
+    if descriptor(path) is not None:
+        return
+    nearest = next(filter(os.path.exists, [_real(path), *_real(path).parents]))
+    if nearest != _real(path) and not nearest.is_dir():
+        raise FologicError(f"cannot write {path}: {nearest} is a file")
+    if not os.access(nearest, os.W_OK):  # a rename would replace even a protected file
+        raise FologicError(f"cannot write {path}: {nearest} is read-only")
 
 
 def check_file(path: PathLike) -> None:

@@ -39,6 +39,11 @@ def test_a_classifier_that_names_what_no_row_holds_gets_a_note(cli, tmp_path):
     assert result.exit_code == 0 and "'Dog', but rows read that as ['dog']" in result.stderr
 
 
+def test_standard_input_is_not_read_twice(cli):
+    result = cli("eval", "@-", "--file", "-", stdin="#a > 0")
+    assert result.exit_code == 2 and "read already" in result.stderr
+
+
 def test_one_prefix_is_not_read_as_its_letters():
     with pytest.raises(FologicError, match="a list of texts"):
         check_theorem([], prefixes="not")

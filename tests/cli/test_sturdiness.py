@@ -66,7 +66,7 @@ def stuck(*args, **kwargs):
         hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)  # minutes in one native call
 
 fologic.logic.parser.parse = stuck
-main(["eval", "true", "a"])
+main(["valid", "true"])
 """
 
 
