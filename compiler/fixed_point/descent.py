@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.adam import adam
 
-from fologic.compiler.fixed_point.arithmetic import Arithmetic, labels_of, with_gradient_of
+from fologic.compiler.fixed_point.numeric import Numeric, labels_of, with_gradient_of
 from fologic.compiler.fixed_point.bags import Bags
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.progress import progress
@@ -21,6 +22,16 @@ _STEPS_BETWEEN_SYNCS = 20
 _RATE = 0.02  # where 1.0 is the encoder's one
 _SHARPNESS = 2  # of the logits in the loss
 _FEW = 0.15  # of the bags
+# For the function `adam`: the class imports torch's compiler, which takes longer than a small fit.
+_ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.99,
+    "eps": 1e-8,
+    "weight_decay": 0,
+    "amsgrad": False,
+    "maximize": False,
+    "foreach": False,
+}
 
 
 class Fit(NamedTuple):
@@ -57,7 +68,7 @@ class Descent:
     def judge(self, latent: Tensor, rows: slice) -> tuple[Tensor, Tensor]:
         """For each of the bags: its loss, and whether the rounded weights get it wrong."""
         weights = self.views(with_gradient_of(latent, latent.detach().round()))
-        logits = Arithmetic(self.shape, weights).logits(self.bags.rows(rows))
+        logits = Numeric(self.shape, weights).logits(self.bags.rows(rows))
         labels, wrong = self.labels[rows], labels_of(logits) != self.labels[rows]
         logits = logits * (_SHARPNESS / self.shape.one**3)
         if logits.shape[1] == 1:
@@ -92,7 +103,7 @@ class Descent:
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """The weights at each step, and which bags of that step's batch they get wrong."""
         batches, shape = math.ceil(len(self.labels) / self.batch), self.shape
-        mean, square = torch.zeros_like(latent), torch.zeros_like(latent)
+        mean, square, taken = torch.zeros_like(latent), torch.zeros_like(latent), torch.zeros(())
         emphasis = latent.new_ones(len(self.labels))
         for step in range(1, steps + 2):
             rows, point = slice(step % batches, None, batches), latent.detach().requires_grad_()
@@ -104,9 +115,7 @@ class Descent:
             # Once few bags are wrong, those count for more and more, or they would stay wrong.
             stubborn = wrong & (wrong.sum() < _FEW * len(wrong))
             emphasis[rows] = 1 + 0.995 * (emphasis[rows] - 1) + 3 * stubborn
-            # Adam, written out since torch.optim takes longer to import than this takes to run.
-            mean.lerp_(gradient, 0.1 / (1 - 0.9**step))
-            square.lerp_(gradient.square(), 0.01 / (1 - 0.99**step))
             rate = _RATE * shape.one * (1 - 0.9 * step / (steps + 1))
-            latent = latent.addcdiv(mean, square.sqrt() + 1e-8, value=-rate)
+            latent = latent.clone()  # the caller may keep the one that was yielded
+            adam([latent], [gradient], [mean], [square], [], [taken], lr=rate, **_ADAM)
             latent.clamp_(-shape.top - 0.4, shape.top + 0.4)

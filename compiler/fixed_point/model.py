@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from fologic.batch.strings import Strings, as_rows
-from fologic.compiler.fixed_point.arithmetic import Arithmetic, labels_of
+from fologic.compiler.fixed_point.numeric import Numeric, labels_of
 from fologic.compiler.fixed_point.bags import to_bags
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device
@@ -49,9 +49,9 @@ class FixedPointEncoder(nn.Module):
     def device(self) -> torch.device:
         return self.get_buffer("cls").device
 
-    def arithmetic(self, device: Device) -> Arithmetic:
+    def arithmetic(self, device: Device) -> Numeric:
         weights = {name: tensor.to(device, torch.float64) for name, tensor in self.named_buffers()}
-        return Arithmetic(self.shape, weights)
+        return Numeric(self.shape, weights)
 
     def forward(self, strings: Strings) -> Tensor:
         """int64 [strings, outputs]."""

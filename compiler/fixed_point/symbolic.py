@@ -1,11 +1,13 @@
-"""The forward pass of `arithmetic.py` over again, on counts instead of one string."""
+"""The encoder's arithmetic on terms of the logic, which stand for every string at once."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product
+from typing import Any
 
 from torch import Tensor
 
+from fologic.compiler.fixed_point.forward import forward
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
 from fologic.compiler.fixed_point.shape import MAX_SCORE
@@ -19,19 +21,22 @@ _STEPS_A_COMPARISON = 20  # however short it is
 _ENTRIES_A_STEP = 64  # of a table of weights that a comparison reads
 _PRODUCTS_A_STEP = 8
 
-Stream = list[Linear]
+# For each class, its sums (Linear) or its activations (Rounded). Before the first attention no
+# value depends on the string, so they are a tensor.
+Vectors = list[list[Any]]
+Values = Tensor | Vectors
 Lazy = Callable[[], Term]  # built only if the output depends on it
 
 _ONE = Rounded(1, 1, lambda t: TRUE)
 
 
 class Symbolic:
-    """Each class of positions has one residual stream, since attention cannot tell them apart."""
+    """An `Arithmetic` with one stream for each class, whose positions attention cannot part."""
 
     def __init__(self, model: FixedPointEncoder) -> None:
         self.shape, self.alphabet = model.shape, model.alphabet
-        self.arithmetic = model.arithmetic("cpu")
-        self.embeddings = self.arithmetic.embeddings()
+        self.numeric = model.arithmetic("cpu")
+        self.embeddings = self.numeric.embeddings()
         self._steps = 0
         if self.shape.layers > 2:
             raise LimitError(f"the model has {self.shape.layers} layers, and at most 2 extract")
@@ -41,22 +46,52 @@ class Symbolic:
                 f"and with two layers at most {MAX_TWO_LAYER_CLASSES} extract; use one layer"
             )
 
-    def logits(self) -> Stream:
-        readers = range(len(self.embeddings) if self.shape.layers == 2 else 1)
-        streams = [self.finish(0, self.embedding(c), self.first_means(c)) for c in readers]
-        if self.shape.layers == 2:
-            streams = [self.finish(1, streams[0], self.second_means(streams))]
-        return self.affine("readout", streams[0], self.shape.one**2)
+    def logits(self) -> list[Linear]:
+        embeddings: Values = self.embeddings[None]
+        return _vectors(forward(self, self.shape, embeddings))[0]
 
-    def embedding(self, c: int) -> Stream:
-        return [Linear(value, {}) for value in self.embeddings[c].long().tolist()]
+    def at_cls(self, stream: Values) -> Values:
+        return self.numeric.at_cls(stream) if isinstance(stream, Tensor) else stream[:1]
 
-    def first_means(self, reader: int) -> list[Rounded]:
+    def add(self, stream: Values, change: Values) -> Values:
+        return [
+            [Linear.of([(1, x), (1, dx)]) for x, dx in zip(old, new, strict=True)]
+            for old, new in zip(_vectors(stream), _vectors(change), strict=True)
+        ]
+
+    def affine(self, name: str, inputs: Values, unit: int) -> Values:
+        if isinstance(inputs, Tensor):
+            return self.numeric.affine(name, inputs, unit)
+        tensors = self.numeric.weights
+        rows, biases = (tensors[f"{name}_{kind}"].long().tolist() for kind in ("weight", "bias"))
+        length = sum(len(x.coefficients) if isinstance(x, Linear) else 1 for x in chain(*inputs))
+        self.spend(len(rows) * length // _PRODUCTS_A_STEP)
+        pairs = list(zip(rows, biases, strict=True))
+        return [
+            [Linear.of(zip(row, vector, strict=True), unit * bias) for row, bias in pairs]
+            for vector in inputs
+        ]
+
+    def activate(self, sums: Values, *, relu: bool = False) -> Values:
+        if isinstance(sums, Tensor):
+            return self.numeric.activate(sums, relu=relu)
+        least, most = 0 if relu else -self.shape.top, self.shape.top
+        return [
+            [self.round(partial(getattr, z, "term"), z.ends, least, most) for z in vector]
+            for vector in sums
+        ]
+
+    def attend(self, queries: Values, keys: Values, values: Values) -> Values:
+        if isinstance(queries, Tensor) and isinstance(keys, Tensor) and isinstance(values, Tensor):
+            by_query = self.numeric.powers(queries, keys)[0].long().unbind(1)
+            heads = self.numeric.by_head(values)[0].long()
+            return [self.constant_means(powers, heads) for powers in by_query]
+        return [self.varying_means(q, _vectors(keys), _vectors(values)) for q in _vectors(queries)]
+
+    def constant_means(self, powers: Tensor, values: Tensor) -> list[Rounded]:
         """In the first layer, each class has a constant attention weight and a constant value."""
-        stream = self.embeddings[None]
-        powers, values = self.arithmetic.attention(0, stream[:, reader, None], stream)
         means = []
-        for power, channels in zip(powers[0, :, 0].long(), values[0].long(), strict=True):
+        for power, channels in zip(powers, values, strict=True):
             power = power // power.min()
             mass = cache(partial(self.weighed, power))
             for value in channels.T:
@@ -66,18 +101,16 @@ class Symbolic:
                 means.append(self.mean(total, mass, low, high))
         return means
 
-    def second_means(self, streams: Sequence[Stream]) -> list[Rounded]:
-        """CLS's attention in the second layer, where the weights and values vary too."""
-        queries = self.rounded("query1", streams[0])
-        keys, values = ([self.rounded(f"{n}1", s) for s in streams] for n in ("key", "value"))
+    def varying_means(self, query: list[Rounded], keys: Vectors, values: Vectors) -> list[Rounded]:
+        """In the second layer, the weights and the values depend on the string too."""
         places = product(self.alphabet, range(self.shape.period))
         counts = [term(1), *(self.count({symbol: 1}, offset) for symbol, offset in places)]
         size, means = self.shape.width // self.shape.heads, []
         for start in range(0, self.shape.width, size):
             head = slice(start, start + size)
-            scores = [self.score(queries[head], key[head]) for key in keys]
+            scores = [self.score(query[head], key[head]) for key in keys]
             masses = cache(partial(_masses, scores, counts))
-            mass = cache(partial(_total, [_ONE] * len(streams), masses))
+            mass = cache(partial(_total, [_ONE] * len(keys), masses))
             for channel in zip(*(value[head] for value in values), strict=True):
                 low, high = min(v.low for v in channel), max(v.high for v in channel)
                 means.append(self.mean(cache(partial(_total, channel, masses)), mass, low, high))
@@ -92,31 +125,6 @@ class Symbolic:
     def mean(self, total: Lazy, mass: Lazy, low: int, high: int) -> Rounded:
         """⌊total / mass⌋ ≥ t exactly when total − t · mass ≥ 0, which is linear."""
         return Rounded(low, high, lambda t: self.compare(total() - t * mass() if t else total(), 0))
-
-    def finish(self, layer: int, stream: Stream, means: Sequence[Rounded]) -> Stream:
-        stream = self.written(f"mix{layer}", means, stream)
-        return self.written(f"down{layer}", self.rounded(f"up{layer}", stream, least=0), stream)
-
-    def affine(self, name: str, inputs: Sequence[Linear | Rounded], unit: int) -> Stream:
-        tensors = self.arithmetic.weights
-        rows, biases = (tensors[f"{name}_{kind}"].long().tolist() for kind in ("weight", "bias"))
-        length = sum(len(x.coefficients) if isinstance(x, Linear) else 1 for x in inputs)
-        self.spend(len(rows) * length // _PRODUCTS_A_STEP)
-        return [
-            Linear.of(zip(row, inputs, strict=True), unit * bias)
-            for row, bias in zip(rows, biases, strict=True)
-        ]
-
-    def written(self, name: str, activations: Sequence[Rounded], stream: Stream) -> Stream:
-        changes = self.affine(name, activations, self.shape.one)
-        return [Linear.of([(1, x), (1, dx)]) for x, dx in zip(stream, changes, strict=True)]
-
-    def rounded(self, name: str, stream: Stream, *, least: int | None = None) -> list[Rounded]:
-        top = self.shape.top
-        return [
-            self.round(partial(getattr, z, "term"), z.ends, -top if least is None else least, top)
-            for z in self.affine(name, stream, self.shape.one**2)
-        ]
 
     def round(self, exact: Lazy, ends: Iterable[int], least: int, most: int) -> Rounded:
         unit = self.shape.one**2
@@ -154,6 +162,12 @@ class Symbolic:
                 f"the model's sentence is too large: it takes more than {MAX_STEPS:,} steps to "
                 "build. Train one with fewer layers, bits or channels, or a shorter period"
             )
+
+
+def _vectors(values: Values) -> Vectors:
+    if isinstance(values, Tensor):
+        return [[Linear(value, {}) for value in vector] for vector in values[0].long().tolist()]
+    return values
 
 
 def _masses(scores: Sequence[Rounded], counts: Sequence[Term]) -> list[Term]:

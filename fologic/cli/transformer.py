@@ -177,7 +177,7 @@ def _judge_compiled(
 
 
 def _judge_trained(model: Any, strings: Strings, first_row: int) -> tuple[list[Any], "Tensor"]:
-    from fologic.compiler.fixed_point.arithmetic import labels_of
+    from fologic.compiler.fixed_point.numeric import labels_of
 
     logits = model(strings)
     names = LABELS if model.is_classifier else (False, True)

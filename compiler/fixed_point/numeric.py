@@ -1,17 +1,18 @@
-"""The encoder's forward pass, the same for training and for running.
+"""The encoder's arithmetic on tensors, the same for training and for running.
 
 Every value is an integer held in float64, so sums are exact in any order and on any device.
 Gradients pass straight through each rounding.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from fologic.compiler.fixed_point.bags import Bags
+from fologic.compiler.fixed_point.forward import forward
 from fologic.compiler.fixed_point.shape import MAX_SCORE, Shape
 from fologic.errors import LimitError
 
@@ -30,9 +31,12 @@ def labels_of(logits: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class Numeric:
+    """An `Arithmetic` whose values are [strings, classes, channels]."""
+
     shape: Shape
     weights: Mapping[str, Tensor]
+    counts: Tensor | int = 1  # of the positions in each class, as [strings, 1, 1, classes]
 
     def logits(self, bags: Bags) -> Tensor:
         """[strings, outputs], in slices of bounded memory."""
@@ -57,47 +61,37 @@ class Arithmetic:
         return self.shape.one * torch.cat([weights["cls"], pairs])
 
     def encode(self, stream: Tensor, counts: Tensor) -> Tensor:
-        for layer in range(self.shape.layers):
-            # Only CLS is read out, so in the last layer only CLS attends.
-            readers = stream[:, :1] if layer == self.shape.layers - 1 else stream
-            powers, values = self.attention(layer, readers, stream)
-            masses = powers * counts[:, None, None]
-            total = torch.einsum("bhrc,bhcd->bhrd", masses, values)
-            mass = masses.sum(3, keepdim=True)
-            means = total / mass  # exact enough for its floor, since |total| < 2⁵³
-            means = with_gradient_of(means, means.detach().floor())
-            stream = self.finish(layer, readers, means.transpose(1, 2).flatten(2))
-        return self.read("readout", stream[:, 0])
+        return forward(replace(self, counts=counts[:, None, None]), self.shape, stream)[:, 0]
 
-    def attention(self, layer: int, readers: Tensor, stream: Tensor) -> tuple[Tensor, Tensor]:
-        """Weights [strings, heads, readers, classes], values [strings, heads, classes, -1]."""
+    def at_cls(self, stream: Tensor) -> Tensor:
+        return stream[:, :1]
 
-        def heads(name: str, source: Tensor) -> Tensor:
-            rounded = self.round(self.read(f"{name}{layer}", source), self.shape.top)
-            return rounded.unflatten(2, (self.shape.heads, -1)).transpose(1, 2)
+    def add(self, stream: Tensor, change: Tensor) -> Tensor:
+        return stream + change
 
-        scores = self.round(heads("query", readers) @ heads("key", stream).mT, MAX_SCORE)
-        powers = torch.exp2(scores + MAX_SCORE)  # rounded below, in case exp2 is an ulp off
-        return with_gradient_of(powers, powers.detach().round()), heads("value", stream)
-
-    def finish(self, layer: int, stream: Tensor, means: Tensor) -> Tensor:
-        """The rest of a layer: the attention's output, then the feed-forward block."""
-        stream = stream + self.write(f"mix{layer}", means)
-        hidden = self.round(self.read(f"up{layer}", stream).relu(), self.shape.top)
-        return stream + self.write(f"down{layer}", hidden)
-
-    def read(self, name: str, stream: Tensor) -> Tensor:
-        """An affine map of the residual stream, in which 1.0 is `one`²."""
-        return self._affine(name, stream, self.shape.one**2)
-
-    def write(self, name: str, activations: Tensor) -> Tensor:
-        return self._affine(name, activations, self.shape.one)
-
-    def _affine(self, name: str, inputs: Tensor, unit: int) -> Tensor:
+    def affine(self, name: str, inputs: Tensor, unit: int) -> Tensor:
         weight, bias = self.weights[f"{name}_weight"], self.weights[f"{name}_bias"]
         return functional.linear(inputs, weight, unit * bias)
 
-    def round(self, sums: Tensor, top: int) -> Tensor:
-        """Divide by `one`², round to the nearest integer with halves up, saturate at ±top."""
+    def activate(self, sums: Tensor, *, relu: bool = False) -> Tensor:
+        return self._round(sums.relu() if relu else sums, self.shape.top)
+
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        masses = self.powers(queries, keys) * self.counts
+        total = torch.einsum("bhrc,bhcd->bhrd", masses, self.by_head(values))
+        means = total / masses.sum(3, keepdim=True)  # exact enough for its floor: |total| < 2⁵³
+        return with_gradient_of(means, means.detach().floor()).transpose(1, 2).flatten(2)
+
+    def powers(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """The attention weight of one position, as [strings, heads, queries, classes]."""
+        scores = self._round(self.by_head(queries) @ self.by_head(keys).mT, MAX_SCORE)
+        powers = torch.exp2(scores + MAX_SCORE)  # rounded below, in case exp2 is an ulp off
+        return with_gradient_of(powers, powers.detach().round())
+
+    def by_head(self, activations: Tensor) -> Tensor:
+        """[strings, heads, classes, channels of a head]."""
+        return activations.unflatten(2, (self.shape.heads, -1)).transpose(1, 2)
+
+    def _round(self, sums: Tensor, top: int) -> Tensor:
         scaled = (sums / self.shape.one**2).clamp(-top, top)
         return with_gradient_of(scaled, (scaled.detach() + 0.5).floor())
