@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim.adam import adam
 
-from fologic.compiler.fixed_point.numeric import Numeric, labels_of, with_gradient_of
 from fologic.compiler.fixed_point.bags import Bags
+from fologic.compiler.fixed_point.numeric import Numeric, labels_of, with_gradient_of
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.progress import progress
 

@@ -1,25 +1,42 @@
 """A fixed-point encoder that runs on strings, and its folder."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 import torch
 from torch import Tensor, nn
 
 from fologic.batch.strings import Strings, as_rows
-from fologic.compiler.fixed_point.numeric import Numeric, labels_of
 from fologic.compiler.fixed_point.bags import to_bags
+from fologic.compiler.fixed_point.numeric import Numeric, labels_of
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device
-from fologic.compiler.runtime.saving import Config, load_model, save_model
+from fologic.compiler.runtime.saving import Config, Format, load_model, save_model
+from fologic.compiler.runtime.text import Tokenizer, pick_tokenizer, tokenized
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
 
-KIND, VERSION = "fixed-point", 1
 _ROWS_AT_ONCE = 4096
+
+
+class _Config(TypedDict):
+    shape: dict[str, int]
+    classifier: bool
+    tokenizer: Tokenizer
+    alphabet: list[str]
+
+
+def _from_version_1(config: Config) -> Config:
+    symbols = config["alphabet"]
+    tokenizer = pick_tokenizer(None, symbols, classifier=False, words=config["words"])
+    return config | {"tokenizer": tokenizer}
+
+
+FORMAT = Format("fixed-point", _Config, upgrades=[_from_version_1])
 
 
 class FixedPointEncoder(nn.Module):
@@ -34,12 +51,16 @@ class FixedPointEncoder(nn.Module):
         alphabet: Iterable[str],
         *,
         classifier: bool = False,
-        words: bool = False,
+        tokenizer: Tokenizer | None = None,
     ) -> None:
         super().__init__()
-        self.shape, self.is_classifier, self.words = shape, classifier, words
+        if not isinstance(shape, Shape):
+            raise FologicError(f"expected a Shape, but found {shape!r:.60}")
+        self.shape, self.is_classifier = shape, bool(classifier)
         self.vocabulary = Alphabet(alphabet, open=True)
         self.alphabet = self.vocabulary.symbols
+        # Training on NLI rows always meets the separator, so no other sign of them is needed.
+        self.tokenizer = pick_tokenizer(tokenizer, self.alphabet, classifier=False)
         self.sizes = shape.tensors(len(self.alphabet), len(LABELS) if classifier else 1)
         for name, size in self.sizes.items():
             self.register_buffer(name, torch.zeros(size, dtype=torch.int8))
@@ -53,12 +74,14 @@ class FixedPointEncoder(nn.Module):
         weights = {name: tensor.to(device, torch.float64) for name, tensor in self.named_buffers()}
         return Numeric(self.shape, weights)
 
-    def forward(self, strings: Strings) -> Tensor:
+    def forward(self, strings: Strings, *, first_row: int = 0) -> Tensor:
         """int64 [strings, outputs]."""
         rows, arithmetic, parts = as_rows(strings), self.arithmetic(self.device), []
         for start in range(0, max(1, len(rows)), _ROWS_AT_ONCE):
-            block = rows[start : start + _ROWS_AT_ONCE]
-            bags = to_bags(block, self.vocabulary, self.shape.period, first_row=start)
+            block, row = rows[start : start + _ROWS_AT_ONCE], first_row + start
+            self._check_spaces(block, row)
+            tokens = tokenized(block, self.tokenizer)
+            bags = to_bags(tokens, self.vocabulary, self.shape.period, first_row=row)
             parts.append(arithmetic.logits(bags.to(self.device)))
         return torch.cat(parts).long()
 
@@ -76,16 +99,29 @@ class FixedPointEncoder(nn.Module):
         return self.labels(strings).bool()
 
     def save(self, folder: PathLike) -> None:
+        _check_range(self, self.state_dict())
         config = {"shape": asdict(self.shape), "classifier": self.is_classifier}
-        config |= {"words": self.words, "alphabet": self.alphabet}
-        save_model(self, folder, kind=KIND, version=VERSION, config=config)
+        config |= {"tokenizer": self.tokenizer, "alphabet": self.alphabet}
+        save_model(self, folder, FORMAT, config)
+
+    def _check_spaces(self, strings: Strings, first_row: int) -> None:
+        """Where the words are 0 and 1, `011` would be one unknown word, and so masked."""
+        if self.tokenizer != "words" or any(len(symbol) != 1 for symbol in self.alphabet):
+            return
+        symbols = re.escape("".join(self.alphabet))
+        for row, string in enumerate(strings if symbols else [], first_row):
+            if isinstance(string, str) and re.search(rf"(?<!\S)[{symbols}]{{2,}}(?!\S)", string):
+                raise FologicError(
+                    f"row {row} runs symbols together, but the model was trained on words; "
+                    "put spaces between them"
+                )
 
 
 def load(folder: PathLike, *, device: Device = None) -> FixedPointEncoder:
     def build(config: Config) -> FixedPointEncoder:
         return FixedPointEncoder(Shape(**config.pop("shape")), **config)
 
-    return load_model(folder, build, kind=KIND, version=VERSION, device=device)
+    return load_model(folder, FORMAT, build, device)
 
 
 def _check_range(model: FixedPointEncoder, tensors: Mapping[str, Tensor], *_: Any) -> None:

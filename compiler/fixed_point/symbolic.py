@@ -11,7 +11,7 @@ from fologic.compiler.fixed_point.forward import forward
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
 from fologic.compiler.fixed_point.shape import MAX_SCORE
-from fologic.errors import LimitError
+from fologic.errors import FologicError, LimitError
 from fologic.logic.dag import walk
 from fologic.logic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
 
@@ -34,6 +34,8 @@ class Symbolic:
     """An `Arithmetic` with one stream for each class, whose positions attention cannot part."""
 
     def __init__(self, model: FixedPointEncoder) -> None:
+        if not isinstance(model, FixedPointEncoder):
+            raise FologicError(f"expected a trained model, but found a {type(model).__name__}")
         self.shape, self.alphabet = model.shape, model.alphabet
         self.numeric = model.arithmetic("cpu")
         self.embeddings = self.numeric.embeddings()

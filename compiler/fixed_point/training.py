@@ -1,9 +1,10 @@
 """From labelled strings to a fixed-point encoder."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import asdict, replace
 from functools import cache
 from itertools import chain, cycle, islice
+from numbers import Integral
 
 import numpy as np
 import torch
@@ -15,7 +16,8 @@ from fologic.compiler.fixed_point.descent import Descent, Fit
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.pruning import pruned
 from fologic.compiler.fixed_point.shape import Shape
-from fologic.compiler.runtime.devices import Device, pick_device
+from fologic.compiler.runtime.devices import Device, real_device
+from fologic.compiler.runtime.text import Tokenizer, check_tokenizer, pick_tokenizer, tokenized
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
@@ -29,6 +31,8 @@ def train(
     labels: Sequence[int],
     *,
     classifier: bool = False,
+    words: bool = False,
+    tokenizer: Tokenizer | None = None,
     steps: int = 1000,
     attempts: int | None = None,
     prune: bool = True,
@@ -39,23 +43,30 @@ def train(
     """The best of some attempts, which end with the first that gets every string right.
 
     Labels are truth values, or for a `classifier` indices into LABELS. `sizes` are those of Shape.
+    With no `tokenizer`, a str is characters unless `words`, and lists make a model of words.
     """
-    rows, shape, device = as_rows(strings), Shape(**sizes), pick_device(device)
-    _check(len(rows), labels, len(LABELS) if classifier else 2)
+    for name in sizes.keys() - asdict(Shape()).keys():
+        raise FologicError(f"train takes no {name}; the sizes are {', '.join(asdict(Shape()))}")
+    rows, shape, device = as_rows(strings), Shape(**sizes), real_device(device)
+    labels = _checked_labels(len(rows), labels, len(LABELS) if classifier else 2)
     to_indices(Alphabet([], open=True), rows)  # names any row that is not a string
-    alphabet, words = sorted(set(chain.from_iterable(rows))), not isinstance(rows[0], str)
+    if tokenizer is None:
+        tokenizer = "words" if words else _tokenizer_of(rows)
+    rows = tokenized(rows, check_tokenizer(tokenizer))
+    alphabet = sorted(set(chain.from_iterable(rows)))
     if attempts is None:  # natural language has no perfect fit to wait for
         attempts = 6 if len(alphabet) <= _SMALL_ALPHABET else 1
-    if steps < 0 or attempts < 1:
-        raise FologicError("training takes at least 0 steps and 1 attempt")
+    for name, value, least in (("steps", steps, 0), ("attempts", attempts, 1), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise FologicError(f"{name} is {value!r}, but must be an integer from {least} up")
     rng, gold = np.random.default_rng(seed), torch.as_tensor(labels, device=device)
 
     @cache
     def task(period: int) -> tuple[FixedPointEncoder, Descent]:
         sized = replace(shape, period=period)
-        model = FixedPointEncoder(sized, alphabet, classifier=classifier, words=words).to(device)
+        model = FixedPointEncoder(sized, alphabet, classifier=classifier, tokenizer=tokenizer)
         bags, targets = _distinct(to_bags(rows, model.vocabulary, period), labels, rng)
-        return model, Descent(sized, model.sizes, bags.to(device), targets.to(device))
+        return model.to(device), Descent(sized, model.sizes, bags.to(device), targets.to(device))
 
     tried: list[tuple[int, int, Fit]] = []
     periods = [shape.period] if classifier or "period" in sizes else _PERIODS
@@ -76,14 +87,26 @@ def train(
     return model
 
 
-def _check(rows: int, labels: Sequence[int], kinds: int) -> None:
+def _tokenizer_of(rows: Sequence[Sequence[str]]) -> Tokenizer:
+    lists = [row for row in rows if not isinstance(row, str)]
+    symbols = set(chain.from_iterable(lists))
+    return pick_tokenizer(None, symbols, classifier=False, words=len(lists) == len(rows))
+
+
+def _checked_labels(rows: int, labels: Iterable[int], kinds: int) -> list[int]:
+    if isinstance(labels, Tensor | np.ndarray):
+        labels = labels.tolist()
+    if isinstance(labels, str | Mapping | Set) or not isinstance(labels, Iterable):
+        raise FologicError(f"expected a list of labels, but found a {type(labels).__name__}")
+    labels = list(labels)
     if rows != len(labels):
         raise FologicError(f"there are {rows:,} strings, but {len(labels):,} labels")
     if not rows:
         raise FologicError("there is no labelled string to train on")
     for row, label in enumerate(labels):
-        if label not in range(kinds):
+        if getattr(label, "ndim", 0) or label not in range(kinds):
             raise FologicError(f"row {row} has the label {label!r}, not one from 0 to {kinds - 1}")
+    return list(map(int, labels))
 
 
 def _distinct(bags: Bags, labels: Sequence[int], rng: np.random.Generator) -> tuple[Bags, Tensor]:

@@ -8,41 +8,49 @@ import torch
 from fologic.circuit import to_circuits
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.saving import Config
+from fologic.compiler.runtime.text import Tokenizer, pick_tokenizer
 from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import weights
+from fologic.compiler.transformer.changes import fingerprint
+from fologic.compiler.transformer.config import MAX_LAYERS
 from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
 from fologic.compiler.transformer.lowering import Lowering
 from fologic.compiler.transformer.model import Channel, Transformer, check_dtype, significand_bits
 from fologic.compiler.transformer.precision import bits_needed
 from fologic.errors import FologicError, LimitError
-from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import Formula, expect
+from fologic.logic.alphabet import Alphabet
+from fologic.logic.classifier import SentencesLike, as_sentences
 
-MAX_LAYERS = 1_000
 MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
 
 
 def to_transformer(
-    sentence: Formula | Classifier,
-    alphabet: Iterable[str] | TensorAlphabet | None = None,
+    sentence: SentencesLike,
+    alphabet: Iterable[str] | Alphabet | None = None,
     *,
     max_length: int,
+    words: bool = False,
+    tokenizer: Tokenizer | None = None,
     dtype: torch.dtype | None = None,
     device: Device = None,
 ) -> Transformer:
     """An encoder that is right on every string of at most `max_length` symbols.
 
-    With no `dtype` it is float32 if the error bound allows, and otherwise float64.
+    With no `dtype` it is float32 if the error bound allows, and otherwise float64. With no
+    `tokenizer`, the symbols show whether a str is characters, words or an NLI row; `words`
+    rules out the first.
     """
-    if not isinstance(max_length, Integral) or max_length < 1:
+    if isinstance(max_length, bool) or not isinstance(max_length, Integral) or max_length < 1:
         raise FologicError(f"max_length is a whole number of at least 1, not {max_length!r}")
-    sentences = list(sentence) if isinstance(sentence, Classifier) else [sentence]
-    expect(Formula, *sentences)
+    sentences = as_sentences(sentence)
     target = pick_device(device)
 
     lowering = Lowering(
         to_circuits(sentences), TensorAlphabet.of(alphabet, *sentences), int(max_length)
+    )
+    tokenizer = pick_tokenizer(
+        tokenizer, lowering.alphabet.symbols, classifier=len(sentences) > 1, words=words
     )
     layout = Layout(lowering)
     _check_size(lowering, layout)
@@ -51,10 +59,11 @@ def to_transformer(
         dtype = torch.float32 if bits <= significand_bits(torch.float32) else torch.float64
     check_dtype(dtype, bits, max_length)
 
-    model = Transformer(_config(lowering, layout, bits))
     arrays = weights.tensors(lowering, layout)
-    state = {name: torch.from_numpy(array).to(target, dtype) for name, array in arrays}
-    model.load_state_dict(state, assign=True)
+    state = {name: torch.from_numpy(array).to(dtype) for name, array in arrays}
+    made = {"bits": bits, "tokenizer": tokenizer, "compiled_sha256": fingerprint(state)}
+    model = Transformer(_config(lowering, layout) | made)
+    model.load_state_dict({name: state[name].to(target) for name in state}, assign=True)
     return model
 
 
@@ -70,11 +79,10 @@ def _check_size(lowering: Lowering, layout: Layout) -> None:
         )
 
 
-def _config(lowering: Lowering, layout: Layout, bits: int) -> Config:
+def _config(lowering: Lowering, layout: Layout) -> Config:
     labels, definitions = describe([channel.form for channel in layout.channels])
     return {
         "max_length": lowering.max_length,
-        "bits": bits,
         "layers": len(layout.blocks),
         "layer": {
             "d_model": layout.width,

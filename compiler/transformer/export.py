@@ -1,5 +1,6 @@
 """A compiled model in other frameworks."""
 
+import json
 import warnings
 from copy import deepcopy
 from typing import Any
@@ -8,41 +9,50 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fologic.compiler.transformer.model import Transformer, check_dtype
+from fologic.compiler.transformer.model import Transformer, expect_compiled
 from fologic.data.files import PathLike, replacing
-from fologic.errors import LimitError, require
+from fologic.errors import FologicError, LimitError, require
 
 MAX_ONNX_BYTES = 1 << 30  # a protocol buffer holds 2 GiB
 MAX_LENS_LENGTH = 4096  # TransformerLens keeps a square mask in each layer
 
 
 class _Graph(nn.Module):
+    """It computes in float64: on CUDA, ONNX Runtime cuts float32 factors to 11 bits (TF32)."""
+
     def __init__(self, model: Transformer) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.dtype = deepcopy(model).to("cpu", torch.float64), model.dtype
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """A graph cannot raise an error, so a row that is too long gives NaN."""
-        refused = lengths > self.model.max_length
+        """A graph cannot raise an error, so a row with a bad length or token gives NaN."""
+        valid = tokens.clamp(0, len(self.model.alphabet) - 1)
+        inside = torch.arange(tokens.shape[1]) < lengths[:, None]
+        # The sum differs from a length that is negative or more than the row holds, too.
+        refused = (inside & (valid == tokens)).sum(1) != lengths
+        refused |= lengths > self.model.max_length
         refused = refused[:, None] if self.model.is_classifier else refused
-        return self.model.unchecked(tokens, lengths).masked_fill(refused, torch.nan)
+        return self.model.unchecked(valid, lengths).to(self.dtype).masked_fill(refused, torch.nan)
 
 
 def to_onnx(model: Transformer, path: PathLike) -> None:
     """Write a graph from int64 `tokens` [batch, length] and `lengths` [batch] to `logits`."""
+    expect_compiled(model)
     require("onnxscript", extra="onnx")
-    check_dtype(model.dtype, model.bits, model.max_length)
-    if (size := model.parameter_count * model.dtype.itemsize) > MAX_ONNX_BYTES:
+    model.check_precision()
+    if (size := model.parameter_count * torch.float64.itemsize) > MAX_ONNX_BYTES:
         raise LimitError(f"an ONNX file takes {MAX_ONNX_BYTES:,} bytes of weights, not {size:,}")
-    with warnings.catch_warnings(action="ignore"):  # about the exporter's own internals
+    # The warnings are about the exporter's own internals.
+    with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
         program: Any = torch.onnx.export(
-            _Graph(deepcopy(model).cpu()).eval(),
+            _Graph(model).eval(),
             (torch.zeros(2, 3, dtype=torch.long), torch.tensor([3, 1])),
             output_names=["logits"],
             dynamic_shapes={"tokens": {0: "batch", 1: "length"}, "lengths": {0: "batch"}},
             verbose=False,
         )
-    with replacing(path) as scratch:
+        for key in ("alphabet", "open", "tokenizer", "max_length"):
+            program.model.metadata_props[key] = json.dumps(model.config[key])
         program.save(scratch)
 
 
@@ -52,10 +62,13 @@ def to_transformer_lens(model: Transformer) -> tuple[Any, dict[str, dict[int, st
     Its input starts with CLS, which is the token `len(model.alphabet)`, and the logits are those
     at that position.
     """
+    expect_compiled(model)
     require("transformer_lens", extra="lens")
     from transformer_lens.model_bridge import TransformerBridge
 
-    check_dtype(model.dtype, model.bits, model.max_length)
+    model.check_precision()
+    if model.exact is False:  # the bridge's last LayerNorm is harmless only at the compiled scale
+        raise FologicError("this model was changed; export it as compiled, and change the bridge")
     eps, length = model.config["layer"]["layer_norm_eps"], min(model.max_length, MAX_LENS_LENGTH)
     config = {
         "n_layers": model.layers,

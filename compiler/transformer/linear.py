@@ -16,39 +16,60 @@ if TYPE_CHECKING:
 
 BLOCK_ACTIVATIONS = 1 << 20  # computed at a time
 _TOKENS_A_PAIR = 16  # with more, doing every pair is cheaper than finding those that occur
+_FEW_PAIRS = 8  # and so it is with this few
+
+
+def attends_as_compiled(model: "Transformer") -> bool:
+    """Whether the counting layer's attention is uniform, and no other layer's writes anything.
+
+    Then `linear_logits` equals the stock pass, whatever the other weights are.
+    """
+    zeros = []
+    layer: Any
+    for index, layer in enumerate(model.encoder.layers):
+        attention = layer.self_attn
+        if index == model.counting_layer:  # its queries and keys
+            weight, bias = attention.in_proj_weight, attention.in_proj_bias
+            zeros += [weight[: 2 * model.width], bias[: 2 * model.width]]
+        else:
+            output = attention.out_proj
+            zeros += [output.weight, output.bias]
+    return not any(torch.stack([tensor.count_nonzero() for tensor in zeros]).tolist())
 
 
 def linear_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Tensor:
     """For valid strings that are laid end to end in `tokens`."""
-    period, starts = len(model.positions), lengths.cumsum(0) - lengths
+    symbols, positions = model.symbols, model.positions
+    period, starts = positions.shape[0], lengths.cumsum(0) - lengths
     pairs = tokens.long()
     if period > 1:
         places = torch.arange(len(tokens), device=tokens.device)
         places -= starts.repeat_interleave(lengths, output_size=len(tokens))
-        pairs = pairs * period + places % period
-    if len(model.symbols) * period * _TOKENS_A_PAIR <= len(pairs):
-        distinct = torch.arange(len(model.symbols) * period, device=tokens.device)
+        pairs = (places % period).add_(pairs, alpha=period)
+    if len(symbols) * period <= max(_FEW_PAIRS, len(pairs) // _TOKENS_A_PAIR):
+        embedded = (symbols[:, None] + positions).flatten(0, 1)
     else:
         distinct, pairs = pairs.unique(return_inverse=True)
+        embedded = symbols[distinct // period] + positions[distinct % period]
 
     layers: list[Any] = list(model.encoder.layers)
     before, after = layers[: model.counting_layer], layers[model.counting_layer :]
-    attention = after[0].self_attn
-    weight, bias = attention.in_proj_weight.chunk(3)[2], attention.in_proj_bias.chunk(3)[2]
-
-    def values(block: Tensor) -> Tensor:
-        embedded = model.symbols[block // period] + model.positions[block % period]
-        return functional.linear(after[0].norm1(_feed_forward(before, embedded)), weight, bias)
-
-    rows = max(256, BLOCK_ACTIVATIONS // max(model.width, model.hidden))
-    table = torch.cat([values(block) for block in distinct.split(rows)])
-    # CLS starts as zeros, so its value is the bias.
-    totals = functional.embedding_bag(pairs, table, starts, mode="sum") + bias
-    means = (totals / (lengths[:, None] + 1)).split(rows)
-    return torch.cat([model.read_out(_feed_forward(after, attention.out_proj(m))) for m in means])
+    attention, rows = after[0].self_attn, BLOCK_ACTIVATIONS // max(model.width, model.hidden)
+    # The last row is CLS, which starts as zeros.
+    stream = _feed_forward(before, functional.pad(embedded, (0, 0, 0, 1)), rows)
+    weight, bias = attention.in_proj_weight[-model.width :], attention.in_proj_bias[-model.width :]
+    values = functional.linear(after[0].norm1(stream), weight, bias)
+    totals = functional.embedding_bag(pairs, values, starts, mode="sum") + values[-1]
+    cls = stream[-1] + attention.out_proj(totals / (lengths[:, None] + 1))
+    return model.read_out(_feed_forward(after, cls, rows))
 
 
-def _feed_forward(layers: Sequence[Any], x: Tensor) -> Tensor:
+def _feed_forward(layers: Sequence[Any], x: Tensor, rows: int) -> Tensor:
+    """The layers without their attention, on about `rows` positions at a time."""
+    if layers and len(x) > (step := max(256, rows)):
+        return torch.cat([_feed_forward(layers, block, rows) for block in x.split(step)])
     for layer in layers:
-        x = x + layer.linear2(layer.activation(layer.linear1(layer.norm2(x))))
+        # No hook is set, so `forward` is all that calling a module would do.
+        hidden = layer.activation(layer.linear1.forward(layer.norm2.forward(x)))
+        x = x + layer.linear2.forward(hidden)
     return x

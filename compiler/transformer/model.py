@@ -13,12 +13,17 @@ from torch.nn import functional
 from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, load_model, save_model
+from fologic.compiler.runtime.text import Tokenizer, tokenized
 from fologic.compiler.runtime.tokens import TensorAlphabet
-from fologic.compiler.transformer.linear import BLOCK_ACTIVATIONS, linear_logits
+from fologic.compiler.transformer.changes import fingerprint, hooked, outline, parts_of
+from fologic.compiler.transformer.config import FORMAT
+from fologic.compiler.transformer.linear import (
+    BLOCK_ACTIVATIONS,
+    attends_as_compiled,
+    linear_logits,
+)
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
-
-KIND, VERSION = "compiled", 1
 
 
 class Channel(NamedTuple):
@@ -34,6 +39,15 @@ class Channel(NamedTuple):
     label: str
 
 
+class _TokenizingAlphabet(TensorAlphabet):
+    """Its `encode` reads a str as the model does."""
+
+    tokenizer: Tokenizer = "characters"
+
+    def encode(self, strings: Strings, *, device: Device = "cpu") -> tuple[Tensor, Tensor]:
+        return super().encode(tokenized(strings, self.tokenizer), device=device)
+
+
 class Transformer(nn.Module):
     """Made by `to_transformer` or `load`. The CLS position comes first, and starts as zeros."""
 
@@ -41,7 +55,9 @@ class Transformer(nn.Module):
         """A model with no weights yet: `load_state_dict(..., assign=True)` supplies them."""
         super().__init__()
         self.config = config
-        self.alphabet = TensorAlphabet(config["alphabet"], open=config["open"])
+        self.alphabet = _TokenizingAlphabet(config["alphabet"], open=config["open"])
+        self.tokenizer: Tokenizer = config["tokenizer"]
+        self.alphabet.tokenizer = self.tokenizer
         self.max_length: int = config["max_length"]
         self.bits: int = config["bits"]
         self.layers: int = config["layers"]
@@ -51,6 +67,8 @@ class Transformer(nn.Module):
         self.is_classifier: bool = config["outputs"] > 1
         self.channels = [Channel(**channel) for channel in config["channels"]]
         self.definitions: str = config["definitions"]
+        if self.counting_layer >= self.layers:
+            raise FologicError(f"the counting layer is not among the {self.layers} layers")
         with torch.device("meta"):
             self.symbols = nn.Parameter(torch.empty(len(self.alphabet), self.width))
             self.positions = nn.Parameter(torch.empty(config["positions"], self.width))
@@ -58,14 +76,46 @@ class Transformer(nn.Module):
             self.encoder = nn.TransformerEncoder(layer, self.layers, enable_nested_tensor=False)
             self.readout = nn.Linear(self.width, config["outputs"], bias=False)
         self.requires_grad_(False).eval()
+        self._outline = outline(parts_of(self))
 
     @classmethod
     def load(cls, folder: PathLike, *, device: Device = None) -> Self:
-        return load_model(folder, cls, kind=KIND, version=VERSION, device=device)
+        model = load_model(folder, FORMAT, cls, device)
+        model.check_precision()
+        return model
 
     def save(self, folder: PathLike) -> None:
+        self.check_precision()
+        shapes = [
+            {name: weights.shape for name, weights in model.state_dict().items()}
+            for model in (self, Transformer(self.config))
+        ]
+        if shapes[0] != shapes[1] or outline(parts_of(self)) != self._outline:
+            raise FologicError(
+                "the model's modules or their settings were changed, and a folder holds only "
+                "the weights of the encoder as it was compiled"
+            )
+        save_model(self, folder, FORMAT, self.config | {"exact": self.exact})
+
+    @property
+    def exact(self) -> bool | None:
+        """Whether the weights and modules are the compiler's, for which `bits` is enough.
+
+        It is None if that is not known, as for a folder of format version 1.
+        """
+        if outline(parts_of(self)) != self._outline:
+            return False
+        if self.symbols.is_meta:
+            return None
+        if (compiled := self.config["compiled_sha256"]) is not None:
+            return bool(compiled == fingerprint(self.state_dict()))
+        finite = all(weights.isfinite().all() for weights in self.parameters())
+        return None if finite and attends_as_compiled(self) else False
+
+    def check_precision(self) -> None:
+        if len(dtypes := {str(weights.dtype) for weights in self.parameters()}) > 1:
+            raise FologicError(f"the model's weights mix {' and '.join(sorted(dtypes))}")
         check_dtype(self.dtype, self.bits, self.max_length)
-        save_model(self, folder, kind=KIND, version=VERSION, config=self.config)
 
     @property
     def dtype(self) -> torch.dtype:
@@ -94,6 +144,8 @@ class Transformer(nn.Module):
             "dtype": str(self.dtype).removeprefix("torch."),
             "bits": self.bits,
             "max_length": self.max_length,
+            "tokenizer": self.tokenizer,
+            "exact": self.exact,
         }
 
     def forward(self, tokens: Any, lengths: Any = None) -> Tensor:
@@ -103,25 +155,22 @@ class Transformer(nn.Module):
             return model.unchecked(tokens, lengths).to(self.dtype)
 
     def linear_time(self, tokens: Any, lengths: Any = None) -> Tensor:
-        """The same logits, in time and memory that grow linearly with the length."""
+        """The same logits, in time and memory that grow linearly with the length.
+
+        After a change that only the stock pass would show, such as a hook, it runs that pass.
+        """
         tokens, lengths = self._checked(tokens, lengths)
         if lengths is None:
             lengths = torch.full((len(tokens),), tokens.shape[1], device=self.device)
         inside = torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]
-        return self._from_cls(tokens[inside], lengths)
+        return self._logits(tokens[inside], lengths)
 
     def logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
-        """For strs of characters or lists of tokens: by `linear_time`, or else by `forward`."""
-        tokens, lengths = map(torch.tensor, to_indices(self.alphabet, strings, first_row=first_row))
+        """For strs or lists of tokens: by `linear_time`, or else by `forward`."""
+        rows = tokenized(strings, self.tokenizer)
+        tokens, lengths = map(torch.tensor, to_indices(self.alphabet, rows, first_row=first_row))
         self._check_lengths(lengths, first_row)
-        if not stock or not len(lengths):
-            return self._from_cls(tokens.to(self.device), lengths.to(self.device))
-        longest = int(lengths.max()) + 1
-        rows = max(1, BLOCK_ACTIVATIONS // (longest * max(longest, self.width, self.hidden)))
-        pieces = tokens.split(lengths.tolist())
-        blocks = (pieces[start : start + rows] for start in range(0, len(pieces), rows))
-        padded = (nn.utils.rnn.pad_sequence(list(block), batch_first=True) for block in blocks)
-        return torch.cat(list(map(self, padded, lengths.split(rows))))
+        return self._logits(tokens.to(self.device), lengths.to(self.device), stock=stock)
 
     def accepts(self, strings: Strings) -> Tensor:
         return self.logits(strings) > 0
@@ -129,9 +178,10 @@ class Transformer(nn.Module):
     def embed(self, tokens: Tensor) -> Tensor:
         """The encoder's input, [1 + length, batch, width], for tokens that are all valid."""
         embedded = functional.embedding(tokens.T.contiguous().long(), self.symbols)
-        if (period := len(self.positions)) > 1:  # otherwise its one row is zeros
-            places = torch.arange(tokens.shape[1], device=tokens.device) % period
-            embedded = embedded + self.positions[places, None]
+        positions = self.positions
+        if (period := len(positions)) > 1:
+            positions = positions[torch.arange(tokens.shape[1], device=tokens.device) % period]
+        embedded = embedded + positions[:, None]
         return functional.pad(embedded, (0, 0, 0, 0, 1, 0))
 
     def unchecked(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
@@ -155,9 +205,23 @@ class Transformer(nn.Module):
         with torch.autocast(self.device.type, enabled=False):
             yield deepcopy(self).double() if reduced and self.dtype == torch.float32 else self
 
-    def _from_cls(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        with self.full_precision() as model:
-            return linear_logits(model, tokens, lengths).to(self.dtype)
+    def _logits(self, tokens: Tensor, lengths: Tensor, *, stock: bool = False) -> Tensor:
+        """For valid strings that are laid end to end in `tokens`."""
+        if not len(lengths):
+            return self.read_out(self.symbols[:0])
+        if not stock and self._is_linear():
+            with self.full_precision() as model:
+                return linear_logits(model, tokens, lengths).to(self.dtype)
+        longest = int(lengths.max()) + 1
+        rows = max(1, BLOCK_ACTIVATIONS // (longest * max(longest, self.width, self.hidden)))
+        pieces = tokens.split(lengths.tolist())
+        blocks = (pieces[start : start + rows] for start in range(0, len(pieces), rows))
+        padded = (nn.utils.rnn.pad_sequence(list(block), batch_first=True) for block in blocks)
+        return torch.cat(list(map(self, padded, lengths.split(rows))))
+
+    def _is_linear(self) -> bool:
+        parts = parts_of(self)
+        return outline(parts) == self._outline and not hooked(parts) and attends_as_compiled(self)
 
     def _checked(self, tokens: Any, lengths: Any) -> tuple[Tensor, Tensor | None]:
         tokens, lengths = self.alphabet.check(tokens, lengths)
@@ -173,6 +237,11 @@ class Transformer(nn.Module):
                 f"row {first_row + row} has {int(lengths[row]):,} tokens, but the model was "
                 f"compiled for at most {self.max_length:,}; compile it with a larger max_length"
             )
+
+
+def expect_compiled(model: object) -> None:
+    if not isinstance(model, Transformer):
+        raise FologicError(f"expected a compiled model, but found a {type(model).__name__}")
 
 
 def significand_bits(dtype: torch.dtype) -> int:

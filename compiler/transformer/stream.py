@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from fologic.compiler.transformer.model import Channel, Transformer
+from fologic.batch.strings import to_indices
+from fologic.compiler.runtime.text import tokenized
+from fologic.compiler.transformer.model import Channel, Transformer, expect_compiled
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import LimitError
@@ -32,6 +34,7 @@ class Snapshot(NamedTuple):
 
 def residual_stream(model: Transformer, string: Sequence[str]) -> list[Snapshot]:
     """What the stock forward pass holds at each point where something is written."""
+    expect_compiled(model)
     seen: list[Tensor] = []
     hooks = [model.encoder.register_forward_pre_hook(lambda _, given: seen.append(given[0]))]
     layer: Any
@@ -62,6 +65,9 @@ def _name(point: int) -> str:
 
 def plot_stream(model: Transformer, string: Sequence[str], path: PathLike) -> None:
     """Draw a panel for each snapshot, with a row for each channel, and then the logits."""
+    expect_compiled(model)
+    [string] = tokenized([string], model.tokenizer)
+    to_indices(model.alphabet, [string])  # refuses what is not a string
     if len(string) > MAX_DRAWN_TOKENS:
         raise LimitError(f"a picture takes at most {MAX_DRAWN_TOKENS} tokens, not {len(string):,}")
     snapshots = residual_stream(model, string)

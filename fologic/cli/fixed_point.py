@@ -1,16 +1,20 @@
 """`fologic train` and `fologic extract`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from fologic.cli.data_options import data_options
 from fologic.cli.options import OUTPUT, PATH, device_option, json_option, seed_option, words_option
 from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
-from fologic.errors import FologicError
+from fologic.data.guard import check_folder
 from fologic.logic.classifier import Classifier
+
+if TYPE_CHECKING:
+    from fologic.nli.records import ReadOptions
 
 
 def _size_option(name: str, text: str) -> Callable[[Any], Any]:
@@ -22,6 +26,7 @@ def _size_option(name: str, text: str) -> Callable[[Any], Any]:
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The folder to save the model in.")
 @words_option
 @click.option("--nli", is_flag=True, help="DATA holds NLI rows.  [default: if it reads as such]")
+@data_options
 @_size_option("layers", "Encoder layers.  [default: 1]")
 @_size_option("width", "Channels of the residual stream.  [default: 8]")
 @_size_option("heads", "Attention heads.  [default: 2]")
@@ -35,7 +40,13 @@ def _size_option(name: str, text: str) -> Callable[[Any], Any]:
 @device_option
 @json_option
 def train_command(
-    data: Path, output: Path, words: bool, nli: bool, as_json: bool, **options: Any
+    data: Path,
+    output: Path,
+    words: bool,
+    nli: bool,
+    read_options: "ReadOptions",
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Train a fixed-point transformer, with its rounding in the loop.
 
@@ -46,61 +57,33 @@ def train_command(
       fologic sample '#a > #b' --alphabet ab -o majority.jsonl
       fologic train majority.jsonl -o majority
     """
-    if output.is_file():
-        raise FologicError(f"cannot write {output}: it is a file")
-    nli = nli or _reads_as_nli(data)
-    examples = _nli_examples(data) if nli else _string_examples(data, words)
-    if not examples:
-        raise FologicError(f"{data} has no labelled rows")
-    strings, labels = zip(*examples, strict=True)
-
     from fologic.compiler.fixed_point import train
+    from fologic.compiler.fixed_point.examples import read_examples
+    from fologic.compiler.runtime.saving import MODEL_FOLDER
 
+    check_folder(output, MODEL_FOLDER)
+    strings, labels, tokenizer, layout, left_out = read_examples(
+        data, words=words, nli=nli, **read_options
+    )
     given = {name: value for name, value in options.items() if value is not None}
-    model = train(strings, labels, classifier=nli, **given)
+    model = train(strings, labels, classifier=tokenizer == "nli", tokenizer=tokenizer, **given)
     model.save(output)
     errors = sum(a != b for a, b in zip(model.labels(strings).tolist(), labels, strict=True))
     if as_json:
         report = {"rows": len(labels), "errors": errors, "accuracy": 1 - errors / len(labels)}
-        say_json(report | vars(model.shape) | {"symbols": len(model.alphabet), "classifier": nli})
+        made = {"classifier": model.is_classifier, "tokenizer": model.tokenizer}
+        read = {} if layout is None else layout.report() | {"left_out": left_out}
+        say_json(report | vars(model.shape) | {"symbols": len(model.alphabet)} | made | read)
         return
+    if layout is not None:
+        say(str(layout))
+    if left_out:
+        say(f"Rows left out, as they have none of the three labels: {left_out:,}.")
     sizes = ", ".join(f"{name} {value}" for name, value in vars(model.shape).items())
     say(f"Model: {sizes}, symbols {len(model.alphabet):,}")
     say(f"Right on {len(labels) - errors:,} of {len(labels):,} training rows.")
     if errors:
         note("For a closer fit, try another --period, or more --steps, --attempts or --width.")
-
-
-def _reads_as_nli(data: Path) -> bool:
-    from fologic.nli.records import read_rows
-
-    try:
-        return data.is_file() and any(read_rows(data))  # a pipe cannot be read twice
-    except FologicError:
-        return False
-
-
-def _nli_examples(data: Path) -> list[tuple[Sequence[str], int]]:
-    from sys import intern
-
-    from fologic.nli.records import read_rows
-    from fologic.nli.tokens import row_tokens
-
-    return [
-        ([*map(intern, row_tokens(row.premise, row.hypothesis))], row.label)
-        for row in read_rows(data)
-        if row.label is not None
-    ]
-
-
-def _string_examples(data: Path, words: bool) -> list[tuple[Sequence[str], int]]:
-    from fologic.sampling import read_labelled
-
-    try:
-        return [(example.string, example.label) for example in read_labelled(data, words=words)]
-    except FologicError as error:
-        hint = "; if these are NLI rows, pass --nli" if data.is_file() else ""
-        raise FologicError(f"{error}{hint}") from None
 
 
 @click.command("extract")

@@ -1,14 +1,13 @@
 """`fologic compile` and `fologic run`."""
 
 import logging
-from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from fologic.cli.hints import note_absent_symbols
+from fologic.cli.hints import note_absent_symbols, note_impossible_tokens
 from fologic.cli.options import (
     OUTPUT,
     PATH,
@@ -22,18 +21,12 @@ from fologic.cli.options import (
     read_formula,
     words_option,
 )
-from fologic.cli.output import say, say_json
+from fologic.cli.output import note, say, say_json
 from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
-from fologic.errors import FologicError
-from fologic.logic.classifier import LABELS, Classifier, describe_labels
+from fologic.data.files import replacing
+from fologic.data.guard import check_file, check_folder
+from fologic.logic.classifier import Classifier
 from fologic.logic.syntax import any_of
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from fologic.compiler import Transformer
-
-Strings = Sequence[Sequence[str]]
 
 
 @click.command("compile", cls=FormulaCommand)
@@ -41,6 +34,7 @@ Strings = Sequence[Sequence[str]]
 @click.option("--classifier", type=PATH, help="Compile this classifier in place of a FORMULA.")
 @alphabet_option
 @words_option
+@click.option("--nli", is_flag=True, help="It reads NLI rows: `premise [SEP] hypothesis`.")
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="DIR", help="Where to save it.")
 @click.option(
     "--max-length",
@@ -61,6 +55,7 @@ def compile_command(
     classifier: Path | None,
     alphabet: str | None,
     words: bool,
+    nli: bool,
     output: Path,
     max_length: int,
     dtype: str | None,
@@ -78,19 +73,34 @@ def compile_command(
     if (formula is None) == (classifier is None):
         raise click.UsageError("give either a FORMULA or --classifier")
     sentence = read_formula(formula or "") if classifier is None else read_classifier(classifier)
-    symbols = read_alphabet(alphabet, words)
+    symbols = read_alphabet(alphabet, words or nli)
     note_absent_symbols(any_of(sentence) if isinstance(sentence, Classifier) else sentence, symbols)
 
     import torch
 
+    from fologic.compiler.runtime.saving import MODEL_FOLDER
     from fologic.compiler.transformer import to_onnx, to_transformer
 
-    chosen = None if dtype is None else getattr(torch, dtype)
-    model = to_transformer(sentence, symbols, max_length=max_length, dtype=chosen, device="cpu")
+    check_folder(output, MODEL_FOLDER)
     if onnx is not None:
-        logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists packages that it lacks
-        to_onnx(model, onnx)
-    model.save(output)
+        check_file(onnx)
+    chosen = None if dtype is None else getattr(torch, dtype)
+    model = to_transformer(
+        sentence,
+        symbols,
+        max_length=max_length,
+        words=words,
+        tokenizer="nli" if nli else None,
+        dtype=chosen,
+        device="cpu",
+    )
+    if model.tokenizer == "nli" and isinstance(sentence, Classifier):
+        note_impossible_tokens(sentence)
+    with ExitStack() as outputs:  # the graph takes its place only once the model is saved too
+        if onnx is not None:
+            logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists packages it lacks
+            to_onnx(model, outputs.enter_context(replacing(onnx)))
+        model.save(output)
     if as_json:
         say_json(model.summary())
         return
@@ -121,8 +131,8 @@ def run_command(
 ) -> None:
     """Print a saved model's verdict on each string: true or false, or a classifier's label.
 
-    DIR comes from `fologic compile` or `fologic train`. A model whose symbols are words reads
-    words. --plot draws a compiled model's residual stream on one STRING.
+    DIR comes from `fologic compile` or `fologic train`. It cuts each STRING into tokens as it did
+    when it was made. --plot draws a compiled model's residual stream on one STRING.
 
     \b
     Example:
@@ -132,53 +142,29 @@ def run_command(
     if plot is not None and (len(strings) != 1 or file is not None):
         raise click.UsageError("--plot takes exactly one STRING")
 
-    from fologic.compiler import fixed_point
-    from fologic.compiler.runtime.saving import read_config
+    from fologic.compiler.models import judge, load
     from fologic.compiler.transformer import Transformer, plot_stream
 
-    judge: Callable[[Strings, int], tuple[list[Any], Tensor]]
-    if read_config(folder)["kind"] == fixed_point.KIND:
+    model = load(folder, device=device)
+    if not isinstance(model, Transformer):
         if stock or plot:
-            raise FologicError(f"--stock and --plot are for compiled models; {folder} was trained")
-        trained = fixed_point.load(folder, device=device)
-        judge, words = partial(_judge_trained, trained), words or trained.words
-    else:
-        model = Transformer.load(folder, device=device)
-        judge = partial(_judge_compiled, model, stock)
-        words = words or any(len(symbol) != 1 for symbol in model.alphabet.symbols)
+            raise click.UsageError(
+                f"--stock and --plot are for compiled models; {folder} was trained"
+            )
+    elif model.exact is False:
+        note(f"The weights in {folder} were changed after compiling, so its verdicts may be wrong.")
 
     report: dict[str, list[Any]] = {"verdicts": [], "logits": []}
     row = 1
-    for block in string_blocks(strings, file, words):
-        verdicts, logits = judge(block, row)
+    for block in string_blocks(strings, file, words and model.tokenizer == "characters"):
+        verdicts, logits = judge(model, block, stock=stock, first_row=row)
         row += len(block)
         if as_json:
             report["verdicts"] += verdicts
             report["logits"] += logits.tolist()
         else:
             click.echo("\n".join(map(str, verdicts)).lower())
-        if plot is not None:
+        if plot is not None and isinstance(model, Transformer):
             plot_stream(model, block[0], plot)
     if as_json:
         say_json(report)
-
-
-def _judge_compiled(
-    model: "Transformer", stock: bool, strings: Strings, first_row: int
-) -> tuple[list[Any], "Tensor"]:
-    logits = model.logits(strings, stock=stock, first_row=first_row)
-    verdicts = (logits > 0).tolist()
-    if not model.is_classifier:
-        return verdicts, logits
-    for row, holding in enumerate(verdicts, first_row):
-        if sum(holding) != 1:
-            raise FologicError(f"the classifier gives row {row} {describe_labels(holding)}")
-    return [LABELS[holding.index(True)] for holding in verdicts], logits
-
-
-def _judge_trained(model: Any, strings: Strings, first_row: int) -> tuple[list[Any], "Tensor"]:
-    from fologic.compiler.fixed_point.numeric import labels_of
-
-    logits = model(strings)
-    names = LABELS if model.is_classifier else (False, True)
-    return [names[label] for label in labels_of(logits).tolist()], logits.squeeze(1)

@@ -50,10 +50,11 @@ def test_words(cli, tmp_path):
     [
         ("string,label\n", [], 2, "no labelled rows"),
         ("string,label\nab,maybe\n", [], 2, "row 2"),
-        ("premise,hypothesis,label\na,b,maybe\n", [], 2, "pass --nli"),
+        ("premise,hypothesis,label\na,b,maybe\n", [], 2, "unknown label"),
+        ("premise,second,label\na,b,e\n", [], 2, "pass --nli"),
         ("premise,hypothesis,label\na,b,maybe\n", ["--nli"], 2, "unknown label"),
         ("string,label\nab,1\n", ["--heads", 3], 2, "do not divide"),
-        ("string,label\nab,1\n", ["--attempts", 0], 2, "1 attempt"),
+        ("string,label\nab,1\n", ["--attempts", 0], 2, "attempts is 0"),
         ("string,label\nab,1\n", ["--width", 1024], 3, "limit is 128"),
     ],
 )

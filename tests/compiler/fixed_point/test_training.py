@@ -62,6 +62,8 @@ def test_only_the_empty_string():
         (["a", "b"], [0, 2], "row 1 has the label 2"),
         (["a", [1]], [0, 1], "row 1 is neither"),
         ("ab", [0, 1], "list of strings"),
+        (["a"], 1, "list of labels"),
+        (["a"], ["yes"], "row 0 has the label 'yes'"),
     ],
 )
 def test_bad_data(strings, labels, cause):

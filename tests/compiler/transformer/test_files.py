@@ -8,7 +8,7 @@ import torch
 
 from fologic import Classifier, FologicError, LimitError, parse
 from fologic.compiler import Transformer, to_transformer
-from fologic.compiler.transformer import plot_stream, to_onnx, to_transformer_lens
+from fologic.compiler.transformer import plot_stream, to_transformer_lens
 from tests.compiler.transformer.margins import assert_logits
 from tests.generators import all_strings
 
@@ -37,7 +37,7 @@ def test_a_saved_model_is_the_same(tmp_path, device):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 2}, "version 2"), ({"kind": "x"}, "x model"), ({"max_length": 99}, "checksum")],
+    [({"version": 99}, "version 99"), ({"kind": "x"}, "x model"), ({"max_length": 99}, "checksum")],
 )
 def test_an_edited_config_is_refused(folder, change, cause):
     config = json.loads((folder / "config.json").read_text())
@@ -70,23 +70,6 @@ def test_damage_is_refused_or_harmless(folder, name):
         Transformer.load(folder)
 
 
-def test_onnx(tmp_path):
-    onnxruntime = pytest.importorskip("onnxruntime")
-    model = to_transformer(CLASSIFIER, "ab", max_length=5)
-    to_onnx(model, tmp_path / "model.onnx")
-    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-
-    def run(strings):
-        tokens, lengths = model.alphabet.encode(strings)
-        [logits] = session.run(None, {"tokens": tokens.long().numpy(), "lengths": lengths.numpy()})
-        return torch.from_numpy(logits)
-
-    for strings in (STRINGS, [""], ["abab"]):
-        expected = [[sentence.decide(string) for sentence in CLASSIFIER] for string in strings]
-        assert_logits(model, run(strings), [*map(len, strings)], expected)
-    assert run(["a", "aaaaaa"]).isnan().all(1).tolist() == [False, True]
-
-
 @pytest.mark.parametrize("sentence", [SENTENCE, TIE & SENTENCE | parse("#a = 3")])
 def test_transformer_lens(sentence):
     pytest.importorskip("transformer_lens")
@@ -113,4 +96,4 @@ def test_the_picture_names_its_channels(tmp_path):
     picture = (tmp_path / "stream.svg").read_text(encoding="utf-8")
     assert all(text in picture for text in ("layer 0, attention", "CLS", "$x$", "read-out: -"))
     with pytest.raises(LimitError, match="at most 200 tokens"):
-        plot_stream(model, "y" * 201, tmp_path / "long.svg")
+        plot_stream(model, "y " * 201, tmp_path / "long.svg")

@@ -87,11 +87,11 @@ def test_the_largest_coefficients_that_a_dtype_allows(text, dtype, device):
     assert_right_in_every_mode(model, parse(text.format(k=2**k + 1)), strings)
 
 
-def test_too_few_bits_really_give_wrong_answers():
+def test_too_few_bits_really_give_wrong_answers(device):
     """So the refusal is needed, and the tests above could fail."""
     sentence = parse(f"{2**26 + 1}#a - {2**26}#b > 7")
-    model = to_transformer(sentence, "ab", max_length=16)
-    tokens, lengths = model.alphabet.encode(["ab" * 7, "ab" * 8])
+    model = to_transformer(sentence, "ab", max_length=16, device=device)
+    tokens, lengths = model.alphabet.encode(["ab" * 7, "ab" * 8], device=device)
     assert (model(tokens, lengths) > 0).tolist() == [False, True]
     assert (model.float().unchecked(tokens, lengths) > 0).tolist() != [False, True]
     for run in (model, model.linear_time):

@@ -128,7 +128,12 @@ def test_moduli_of_any_size():
 
 def test_an_open_alphabet_and_words():
     model = to_transformer(parse('#"not" > #p[¬Q_"not"(p)]'), max_length=4)
-    assert model.accepts([["not"], ["not", "so"], "not"]).tolist() == [True, False, False]
+    assert model.accepts([["not"], ["not", "so"], "not", "nots"]).tolist() == [
+        True,
+        False,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int32, torch.uint64])
@@ -158,7 +163,8 @@ def test_bad_input_is_refused():
         with pytest.raises(FologicError, match=r"max_length|dtype"):
             to_transformer(parse("#a > #b"), "ab", **options)
     with pytest.raises(FologicError, match="expected a formula"):
-        to_transformer("#a > #b", "ab", max_length=3)
+        to_transformer(3, "ab", max_length=3)
+    assert to_transformer("#a > #b", max_length=3).accepts(["a", "b"]).tolist() == [True, False]
 
 
 def test_models_that_are_too_large_are_refused():

@@ -1,0 +1,55 @@
+"""Any model that fologic saves, compiled or trained."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+from fologic.batch.strings import Strings
+from fologic.compiler import fixed_point
+from fologic.compiler.fixed_point import FixedPointEncoder
+from fologic.compiler.fixed_point.numeric import labels_of
+from fologic.compiler.runtime.devices import Device
+from fologic.compiler.runtime.saving import read_config
+from fologic.compiler.transformer import Transformer
+from fologic.data.files import PathLike
+from fologic.errors import FologicError
+from fologic.logic.classifier import LABELS, describe_labels
+
+Model = Transformer | FixedPointEncoder
+
+
+class Judged(NamedTuple):
+    verdicts: list[bool] | list[str]  # for a classifier, the names of labels
+    logits: Tensor
+
+
+def load(folder: PathLike, *, device: Device = None) -> Model:
+    """The model in a folder from `fologic compile`, `fologic train` or `save`."""
+    trained = read_config(folder)["kind"] == fixed_point.FORMAT.kind
+    return (fixed_point.load if trained else Transformer.load)(folder, device=device)
+
+
+def judge(model: Model, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Judged:
+    """A verdict on each string, or an error for the first row that has none."""
+    if isinstance(model, FixedPointEncoder):
+        if stock:
+            raise FologicError("only a compiled model has a stock pass, and this one was trained")
+        logits = model(strings, first_row=first_row)
+        labels = labels_of(logits).tolist()
+        verdicts = [LABELS[n] for n in labels] if model.is_classifier else [*map(bool, labels)]
+        return Judged(verdicts, logits.squeeze(1))
+    if not isinstance(model, Transformer):
+        raise FologicError(f"expected a compiled or trained model, but found {model!r:.60}")
+    logits = model.logits(strings, stock=stock, first_row=first_row)
+    for row in (~logits.isfinite()).nonzero()[:1, 0].tolist():
+        raise FologicError(
+            f"the model gives row {first_row + row} no finite logit: its weights were changed, "
+            "perhaps by passing through a 16-bit type; compile it again"
+        )
+    accepted = (logits > 0).tolist()
+    if not model.is_classifier:
+        return Judged(accepted, logits)
+    for row, holding in enumerate(accepted, first_row):
+        if sum(holding) != 1:
+            raise FologicError(f"the classifier gives row {row} {describe_labels(holding)}")
+    return Judged([LABELS[holding.index(True)] for holding in accepted], logits)
