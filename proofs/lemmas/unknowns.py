@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from itertools import count as naturals
 from typing import Any
 
-from fologic.checker.smtlib import linear
+from fologic.checker.smtlib import gate_term, linear
+from fologic.circuit import nodes
 from fologic.compiler.negation.equations import Indexed, Notation
 from fologic.logic import syntax
 from fologic.logic.dag import fold, rewrite, walk
@@ -170,19 +171,15 @@ def equations(reading: type[Repaired] = Repaired, **known: Any) -> Repaired:
     return unknown
 
 
-_OPERATORS: dict[object, str] = {
-    syntax.Not: "not",
-    syntax.And: "and",
-    syntax.Or: "or",
-    syntax.Implies: "=>",
-    syntax.Iff: "=",
-    syntax.IfThenElse: "ite",
-    syntax.Exists: "exists",
-    syntax.Forall: "forall",
-    "≠": "distinct",
-    "≤": "<=",
-    "≥": ">=",
+# The connectives that circuits have too are printed as a gate of that kind is.
+_GATES: dict[type, nodes.Gate] = {
+    syntax.Not: nodes.Negation(nodes.ALWAYS),
+    syntax.And: nodes.Conjunction(()),
+    syntax.Or: nodes.Disjunction(()),
+    syntax.Iff: nodes.Equivalence(()),
+    syntax.IfThenElse: nodes.Choice(nodes.ALWAYS, nodes.affine([]), nodes.affine([])),
 }
+_RELATIONS = {"≠": "distinct", "≤": "<=", "≥": ">="}
 
 
 def _is_guarded(quantifier: syntax.Quantifier, x: str) -> bool:
@@ -201,7 +198,7 @@ def negation(claim: Formula) -> str:
     def visit(node: Node, parts: list[str]) -> str:
         match node:
             case syntax.Truth(value):
-                return str(value).lower()
+                return gate_term(nodes.Constant(value), parts)
             case Variable(name):
                 declared[Function(f"|{name}.|", gives="Real")] = None
                 return f"|{name}.|"
@@ -214,10 +211,13 @@ def negation(claim: Formula) -> str:
                 return f"(forall (({parts[0]} Int)) {parts[1]})"
             case syntax.Quantifier(variables):
                 sorts = (f"(|{x}.| {'Int' if _is_guarded(node, x) else 'Real'})" for x in variables)
-                parts = [f"({' '.join(sorts)})", *parts]
+                binder = "exists" if isinstance(node, syntax.Exists) else "forall"
+                return f"({binder} ({' '.join(sorts)}) {parts[0]})"
+            case syntax.Implies():
+                return f"(=> {' '.join(parts)})"
             case syntax.Compare(relation):
-                return f"({_OPERATORS.get(relation, relation)} {' '.join(parts)})"
-        return f"({_OPERATORS[type(node)]} {' '.join(parts)})"
+                return f"({_RELATIONS.get(relation, relation)} {' '.join(parts)})"
+        return gate_term(_GATES[type(node)], parts)
 
     text = fold([claim], visit)[claim]
     lines = [
