@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 
-from fologic.data.cells import SEPARATORS, first_row, split_rows
+from fologic.data.cells import SEPARATORS, NumberedCells, first_row, split_rows
 from fologic.data.columns import Chunk, Wanted, by_column, plain, row_error
 
 TOP_LINES = 20  # the header starts within these
@@ -22,7 +22,7 @@ def delimited_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterat
     names = wanted.choose(header, numbers[0])
     places = {role: header.index(name) for role, name in names.items()}
 
-    body = chain([(numbers[1:], rows[1:])], split, [([], [])])
+    body: Iterator[NumberedCells] = chain([(numbers[1:], rows[1:])], split, [([], [])])
     for (numbers, rows), (following, _) in pairwise(body):
         if rows and not following and _is_total(wanted, places, numbers[-1], rows[-1]):
             numbers, rows = numbers[:-1], rows[:-1]

@@ -22,8 +22,7 @@ _LENIENT = json.JSONDecoder()
 
 
 def starts_json(line: str, path: PathLike) -> bool:
-    is_named_json = suffix(path) in (".json", ".jsonl", ".ndjson")
-    return bool(_START.match(line)) or (is_named_json and line.lstrip().startswith(("{", "[")))
+    return suffix(path) in (".json", ".jsonl", ".ndjson") or bool(_START.match(line))
 
 
 def json_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:

@@ -1,5 +1,6 @@
 """Files of labelled strings: a table, with or without a header, or another known layout."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -24,6 +25,7 @@ from fologic.sampling.examples import (
 )
 from fologic.sampling.flare import STRINGS_FILE, read_flare
 
+_ALL_QUOTED = re.compile(r'".*"\t".*"\s*')
 _LABEL_COLUMNS = ["label", "accepted", "target"]
 _COLUMNS = {
     "string": ["string", "tokens", "text", "sequence", "input"],
@@ -66,17 +68,20 @@ def _text(wanted: Wanted, words: bool) -> Iterator[NumberedExample]:
 
 def _missing_header(top: Sequence[str]) -> str | None:
     """The header of a file that starts at once with pairs of a string and a label."""
+    # A quoted header is how the reader of TSV learns that every cell is quoted.
+    quote = '"' if all(_ALL_QUOTED.fullmatch(line) for line in top) else ""
     for separator in SEPARATORS:
         rows = [first_row([line], separator) or line.split(separator) for line in top]
-        if not rows or {*map(len, rows[:2])} != {2}:
+        if not rows or any(len(row) < 2 or "".join(row[2:]).strip() for row in rows[:2]):
             continue
         first, second = (
-            [spelled_label(row[k]) is not None for row in rows if row] for k in (0, -1)
+            [spelled_label(row[place]) is not None for row in rows if len(row) > 1]
+            for place in (0, 1)
         )
         if all(second[:2]) and sum(second) >= sum(first):
-            return f"string{separator}label\n"
+            return f"{quote}string{quote}{separator}label\n"
         if all(first[:2]):
-            return f"label{separator}string\n"
+            return f"label{separator}{quote}string{quote}\n"
     return None
 
 

@@ -66,6 +66,27 @@ def test_nested_json_comes_through(tmp_path, text):
     assert records(tmp_path, text) == [(row["text"], row["label"]) for row in NESTED]
 
 
+def test_a_file_named_as_json_is_faulted_as_json(tmp_path):
+    with pytest.raises(FologicError, match="line 1, column 1: not valid JSON"):
+        records(tmp_path, '// rows\n{"text": "a", "label": 1}', "rows.jsonl")
+
+
+@pytest.mark.parametrize("odd", [{"Text": "b", "label": 1}, {"text": "b", "label": 1, 'a"': 0}])
+def test_keys_may_change_far_into_a_file(tmp_path, odd):
+    rows = [{"text": "a", "label": 0}] * 600 + [odd] * 600
+    assert (
+        records(tmp_path, "\n".join(map(json.dumps, rows))) == [("a", 0)] * 600 + [("b", 1)] * 600
+    )
+
+
+def test_rows_are_numbered_by_their_first_line(tmp_path):
+    (tmp_path / "rows.csv").write_text("text,label\n" + '"a\nb",1\n\n' * 400)
+    numbers = [row[0] for row in read_records(tmp_path / "rows.csv", COLUMNS)]
+    assert numbers == [*range(2, 1202, 3)]
+    with pytest.raises(FologicError, match="row 1202: a cell is badly quoted"):
+        records(tmp_path, (tmp_path / "rows.csv").read_text() + '"a"b,1\n')
+
+
 def test_a_missing_column_has_its_own_error(tmp_path):
     with pytest.raises(MissingColumnError):
         records(tmp_path, "a,b\n1,2\n")

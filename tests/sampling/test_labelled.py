@@ -19,6 +19,8 @@ TABLES = {
     "rows.csv": "\ufeffMy strings\nlabel;text\nTRUE;01 \nfalse;\n0E+00;001\n\n",
     "headerless.tsv": "01\tTRUE\n\tFALSE\n001\tFALSE\n",
     "headerless.csv": "\n01,1\r\n,0\r\n001,0",
+    "quoted.tsv": '"01"\t"1"\n""\t"0"\n"001"\t"0"\n',
+    "trailing.csv": "01,1,\n,0,\n001,0,\n",
     "label_first.txt": "yes;01\nno;\nno;001\n",
     "abbadingo.txt": "3 2\r\n1 2 0 1\r\n\r\n0\t0\r\n0 3  0 0 1 \r\n",
     "named.csv": "text,label,label_text\n01,0,accepted\n,1,rejected\n001,1,rejected\n",
