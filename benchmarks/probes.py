@@ -18,8 +18,8 @@ from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof
 from fologic.probes.negation.challenge import negate as negated_rows
+from fologic.probes.negation.pairs import pairs_of
 from fologic.probes.negation.pool import Pool, Source
-from fologic.probes.negation.probe import pairs_of
 from tests.tiny_models import save_roberta
 
 # As in SNLI, most hypotheses open with an article, and a little over half have "is" or "are".

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from fologic.errors import FologicError, require
-from fologic.nli.records import Row
+from fologic.probes.negation.pairs import GoldPair
 
 _EVIDENCE_ROWS = 5000
 _WORD = re.compile(r"\w+")
@@ -36,12 +36,12 @@ class Capitals:
     With `spacy`, the name of a spaCy pipeline, its entity recogniser decides instead.
     """
 
-    def __init__(self, rows: Sequence[Row], *, spacy: str | None = None) -> None:
+    def __init__(self, rows: Sequence[GoldPair], *, spacy: str | None = None) -> None:
         self._rows = rows
         self._spacy = _pipeline(spacy) if spacy else None
         self._is_name = cache(self._usually_a_name)
 
-    def after_prefix(self, rows: Sequence[Row]) -> list[str]:
+    def after_prefix(self, rows: Sequence[GoldPair]) -> list[str]:
         """Each hypothesis, with its first letter in lower case unless that is a name's."""
         texts = [row.hypothesis for row in rows]
         if self._spacy:
@@ -57,7 +57,7 @@ class Capitals:
             ]
         return [t if name else t[0].lower() + t[1:] for t, name in zip(texts, names, strict=True)]
 
-    def _starts_with_name(self, row: Row) -> bool:
+    def _starts_with_name(self, row: GoldPair) -> bool:
         word = _first_word(row.hypothesis)
         if word in _NEVER_NAMES or _always_kept(word):
             return word not in _NEVER_NAMES

@@ -12,18 +12,11 @@ from fologic.data.writers import check_rows_path, write_row_files
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, as_written, checked_texts
-from fologic.nli.records import Row
 from fologic.probes.negation.capitals import Capitals
+from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
 
 _BLOCK_ROWS = 256  # few enough to stay in the cache
-
-
-class Negated(NamedTuple):
-    premise: str
-    hypothesis: str
-    label: int
-    depth: int
 
 
 class ChallengeFiles(NamedTuple):
@@ -69,7 +62,7 @@ def challenge_set(
     size: int | None = None,
     at_most: int | None = None,
     seed: int = 0,
-) -> Iterable[Negated]:
+) -> Iterable[GoldPair]:
     """A balanced set with an equal share of each class at each of `depths`."""
     prefixes = checked_texts(prefixes)
     sets = pool.draw(size, at_most=at_most, sets=len(depths), seed=seed)
@@ -86,8 +79,13 @@ def challenge_set(
 
 
 def negate(
-    rows: Sequence[Row], capitals: Capitals, depth: int, prefixes: Sequence[str], *, seed: int = 0
-) -> list[Negated]:
+    rows: Sequence[GoldPair],
+    capitals: Capitals,
+    depth: int,
+    prefixes: Sequence[str],
+    *,
+    seed: int = 0,
+) -> list[GoldPair]:
     """The rows under `depth` prefixes, each drawn at random from `prefixes`."""
     check_depth(depth)
     texts = [row.hypothesis for row in rows]
@@ -103,9 +101,9 @@ def negate(
                 texts, capitals.after_prefix(rows), runs, strict=False
             )
         ]
-    labels: dict[int | None, int] = {label: flipped(label, depth) for label in range(len(LABELS))}
+    labels = [flipped(label, depth) for label in range(len(LABELS))]
     return [
-        Negated(row.premise, text, labels[row.label], depth)
+        GoldPair(row.premise, text, labels[row.label], depth)
         for row, text in zip(rows, texts, strict=True)
     ]
 
@@ -115,9 +113,13 @@ def check_depth(depth: int) -> None:
         raise LimitError(f"the depth may be at most {MAX_DEPTH:,}")
 
 
-def _record(row: Negated) -> dict[str, str | int]:
-    premise, hypothesis, label, depth = row
-    return {"premise": premise, "hypothesis": hypothesis, "label": LABELS[label], "depth": depth}
+def _record(row: GoldPair) -> dict[str, str | int]:
+    return {
+        "premise": row.premise,
+        "hypothesis": row.hypothesis,
+        "label": LABELS[row.label],
+        "depth": row.depth,
+    }
 
 
 def _both_cases(run: str) -> tuple[str, str]:

@@ -10,11 +10,11 @@ from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
 from fologic.probes.label_order import meaning, ordered_labels
+from fologic.probes.negation.pairs import Pair
 
 if TYPE_CHECKING:
     from fologic.compiler.runtime.devices import Device
 
-Pair = tuple[str, str]
 Predictor = Callable[[list[Pair]], Iterable[Any]]
 
 _OUTPUT_NUMBER = re.compile("(?:label_)?([012])")

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from fologic.compiler.runtime import ranks
 from fologic.data.guard import check_output
-from fologic.nli.records import Row
 from fologic.probes.loading import load_nli_model
 from fologic.probes.model_folder import check_output_folder
-from fologic.probes.negation.challenge import Negated, challenge_set, check_depth
-from fologic.probes.negation.front_end import Pair
+from fologic.probes.negation.challenge import challenge_set, check_depth
+from fologic.probes.negation.pairs import GoldPair, Pair
 from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import Curves, accuracy_curves, fitting
 from fologic.probes.training_settings import Settings
@@ -25,9 +24,9 @@ HELD_OUT_ROWS = 4998
 class InoculationSets(NamedTuple):
     """No premise is in two of the three sets."""
 
-    train: list[Negated]
-    dev: list[Negated]  # plain rows, as the paper stops on the original dev set
-    test: list[Row]
+    train: list[GoldPair]
+    dev: list[GoldPair]  # plain rows, as the paper stops on the original dev set
+    test: list[GoldPair]
     test_pool: Pool
     sources: dict[str, Pool]
 
@@ -119,5 +118,5 @@ def prepare(
     )
 
 
-def _labelled(rows: Sequence[Negated]) -> list[tuple[Pair, int]]:
+def _labelled(rows: Sequence[GoldPair]) -> list[tuple[Pair, int]]:
     return [((row.premise, row.hypothesis), row.label) for row in rows]

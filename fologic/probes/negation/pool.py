@@ -13,8 +13,9 @@ from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
-from fologic.nli.records import Layout, ReadOptions, Row, read_rows
+from fologic.nli.records import Layout, ReadOptions, read_rows
 from fologic.probes.negation.capitals import Capitals
+from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.statements import is_english, obstacle
 
 _ROWS_THAT_TELL_THE_LANGUAGE = 500
@@ -47,7 +48,7 @@ class Pool:
     """The rows that a challenge set may be drawn from, and how many were left out for what."""
 
     name: str
-    rows: list[Row]
+    rows: list[GoldPair]
     classes: list[int]  # the labels that a draw is balanced over; a part has those of the whole
     capitals: Capitals
     layout: Layout
@@ -65,7 +66,7 @@ class Pool:
         english = is_english([prefixes[0], *(f"{row.premise} {row.hypothesis}" for row in head)])
         rows, left_out, keep_fragments = [], Counter[str](), source.keep_fragments
         for row in chain(head, found):
-            _, text, label, _, parse = row
+            premise, text, label, _, parse = row
             if label is None:
                 left_out["not_entailed" if row.not_entailed else "skipped"] += 1
             elif is_negated(text):
@@ -73,12 +74,12 @@ class Pool:
             elif reason := obstacle(text, parse, english=english, keep_fragments=keep_fragments):
                 left_out[reason] += 1
             else:
-                rows.append(row)
-        classes = sorted({row.label for row in rows if row.label is not None})
+                rows.append(GoldPair(premise, text, label))
+        classes = sorted({row.label for row in rows})
         capitals = Capitals(rows, spacy=source.spacy)
         return cls(str(source.path), rows, classes, capitals, found.layout, english, left_out)
 
-    def without(self, unwanted: Iterable[Row], reason: str) -> "Pool":
+    def without(self, unwanted: Iterable[GoldPair], reason: str) -> "Pool":
         gone = set(unwanted)
         rows = [row for row in self.rows if row not in gone]
         left_out = self.left_out + Counter({reason: len(self.rows) - len(rows)})
@@ -102,7 +103,7 @@ class Pool:
 
     def draw(
         self, size: int | None = None, *, at_most: int | None = None, sets: int = 1, seed: int = 0
-    ) -> list[list[Row]]:
+    ) -> list[list[GoldPair]]:
         """So many disjoint class-balanced `sets`, in the file's order, of `size` rows in all.
 
         With no `size`, they are the largest that are exactly equal and `at_most` rows in all.

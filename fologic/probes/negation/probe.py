@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from fologic.data.files import PathLike
 from fologic.logic.classifier import LABELS, flipped
-from fologic.nli.records import Row
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_nli_model
 from fologic.probes.models import Model
-from fologic.probes.negation.challenge import Negated, check_depth, negate
-from fologic.probes.negation.front_end import NegationProof, Pair
+from fologic.probes.negation.challenge import check_depth, negate
+from fologic.probes.negation.front_end import NegationProof
+from fologic.probes.negation.pairs import GoldPair, Pair, pairs_of
 from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.scoring import predict_resumably
 
@@ -25,7 +25,7 @@ class ClassAccuracies(NamedTuple):
     classes: dict[str, Accuracy]
 
     @classmethod
-    def of(cls, predicted: Sequence[int], rows: Sequence[Negated]) -> "ClassAccuracies":
+    def of(cls, predicted: Sequence[int], rows: Sequence[GoldPair]) -> "ClassAccuracies":
         classes = {}
         for label, name in enumerate(LABELS):
             guesses = [g for g, row in zip(predicted, rows, strict=True) if row.label == label]
@@ -91,7 +91,7 @@ def fitting(pool: Pool, model: Model, depth: int, prefixes: Sequence[str]) -> Po
 def accuracy_curves(
     model: Model,
     pool: Pool,
-    rows: Sequence[Row],
+    rows: Sequence[GoldPair],
     depth: int,
     prefixes: Sequence[str],
     *,
@@ -125,7 +125,3 @@ def accuracy_curves(
                 )
             )
     return curves
-
-
-def pairs_of(rows: Sequence[Row] | Sequence[Negated]) -> list[Pair]:
-    return [(row.premise, row.hypothesis) for row in rows]

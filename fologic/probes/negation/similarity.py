@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import torch
 
 from fologic.data.files import PathLike
-from fologic.nli.records import Row
 from fologic.probes.loading import load_nli_model
 from fologic.probes.models import Model
 from fologic.probes.negation.challenge import check_depth, negate
+from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import PROBED_ROWS, fitting
 from fologic.progress import progress
@@ -91,7 +91,7 @@ def compare_embeddings(
 def _similarities(
     model: Model,
     pool: Pool,
-    rows: Sequence[Row],
+    rows: Sequence[GoldPair],
     depth: int,
     prefixes: tuple[str, str],
     phrases: tuple[str, str],

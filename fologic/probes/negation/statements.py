@@ -89,9 +89,9 @@ _NOT_VERBS = (_BEFORE_NOUNS | _SUBORDINATORS | _PLURALS | _SUBJECT_PRONOUNS | _A
     half twice such quite almost neither either despite among above below beneath beyond within upon
     like unlike throughout toward per so also still yet thus overall""".split()
 )
-_PLAIN_STARTS = frozenset(
-    spell(word) for word in _DETERMINERS - {"no"} for spell in (str.lower, str.title)
-)
+# Most hypotheses start with one of these, and so with neither an opener nor a command.
+_SUBJECT_STARTS = (_DETERMINERS | _PLURALS | _SUBJECT_PRONOUNS) - {"no", "i", "you"}
+_SUBJECT_STARTS |= {word.title() for word in _SUBJECT_STARTS}
 
 
 def is_english(texts: Iterable[str]) -> bool:
@@ -108,11 +108,9 @@ def obstacle(
             return "not_sentences"
         if _has_several_sentences(text):
             return "several_sentences"
-    if not text:
-        return "not_sentences"
-    if not (english and (text.isascii() or _is_mostly_ascii(text))):
-        return None
-    if text.partition(" ")[0] not in _PLAIN_STARTS:
+    if not (text and english and (text.isascii() or _is_mostly_ascii(text))):
+        return None if text else "not_sentences"
+    if text.partition(" ")[0] not in _SUBJECT_STARTS:
         if _OPENER.match(text.lower()):
             return "openers"
         if _is_imperative(text) or (parse or "").startswith("(ROOT (S (VP (VB "):
@@ -122,8 +120,11 @@ def obstacle(
 
 def is_complete(text: str, parse: str | None = None) -> bool:
     """The paper's rule if the corpus has a parse; otherwise, whether there is a finite verb."""
-    if parse is not None and (root := _ROOT.match(parse)):
-        return root[1] == "S"
+    if parse is not None:
+        if parse.startswith("(ROOT (S "):  # nine in ten, and quicker than the pattern
+            return True
+        if root := _ROOT.match(parse):
+            return root[1] == "S"
     return " is " in text or " are " in text or _has_finite_verb(_words(text))
 
 
@@ -152,18 +153,22 @@ def _may_take_a_dot(word: str, following: str) -> bool:
 
 
 def _is_imperative(text: str) -> bool:
-    words = _words(text)
-    if _EPITHET.match(text) and words[0] not in _COMMAND_VERBS | _ALWAYS_COMMANDS:
+    if not (words := _words(text)):
         return False
-    if words and words[0] in _NOT_VERBS and "," in text:  # "If it rains, go home."
-        return _starts_with_command(words) or _starts_with_command(_words(text.partition(",")[2]))
-    return _starts_with_command(words)
+    if _starts_with_command(words):
+        return words[0] in _COMMAND_VERBS | _ALWAYS_COMMANDS or not _EPITHET.match(text)
+    # "If it rains, go home."
+    return (
+        "," in text
+        and words[0] in _NOT_VERBS
+        and _starts_with_command(_words(text.partition(",")[2]))
+    )
 
 
 def _starts_with_command(words: list[str]) -> bool:
     if words and words[0] in _BEFORE_COMMANDS:
         words = words[1:]
-    first, second, third = [*words[:3], "", "", ""][:3]
+    first, second, third = (*words, "", "", "")[:3]
     if first in _ALWAYS_COMMANDS:
         return True
     if second in _OBJECT_STARTS and first not in _NOT_VERBS:

@@ -11,13 +11,12 @@ import transformers
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
-from fologic.nli.records import Row
 from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.challenge import negate
+from fologic.probes.negation.pairs import GoldPair, pairs_of
 from fologic.probes.negation.pool import Pool, Source
-from fologic.probes.negation.probe import pairs_of
 from tests.tiny_models import save_roberta
 
 
@@ -40,7 +39,7 @@ def test_predictions_are_the_plain_rows_flipped(tiny, data, device):
 def test_negation_is_undone_to_the_letter(prefixes):
     chance = random.Random(0)
     texts = ["".join(chance.choices("aAIİıßẞǅΣς3\"' .é", k=5)).strip() or "x" for _ in range(2000)]
-    rows = [Row("p", text, 0) for text in texts]
+    rows = [GoldPair("p", text, 0) for text in texts]
     front_end = NegationProof(always_entailment, prefixes=prefixes)
     for depth in (1, 3):
         negated = negate(rows, Capitals(rows), depth, prefixes)

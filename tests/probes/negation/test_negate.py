@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fologic.nli.records import Row
 from fologic.probes.negation import NegationProof
 from fologic.probes.negation.capitals import Capitals
+from fologic.probes.negation.pairs import GoldPair
 
 FILES = Path(__file__).parents[2] / "cases" / "files"
 SWAPPED = {"entailment": "contradiction", "neutral": "neutral", "contradiction": "entailment"}
@@ -65,7 +65,7 @@ def test_the_prefix_takes_over_the_case_and_names_keep_theirs(negate, data):
     ],
 )
 def test_names_are_told_by_how_the_file_writes_them(hypothesis, kept):
-    rows = [Row("We met Bill, then paid the new bills.", "x", 0), Row("p", hypothesis, 0)]
+    rows = [GoldPair("We met Bill, then paid the new bills.", "x", 0), GoldPair("p", hypothesis, 0)]
     assert (Capitals(rows).after_prefix(rows[1:]) == [hypothesis]) == kept
 
 
@@ -75,7 +75,7 @@ def test_spacy_keeps_names_but_not_numbers(tmp_path):
     patterns = [{"label": "PERSON", "pattern": "Dog"}, {"label": "CARDINAL", "pattern": "Twelve"}]
     pipeline.add_pipe("entity_ruler").add_patterns(patterns)
     pipeline.to_disk(tmp_path)
-    rows = [Row("p", f"{word} ran.", 0) for word in ("Dog", "Twelve", "I")]
+    rows = [GoldPair("p", f"{word} ran.", 0) for word in ("Dog", "Twelve", "I")]
     found = Capitals(rows, spacy=str(tmp_path)).after_prefix(rows)
     assert found == ["Dog ran.", "twelve ran.", "I ran."]
 
