@@ -58,7 +58,7 @@ class Program(nn.Module):
     def forward(self, tokens: Any, lengths: Any = None, *, check: bool = True) -> Tensor:
         """`tokens` are indices [batch, length]; past a row's length they may be anything.
 
-        With `check=False` no token or length is validated and nothing waits for a GPU. A bad one
+        With `check=False` no token or length is validated or read back from a GPU. A bad one
         then gives its row an arbitrary verdict.
         """
         tokens, lengths = self.alphabet.batch(tokens, lengths)

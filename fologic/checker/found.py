@@ -15,6 +15,7 @@ from fologic.circuit.evaluator import compile_circuits
 from fologic.circuit.nodes import Bit
 from fologic.circuit.stages import totals_of
 from fologic.errors import LimitError
+from fologic.logic.classifier import LABELS, ClassifierLike, as_classifier
 from fologic.logic.syntax import Formula, FormulaLike
 
 MAX_TOKENS = 100_000_000
@@ -59,6 +60,11 @@ class Witness:
     def satisfies(self, sentence: FormulaLike) -> bool:
         """Whether a sentence holds of this string, however long it is."""
         return self._verdict(to_circuit(sentence))
+
+    def labels(self, classifier: ClassifierLike) -> list[str]:
+        """The labels that a classifier gives this string. There should be one."""
+        pairs = zip(LABELS, as_classifier(classifier), strict=True)
+        return [label for label, sentence in pairs if self.satisfies(sentence)]
 
     def _verdict(self, circuit: Bit) -> bool:
         if self.length <= _LONGEST_EVALUATED:

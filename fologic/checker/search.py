@@ -1,7 +1,7 @@
 """Finding an accepted string, and then a shortest one."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, cached_property
 from math import inf, lcm
 
 from fologic.checker import enumeration
@@ -10,7 +10,7 @@ from fologic.checker.found import Witness, checked_witness
 from fologic.checker.solver import Deadline, Solver
 from fologic.checker.space import Space
 from fologic.circuit import to_circuit
-from fologic.circuit.nodes import NEVER, Residue
+from fologic.circuit.nodes import NEVER, Bit, Residue
 from fologic.circuit.stages import residues_of, totals_of
 from fologic.errors import FologicError, UndecidedError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
@@ -37,23 +37,29 @@ class Search:
         last = min_length if max_length is None else max_length
         if not (isinstance(min_length, int) and isinstance(last, int) and 0 <= min_length <= last):
             raise FologicError(f"there are no lengths from {min_length!r} to {max_length!r}")
-        self._circuit = to_circuit(sentence)
+        self._sentence = sentence
         symbols = Alphabet.of(alphabet, sentence).closed(sentence).symbols
-        self._space = cache(partial(Space, self._circuit, symbols))
+        self._space = cache(lambda longest: Space(self._circuit, symbols, longest))
         self._first, self._last, self._shortest = min_length, max_length, shortest
         self.low = min_length
         self.best: Witness | None = None
 
     def run(self, deadline: Deadline) -> Witness | None:
         try:
-            try:
-                self._solve(deadline.within(PATIENCE))
-            except UndecidedError:
-                self._enumerate(deadline)
-                self._solve(deadline)
+            with deadline.enforced():
+                try:
+                    self._solve(deadline.within(PATIENCE))
+                except UndecidedError:
+                    self._enumerate(deadline)
+                    self._solve(deadline)
         except UndecidedError as error:
             raise UndecidedError(f"{error}{self._known()}") from None
         return self.best
+
+    @cached_property
+    def _circuit(self) -> Bit:
+        """Built on first use, so that the time limit covers it."""
+        return to_circuit(self._sentence)
 
     def _known(self) -> str:
         if self.best:

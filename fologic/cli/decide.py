@@ -17,6 +17,7 @@ from fologic.cli.options import (
     read_alphabet,
     read_classifier,
     read_formula,
+    read_sentence_or_classifier,
     timeout_option,
     together,
     words_option,
@@ -25,7 +26,14 @@ from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
 from fologic.errors import FologicError, UndecidedError
 from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import LABELS, describe_labels
+from fologic.logic.classifier import (
+    LABELS,
+    Classifier,
+    as_sentences,
+    describe_labels,
+    disagreement,
+    mislabelled,
+)
 from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:
@@ -88,18 +96,24 @@ def valid_command(formula: str, **options: Any) -> None:
 def equiv_command(first: str, second: str, **options: Any) -> None:
     """Prove that two sentences agree, or find a shortest string where not.
 
+    FIRST and SECOND may also both be classifiers, each as @path.
+
     \b
     Example:
       fologic equiv '#a > #b' '2#a > #p[true]' --alphabet ab
     """
-    left, right = read_formula(first), read_formula(second)
+    left, right = read_sentence_or_classifier(first), read_sentence_or_classifier(second)
 
     def explain(found: "Witness") -> tuple[dict[str, Any], str]:
-        side = "first" if found.satisfies(left) else "second"
+        if isinstance(left, Classifier) and isinstance(right, Classifier):
+            labels = {"first": found.labels(left), "second": found.labels(right)}
+            given = (" and ".join(names) or "no label" for names in labels.values())
+            return {"labels": labels}, "the first gives it {}, and the second {}".format(*given)
+        side = "first" if found.satisfies(as_sentences(left)[0]) else "second"
         return {"accepted_by": side}, f"only the {side} sentence accepts it"
 
     answers = ("not equivalent", "equivalent")
-    _decide(_Question(~left.iff(right), answers, explain=explain), **options)
+    _decide(_Question(disagreement(left, right), answers, explain=explain), **options)
 
 
 @_decider("implies")
@@ -127,14 +141,11 @@ def partition_command(classifier: str, **options: Any) -> None:
     Example:
       fologic partition examples/classifier.foc
     """
-    from fologic.checker import mislabelled
-
     sentences = read_classifier(classifier)
 
     def explain(found: "Witness") -> tuple[dict[str, Any], str]:
-        verdicts = [found.satisfies(sentence) for sentence in sentences]
-        labels = [label for label, holds in zip(LABELS, verdicts, strict=True) if holds]
-        return {"labels": labels}, f"it gets {describe_labels(verdicts)}"
+        labels = found.labels(sentences)
+        return {"labels": labels}, f"it gets {describe_labels([x in labels for x in LABELS])}"
 
     answers = ("not a partition", "a partition: every string gets exactly one label")
     _decide(_Question(mislabelled(sentences), answers, explain=explain), **options)

@@ -1,50 +1,22 @@
 """Remarks, on standard error, about input that is valid but seldom means what its writer did."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from fractions import Fraction
-from math import gcd, lcm
 
-from fologic.circuit.normalise.simplifier import Simplifier
+from fologic.circuit.normalise.divisibility import fractional_variable
 from fologic.cli.output import note
-from fologic.errors import FologicError
 from fologic.logic.alphabet import named_symbols
-from fologic.logic.dag import walk
-from fologic.logic.syntax import Compare, Formula, Quantifier, Variable
-
-_BUDGET = 100_000  # steps; a remark is not worth a wait
+from fologic.logic.syntax import Formula
 
 
 def note_fractions(*sentences: Formula) -> None:
     """Tell whoever writes `exists x. #a = 2x` that it does not test for parity."""
-    simplifier = Simplifier(_BUDGET)
-    quantifiers = [node for node in walk(sentences) if isinstance(node, Quantifier)]
-    with suppress(FologicError):
-        for quantifier in quantifiers:
-            for name in (x for x in quantifier.variables if x in quantifier.body.counts):
-                if (divisor := _divisor(simplifier, name, quantifier.body)) > 1:
-                    note(
-                        f"note: count variables range over the rationals, so {name} can be a "
-                        f"fraction such as 1/{divisor}, and this is no test of divisibility.\n"
-                        "MOD can test the length, but no sentence tests a count such as #a."
-                    )
-                    return
-
-
-def _divisor(simplifier: Simplifier, name: str, body: Formula) -> int:
-    """What every equation divides by to get the variable, if it is otherwise only bounded."""
-    variable, divisor = Variable(name), 0
-    nodes = walk([body], lambda node: name in node.counts)
-    simplifier.spend(len(nodes))
-    for comparison in (node for node in nodes if isinstance(node, Compare)):
-        terms, constant = simplifier.linear(comparison.left - comparison.right)
-        coefficient = terms.pop(variable, 0)
-        if coefficient and comparison.relation in "=≠":
-            quotients = [Fraction(c, coefficient) for c in (constant, *terms.values())]
-            divisor = gcd(divisor, lcm(*(q.denominator for q in quotients)) if terms else 1)
-        elif coefficient and terms:
-            return 1
-    return divisor
+    if found := fractional_variable(sentences):
+        name, divisor = found
+        note(
+            f"note: count variables range over the rationals, so {name} can be a "
+            f"fraction such as 1/{divisor}, and this is no test of divisibility.\n"
+            "MOD can test the length, but no sentence tests a count such as #a."
+        )
 
 
 def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> None:

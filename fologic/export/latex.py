@@ -8,7 +8,7 @@ from typing import ClassVar
 from fologic.export.escapes import SIGNS, literal
 from fologic.export.paper import PaperPrinter
 from fologic.logic.dag import walk
-from fologic.logic.syntax import Formula, Node, Rational, Weights, expect
+from fologic.logic.syntax import Node, Rational, Weights, formula
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
 
@@ -43,11 +43,9 @@ class LatexPrinter(PaperPrinter):
         return f"{{{text}}}"
 
 
-def to_latex(node: Node) -> str:
+def to_latex(node: Node | str) -> str:
     """For mathematics mode. Shared parts are defined first, each on a line of its own."""
-    if not isinstance(node, Node):
-        expect(Formula, node)
-    lines = list(LatexPrinter().lines({}, node))
+    lines = list(LatexPrinter().lines({}, node if isinstance(node, Node) else formula(node)))
     if len(lines) == 1:
         return lines[0]
     rows = " \\\\\n".join(f"& {line}" for line in lines)
