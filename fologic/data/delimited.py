@@ -21,27 +21,30 @@ def delimited_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterat
     header = [name.strip() for name in rows[0]]
     names = wanted.choose(header, numbers[0])
     places = {role: header.index(name) for role, name in names.items()}
+    needed, width = max(places.values(), default=0) + 1, len(header)
+    if ragged := _ragged_place(header):
+        while not header[width - 1]:  # a spreadsheet pads the header to the longest row
+            width -= 1
 
     body: Iterator[NumberedCells] = chain([(numbers[1:], rows[1:])], split, [([], [])])
     for (numbers, rows), (following, _) in pairwise(body):
         if rows and not following and _is_total(wanted, places, numbers[-1], rows[-1]):
             numbers, rows = numbers[:-1], rows[:-1]
-        if set(map(len, rows)) != {len(header)}:
+        if set(map(len, rows)) != {width}:
             for number, row in zip(numbers, rows, strict=True):
-                if cause := _fit(row, header, max(places.values(), default=0) + 1):
+                if ragged and len(row) >= width + 4 and any(row[width:]):
+                    del row[ragged : ragged + 4]
+                if len(row) < needed or any(row[width:]):
+                    cause = f"it has {len(row)} cells, and the header has {width}"
                     raise row_error(wanted.path, number, cause)
         if rows:
             yield Chunk(numbers, names, by_column(rows, places), is_delimited=True)
 
 
-def _fit(row: list[str], header: list[str], needed: int) -> str | None:
-    """Line a row up with the header, or say why it cannot be."""
-    # In GLUE's training files, some rows have label2 to label5 as well, before the gold label.
-    if len(row) == len(header) + 4 and [*map(plain, header[-2:])] == ["label1", "goldlabel"]:
-        del row[-5:-1]
-    if len(row) < needed or any(row[len(header) :]):
-        return f"it has {len(row)} cells, and the header has {len(header)}"
-    return None
+def _ragged_place(header: list[str]) -> int | None:
+    """In GLUE's training files, some rows have label2 to label5 here, and the header has not."""
+    pairs = enumerate(pairwise(map(plain, header)), 1)
+    return next((place for place, pair in pairs if pair == ("label1", "goldlabel")), None)
 
 
 def _find_header(wanted: Wanted, top: Sequence[str]) -> tuple[int, str]:

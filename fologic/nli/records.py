@@ -137,11 +137,15 @@ class RowReader(Iterator[Row]):
         parses = map(_tree, chunk["parse"]) if "parse" in chunk.values else chunk["parse"]
         labels = map(_INDICES.get, meanings)
         fields = chunk["premise"], chunk["hypothesis"], labels, chunk.numbers, parses
-        rows = map(Row._make, zip(*fields, strict=True))
+        rows: Iterator[Row] = map(Row._make, zip(*fields, strict=True))
         if NOT_ENTAILED in meanings:
             rows = map(_of_two_classes, rows, meanings)
         kept = self._languages.kept(chunk)
-        return rows if kept is None else compress(rows, kept)
+        if kept is not None:
+            rows = compress(rows, kept)
+        if "" in chunk["premise"]:  # a line of units or a remark has text only in other columns
+            rows = (row for row in rows if row[:3] != ("", "", None) or row.not_entailed)
+        return rows
 
 
 def read_rows(path: PathLike, **options: Unpack[ReadOptions]) -> RowReader:

@@ -96,6 +96,24 @@ def test_glue_takes_the_gold_label_from_the_end_of_a_long_row(tmp_path):
     assert [*read_rows(saved(tmp_path, raw_tsv(rows)))] == expected
 
 
+def test_glue_as_a_spreadsheet_pads_it(tmp_path):
+    rows = [
+        ("sentence1", "sentence2", "label1", "gold_label", *[""] * 4),
+        ("p", "h", "neutral", "entailment", *[""] * 4),
+        ("p", "h", *["neutral"] * 5, "contradiction"),
+    ]
+    assert read(saved(tmp_path, written(rows))) == [("p", "h", 0), ("p", "h", 2)]
+
+
+def test_glue_with_a_column_added_and_a_line_of_units(tmp_path):
+    rows = [
+        ("sentence1", "sentence2", "label1", "gold_label", "length"),
+        ("", "", "", "", "words"),
+        ("p", "h", *["neutral"] * 5, "contradiction", "2"),
+    ]
+    assert read(saved(tmp_path, raw_tsv(rows))) == [("p", "h", 2)]
+
+
 def test_keys_may_change_from_row_to_row(tmp_path):
     text = LAYOUTS["snli"] + LAYOUTS["anli"]
     assert read(saved(tmp_path, text)) == ROWS * 2
