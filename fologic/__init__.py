@@ -7,24 +7,10 @@ from fologic import methods
 from fologic.circuit import normalize
 from fologic.circuit.evaluator import evaluate
 from fologic.errors import FologicError, LimitError, UndecidedError
+from fologic.logic.builders import count, exists, forall, if_then_else, mod, symbol_at
 from fologic.logic.classifier import Classifier
 from fologic.logic.parser import parse
-from fologic.logic.syntax import (
-    FALSE,
-    LENGTH,
-    TRUE,
-    Formula,
-    Term,
-    Variable,
-    all_of,
-    any_of,
-    count,
-    exists,
-    forall,
-    if_then_else,
-    mod,
-    symbol_at,
-)
+from fologic.logic.syntax import FALSE, LENGTH, TRUE, Formula, Term, Variable, all_of, any_of
 
 if TYPE_CHECKING:
     from fologic.checker import counterexample, equivalent, witness

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from fologic.logic.syntax import FALSE, TRUE, ZERO, Formula, Term, add, if_then_else
+from fologic.logic.builders import if_then_else
+from fologic.logic.syntax import FALSE, TRUE, ZERO, Formula, Term, add
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,9 @@ from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
 from fologic.compiler.fixed_point.shape import MAX_SCORE
 from fologic.errors import FologicError, LimitError
+from fologic.logic.builders import mod
 from fologic.logic.dag import walk
-from fologic.logic.syntax import TRUE, Count, Formula, Sum, Term, add, mod, term, weights
+from fologic.logic.syntax import TRUE, Count, Formula, Sum, Term, add, term, weights
 
 MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
 MAX_TWO_LAYER_CLASSES = 32

@@ -12,6 +12,7 @@ from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.export import textbook_form
 from fologic.logic.alphabet import named_symbols
+from fologic.logic.builders import count, exists, forall, mod, symbol_at
 from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, flipped
 from fologic.logic.dag import rewrite
 from fologic.logic.syntax import (
@@ -25,11 +26,6 @@ from fologic.logic.syntax import (
     Variable,
     all_of,
     any_of,
-    count,
-    exists,
-    forall,
-    mod,
-    symbol_at,
 )
 
 MAX_WIDTH = 16  # for building the sentences; their normal form gives out much sooner
@@ -61,7 +57,7 @@ def _spelled(symbol: Any) -> Formula:
 
 
 class Notation:
-    """What depends on the value of w. The proofs for all w replace this, and keep the equations."""
+    """What depends on the value of w. The steps with w unknown replace this, and keep the equations."""
 
     def some(self, first: Any, last: Any, body: Indexed) -> Formula:
         return any_of(map(body, range(first, last + 1)))

@@ -14,6 +14,7 @@ from fologic.circuit.stages import symbol_classes
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.logic.alphabet import named_symbols
+from fologic.logic.builders import if_then_else, mod
 from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier
 from fologic.logic.dag import replaced, rewrite
 from fologic.logic.syntax import (
@@ -27,8 +28,6 @@ from fologic.logic.syntax import (
     Weights,
     add,
     any_of,
-    if_then_else,
-    mod,
     weights,
 )
 

@@ -7,7 +7,7 @@ from fologic.circuit.normalise.readable import plain_counts, readable
 from fologic.circuit.normalise.sentences import normal_form
 from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.errors import LimitError
-from fologic.logic import syntax
+from fologic.logic import builders, syntax
 from fologic.logic.dag import rewrite
 from fologic.logic.syntax import Compare, Count, Formula, IfThenElse, Node, Term, Variable
 
@@ -31,14 +31,14 @@ def textbook_form(sentence: syntax.FormulaLike) -> Formula:
 
     condition = readable(rewrite(_without_choices(normal_form(sentence)), named))
     variables = variables or {syntax.TRUE: Variable("z_1")}
-    counts = [syntax.count(body).equals(z) for body, z in variables.items()]
+    counts = [builders.count(body).equals(z) for body, z in variables.items()]
     return syntax.Exists(
         tuple(z.name for z in variables.values()), syntax.And((*counts, condition))
     )
 
 
 def _one_of(symbols: Sequence[str]) -> Formula:
-    return syntax.any_of(map(syntax.symbol_at, symbols))
+    return syntax.any_of(map(builders.symbol_at, symbols))
 
 
 def _without_choices(form: Formula) -> Formula:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fologic.errors import FologicError
+from fologic.logic.builders import count
 from fologic.logic.classifier import LABELS, Classifier
-from fologic.logic.syntax import count
 from fologic.nli.corpus import Corpus, Integers
 
 LARGEST_WEIGHT = 255

@@ -13,9 +13,10 @@ import torch
 
 from fologic import reference
 from fologic.compiler.negation import OMEGA, pad
+from fologic.logic.builders import count, exists, mod, symbol_at
 from fologic.logic.classifier import Classifier, flipped
 from fologic.logic.parser import parse
-from fologic.logic.syntax import FALSE, TRUE, Formula, Variable, count, exists, mod, symbol_at, term
+from fologic.logic.syntax import FALSE, TRUE, Formula, Variable, term
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired, Setting
 
 ALPHABET = "abc"

@@ -7,19 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from fologic.compiler.negation import OMEGA
-from fologic.logic.syntax import (
-    TRUE,
-    Formula,
-    Term,
-    Variable,
-    all_of,
-    count,
-    exists,
-    if_then_else,
-    mod,
-    symbol_at,
-    term,
-)
+from fologic.logic.builders import count, exists, if_then_else, mod, symbol_at
+from fologic.logic.syntax import TRUE, Formula, Term, Variable, all_of, term
 from fologic.proofs.lemmas import readings
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.readings import Repaired

@@ -18,7 +18,8 @@ from fologic.compiler.transformer import gates, to_transformer, weights
 from fologic.compiler.transformer.layout import REFERENCE
 from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
-from fologic.logic.syntax import Formula, Term, Variable, add, count, if_then_else
+from fologic.logic.builders import count, if_then_else
+from fologic.logic.syntax import Formula, Term, Variable, add
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.unknowns import given, integers, within
 

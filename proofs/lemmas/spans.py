@@ -6,21 +6,10 @@ Each step takes the earlier ones as given, by putting what they showed in place 
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from fologic.logic.builders import count, exists, if_then_else, mod
 from fologic.logic.classifier import Classifier
 from fologic.logic.substitution import substitute
-from fologic.logic.syntax import (
-    FALSE,
-    TRUE,
-    Formula,
-    Term,
-    Variable,
-    all_of,
-    any_of,
-    count,
-    exists,
-    if_then_else,
-    mod,
-)
+from fologic.logic.syntax import FALSE, TRUE, Formula, Term, Variable, all_of, any_of
 from fologic.proofs.lemmas import readings
 from fologic.proofs.lemmas.obligations import Steps
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired

@@ -5,17 +5,9 @@ from typing import Any
 
 from fologic.circuit.normalise.sentences import counts_in
 from fologic.compiler.negation import OMEGA
+from fologic.logic.builders import if_then_else
 from fologic.logic.dag import rewrite
-from fologic.logic.syntax import (
-    Count,
-    Formula,
-    Node,
-    Symbol,
-    Term,
-    all_of,
-    any_of,
-    if_then_else,
-)
+from fologic.logic.syntax import Count, Formula, Node, Symbol, Term, all_of, any_of
 from fologic.proofs.lemmas.readings import LABEL_SYMBOLS
 from fologic.proofs.lemmas.unknowns import (
     Function,

@@ -8,8 +8,8 @@ from fologic.compiler.negation import ENGINES, Construction
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet, AlphabetLike, named_symbols
+from fologic.logic.builders import count
 from fologic.logic.classifier import Classifier, as_classifier
-from fologic.logic.syntax import count
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.proofs.properties.case import Case
 from fologic.proofs.properties.faults import FAULTS

@@ -7,8 +7,9 @@ from random import Random
 
 from fologic.compiler.negation import Construction
 from fologic.errors import FologicError
+from fologic.logic.builders import count, mod, symbol_at
 from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import Formula, count, mod, symbol_at
+from fologic.logic.syntax import Formula
 from fologic.nli.prefixes import check_prefixes
 from fologic.nli.tokens import SEPARATOR, tokenize
 from fologic.proofs.properties.case import Case

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from random import Random
 
-from fologic.logic import syntax
+from fologic.logic import builders, syntax
 from fologic.logic.syntax import Formula, Rational, Term
 
 _COEFFICIENTS: list[Rational] = [1, 1, 1, -1, -1, 2, -2, 3, Fraction(1, 2), Fraction(-2, 3)]
@@ -22,14 +22,14 @@ def random_sentence(
             return syntax.Variable(rng.choice(counts))
         if depth <= 0 or kind < 0.6:
             if rng.random() < 0.8:
-                return syntax.count(rng.choice(symbols))
+                return builders.count(rng.choice(symbols))
             table = syntax.weights({s: rng.randint(-2, 3) for s in symbols}, rng.randint(-1, 1))
             return syntax.Count("p", rng.choice([syntax.TRUE, predicate("p")]), table)
         if kind < 0.7:
             branches = [term(depth - 1, positions, counts) for _ in range(2)]
-            return syntax.if_then_else(formula(depth - 1, positions, counts), *branches)
+            return builders.if_then_else(formula(depth - 1, positions, counts), *branches)
         p = rng.choice("pq")
-        return syntax.count(formula(depth - 1, [*positions, p, p], counts), p)
+        return builders.count(formula(depth - 1, [*positions, p, p], counts), p)
 
     def term(depth: int, positions: list[str], counts: list[str]) -> Term:
         terms = [
@@ -40,8 +40,8 @@ def random_sentence(
 
     def predicate(p: str) -> Formula:
         if rng.random() < 0.6:
-            return syntax.symbol_at(rng.choice(symbols), p)
-        return syntax.mod(rng.randint(0, 4), rng.choice(moduli), p)
+            return builders.symbol_at(rng.choice(symbols), p)
+        return builders.mod(rng.randint(0, 4), rng.choice(moduli), p)
 
     def formula(depth: int, positions: list[str], counts: list[str]) -> Formula:
         kind = rng.random()
@@ -50,7 +50,7 @@ def random_sentence(
                 return predicate(rng.choice(positions))
             side = atom(depth, positions, counts)
             return syntax.Compare(rng.choice("=≠<≤>≥"), side, term(depth, positions, counts))
-        quantifier = rng.choice([syntax.exists, syntax.forall])
+        quantifier = rng.choice([builders.exists, builders.forall])
         if kind < 0.42:
             names = rng.sample("xyz", rng.choice([1, 1, 2]))
             return quantifier(" ".join(names), formula(depth - 1, positions, [*counts, *names]))

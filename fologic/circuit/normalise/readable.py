@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fologic.circuit.normalise.sentences import normal_form
-from fologic.logic import syntax
+from fologic.logic import builders, syntax
 from fologic.logic.dag import fold
 from fologic.logic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
 
@@ -66,7 +66,9 @@ def _one_of(symbols: Sequence[str]) -> Formula:
 
 
 def _count(body: Formula) -> Term:
-    return syntax.count(dict.fromkeys(body.symbols, 1) if isinstance(body, syntax.Symbol) else body)
+    return builders.count(
+        dict.fromkeys(body.symbols, 1) if isinstance(body, syntax.Symbol) else body
+    )
 
 
 def _terms(term: Term) -> tuple[tuple[Rational, Term], ...]:

@@ -8,7 +8,8 @@ import z3
 
 from fologic import Classifier, FologicError, parse, reference
 from fologic.compiler.negation.equations import Equations
-from fologic.logic.syntax import FALSE, TRUE, count, mod, symbol_at, term
+from fologic.logic.builders import count, mod, symbol_at
+from fologic.logic.syntax import FALSE, TRUE, term
 from fologic.nli.prefixes import check_prefixes
 from fologic.proofs.lemmas import claims, datasets, readings
 from fologic.proofs.lemmas.readings import Integers, Printed, Repaired, Setting
