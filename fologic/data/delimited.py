@@ -17,7 +17,8 @@ def delimited_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterat
     top = list(islice(lines, 2 * TOP_LINES))
     title, separator = _find_header(wanted, top)
     split = split_rows(chain(top[title:], lines), separator, start + title, source=wanted.path)
-    numbers, rows = next(split, ([start], [[]]))
+    nothing: NumberedCells = [start], [[]]
+    numbers, rows = next(split, nothing)
     header = [name.strip() for name in rows[0]]
     names = wanted.choose(header, numbers[0])
     places = {role: header.index(name) for role, name in names.items()}
