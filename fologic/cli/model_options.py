@@ -32,6 +32,7 @@ def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) 
 
 
 def check_output_folder(output: Path, model: str) -> None:
-    from fologic.probes import model_folder
+    from fologic.data.guard import check_folder
+    from fologic.probes.model_folder import FINE_TUNED
 
-    model_folder.check_output_folder(output, model)
+    check_folder(output, FINE_TUNED)

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from fologic.data.files import PathLike, read_text
-from fologic.data.guard import FolderKind, check_folder, check_output, protecting
+from fologic.data.files import read_text
+from fologic.data.guard import FolderKind
 
 FORMAT = 1
 RECORD = "training.json"
@@ -21,10 +21,3 @@ def _is_ours(folder: Path) -> bool:
 FINE_TUNED = FolderKind(
     "a fine-tuned model", ("config.json", "model.safetensors", RECORD), _is_ours
 )
-
-
-def check_output_folder(folder: PathLike, model: PathLike) -> None:
-    """Refuse a folder that holds the model to start from, or a model that is not fologic's."""
-    with protecting(model):
-        check_output(folder)
-    check_folder(folder, FINE_TUNED)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fologic.compiler.runtime import ranks
-from fologic.data.guard import check_output
+from fologic.data.guard import check_folder, check_output
 from fologic.probes.loading import load_nli_model
-from fologic.probes.model_folder import check_output_folder
+from fologic.probes.model_folder import FINE_TUNED
 from fologic.probes.negation.challenge import challenge_set, check_depth
 from fologic.probes.negation.pairs import GoldPair, Pair
 from fologic.probes.negation.pool import Pool, Source
@@ -59,7 +59,7 @@ def inoculate(
     deepest, tested = max(depth, test_depth), [*dict.fromkeys([*prefixes, *unseen_prefixes])]
     predictions = folder / "predictions"
     check_depth(deepest)
-    check_output_folder(folder, model)
+    check_folder(folder, FINE_TUNED)
     check_output(predictions / "any")
 
     sources = [source, replace(source, path=dev)] if dev else [source]

@@ -113,7 +113,7 @@ def obstacle(
     if text.partition(" ")[0] not in _SUBJECT_STARTS:
         if _OPENER.match(text.lower()):
             return "openers"
-        if _is_imperative(text) or (parse or "").startswith("(ROOT (S (VP (VB "):
+        if _is_imperative(text):
             return "imperatives"
     return None if keep_fragments or is_complete(text, parse) else "not_sentences"
 
@@ -122,7 +122,7 @@ def is_complete(text: str, parse: str | None = None) -> bool:
     """The paper's rule if the corpus has a parse; otherwise, whether there is a finite verb."""
     if parse is not None:
         if parse.startswith("(ROOT (S "):  # nine in ten, and quicker than the pattern
-            return True
+            return not parse.startswith("(ROOT (S (VP (VB ")  # a bare verb with no subject
         if root := _ROOT.match(parse):
             return root[1] == "S"
     return " is " in text or " are " in text or _has_finite_verb(_words(text))

@@ -36,7 +36,7 @@ def test_what_keeps_a_prefix_from_denying_a_text(reason):
         ("A man sleeps.", "sentence2_parse", None),
         ("A man sleeps.", "( ( A man ) ( sleeps . ) )", None),
         ("A man sleeps. He snores.", "(ROOT (S (NP ...", "several_sentences"),
-        ("Boil eggs.", "(ROOT (S (VP (VB Boil) ...", "imperatives"),
+        ("Boil eggs.", "(ROOT (S (VP (VB Boil) ...", "not_sentences"),
     ],
 )
 def test_a_parse_decides_only_if_it_is_a_tree(text, parse, reason):
