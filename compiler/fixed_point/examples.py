@@ -9,6 +9,7 @@ from fologic.compiler.runtime.text import Tokenizer
 from fologic.data.arrow import is_saved_dataset
 from fologic.data.columns import MissingColumnError
 from fologic.data.files import PathLike
+from fologic.data.names import check_name
 from fologic.errors import FologicError
 from fologic.nli.records import Layout, ReadOptions, read_rows
 from fologic.nli.tokens import row_tokens
@@ -27,6 +28,7 @@ def read_examples(
     path: PathLike, *, words: bool = False, nli: bool = False, **options: Unpack[ReadOptions]
 ) -> Examples:
     """NLI rows if `nli` or an option says so or the file has their columns, or else strings."""
+    check_name(path)
     if nli or options or _has_nli_columns(path):
         examples = _nli_rows(path, **options)
     else:

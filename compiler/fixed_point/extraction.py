@@ -7,6 +7,7 @@ from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded
 from fologic.compiler.fixed_point.rules import as_rules
 from fologic.compiler.fixed_point.symbolic import Symbolic
+from fologic.errors import FologicError
 from fologic.logic.classifier import Classifier
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Formula, all_of
@@ -19,6 +20,8 @@ def extract(model: FixedPointEncoder, *, timeout: float = 20) -> Formula | Class
 
     `timeout` limits the search for the shorter one, in seconds. With 0 there is no search.
     """
+    if not isinstance(timeout, int | float) or not timeout >= 0:
+        raise FologicError(f"timeout is a number of seconds from 0 up, not {timeout!r:.60}")
     sentences, shape = _mirrored(Symbolic(model)), model.shape
     few_classes = len(model.alphabet) * shape.period <= _MOST_CLASSES_FOR_RULES
     if timeout > 0 and shape.layers == 1 and few_classes:

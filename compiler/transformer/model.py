@@ -103,7 +103,7 @@ class Transformer(nn.Module):
 
         It is None if that is not known, as for a folder of format version 1.
         """
-        if outline(parts_of(self)) != self._outline:
+        if outline(parts_of(self)) != self._outline or significand_bits(self.dtype) < self.bits:
             return False
         if self.symbols.is_meta:
             return None
@@ -178,7 +178,7 @@ class Transformer(nn.Module):
     def embed(self, tokens: Tensor) -> Tensor:
         """The encoder's input, [1 + length, batch, width], for tokens that are all valid."""
         embedded = functional.embedding(tokens.T.contiguous().long(), self.symbols)
-        positions = self.positions
+        positions: Tensor = self.positions
         if (period := len(positions)) > 1:
             positions = positions[torch.arange(tokens.shape[1], device=tokens.device) % period]
         embedded = embedded + positions[:, None]

@@ -8,6 +8,7 @@ import torch
 from fologic import FologicError
 from fologic.compiler import Transformer, to_transformer
 from fologic.compiler.fixed_point import FixedPointEncoder, Shape, extract, train
+from fologic.compiler.fixed_point.examples import read_examples
 from fologic.compiler.models import judge, load
 from fologic.compiler.transformer import plot_stream, residual_stream, to_onnx, to_transformer_lens
 from fologic.nli.tokens import row_tokens
@@ -119,6 +120,8 @@ TRAINED = FixedPointEncoder(Shape(), "ab")
         (lambda m: plot_stream(m, 3, "stream.png"), "neither a str"),
         (lambda m: judge("folder", ["a"]), "compiled or trained model"),
         (lambda m: extract(m), "trained model"),
+        (lambda m: extract(TRAINED, timeout="3"), "number of seconds"),
+        (lambda m: read_examples(3), "name of a file"),
         (lambda m: FixedPointEncoder({}, "ab"), "a Shape"),
         (lambda m: train(["a"], [1], depth=2), "takes no depth"),
         (lambda m: train(["a"], [1], steps="9"), "integer"),

@@ -83,6 +83,7 @@ def test_a_hook_on_every_module_is_not_ignored():
 def test_a_wider_dtype_is_no_change(tmp_path):
     compiled(dtype=torch.float32).double().save(tmp_path)
     assert Transformer.load(tmp_path).summary()["exact"] is True
+    assert compiled("#a > 0").bfloat16().exact is False  # although it holds each weight exactly
 
 
 @pytest.mark.parametrize("version", [1, 2])
