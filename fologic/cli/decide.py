@@ -10,7 +10,7 @@ import click
 
 from fologic.cli.hints import note_absent_symbols
 from fologic.cli.options import (
-    OUTPUT,
+    OUTPUT_FILE,
     FormulaCommand,
     alphabet_option,
     json_option,
@@ -50,7 +50,9 @@ def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
         click.option("--min-length", default=0, help="Leave out shorter strings.", **length),
         click.option("--max-length", help="Leave out longer strings.", **length),
         timeout_option,
-        click.option("-o", "--output", type=OUTPUT, help="Write the string found, however long."),
+        click.option(
+            "-o", "--output", type=OUTPUT_FILE, help="Write the string found, however long."
+        ),
         json_option,
     )
     return lambda function: click.command(name, cls=FormulaCommand)(options(function))

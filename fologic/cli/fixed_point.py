@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fologic.cli.data_options import data_options
-from fologic.cli.options import OUTPUT, PATH, device_option, json_option, seed_option, words_option
+from fologic.cli.options import (
+    OUTPUT,
+    OUTPUT_FILE,
+    PATH,
+    device_option,
+    json_option,
+    seed_option,
+    words_option,
+)
 from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
 from fologic.data.guard import check_folder
@@ -88,7 +96,7 @@ def train_command(
 
 @click.command("extract")
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.option("-o", "--output", type=OUTPUT, help="Write the sentence to a file.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write the sentence to a file.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0),

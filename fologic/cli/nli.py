@@ -28,7 +28,6 @@ from fologic.cli.options import (
     split_option,
     together,
 )
-from fologic.cli.output import beside
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 
 if TYPE_CHECKING:
@@ -102,8 +101,7 @@ def negate(
     from fologic.probes.negation.challenge import write_challenge_sets
 
     written = write_challenge_sets(source, output, prefixes=prefix, **options)
-    with beside(output):
-        reports.negate(written, as_json)
+    reports.negate(written, as_json)
 
 
 @nli_command.command()

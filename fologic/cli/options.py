@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fologic.data.files import read_text, text_encoding
-from fologic.data.guard import declare_input, declare_output
+from fologic.data.guard import check_file, declare_input, declare_output
 from fologic.data.names import check_name
 from fologic.errors import FologicError
 
@@ -27,7 +27,8 @@ class _Path(click.Path):
 
 
 PATH = _Path(path_type=Path)  # of an input
-OUTPUT = _Path(path_type=Path, readable=False)
+OUTPUT = _Path(path_type=Path, readable=False)  # a folder, or rows, which its command checks more
+OUTPUT_FILE = _Path(path_type=Path, readable=False)
 SHARE = click.FloatRange(0, 1)
 
 # Options that name a pretrained model, which may be a folder.
@@ -83,7 +84,9 @@ def _declare_files(params: list[click.Parameter], values: dict[str, Any]) -> Non
             for path in value if isinstance(value, tuple) else [value]:
                 declare_input(path)
     for param, value in given:
-        if param.type is OUTPUT:
+        if param.type is OUTPUT_FILE:
+            check_file(value)
+        if param.type in (OUTPUT, OUTPUT_FILE):
             for path in _parts(value, values.get("split")):
                 declare_output(path)
 
@@ -187,7 +190,7 @@ def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -
 
 plot_option = click.option(
     "--plot",
-    type=OUTPUT,
+    type=OUTPUT_FILE,
     callback=_check_plot,
     help="Draw the result in a .png, .svg or .pdf file.",
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fologic.cli.options import OUTPUT, json_option
+from fologic.cli.options import OUTPUT_FILE, json_option
 from fologic.cli.output import say, say_json, say_table
 from fologic.errors import UndecidedError
 
@@ -21,7 +21,9 @@ from fologic.errors import UndecidedError
 )
 @click.option("--steps", is_flag=True, help="Also list each step that Z3 checks.")
 @click.option("--deep", is_flag=True, help="Search and prove at larger w. Takes minutes.")
-@click.option("-o", "--output", type=OUTPUT, help="Write the whole report as a .md or .tex file.")
+@click.option(
+    "-o", "--output", type=OUTPUT_FILE, help="Write the whole report as a .md or .tex file."
+)
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from fologic.cli.data_options import data_options
 from fologic.cli.options import (
-    OUTPUT,
+    OUTPUT_FILE,
     PATH,
     device_option,
     json_option,
@@ -85,17 +85,19 @@ _MODES = {
     help="The paper has none, and then a prefix inside a premise breaks the theorem.",
 )
 @click.option("--alphabet", metavar="WORDS", help="The words of a property test, or @FILE.")
-@click.option("--checkpoint", type=OUTPUT, help="Keep progress in this file, and go on from it.")
+@click.option(
+    "--checkpoint", type=OUTPUT_FILE, help="Keep progress in this file, and go on from it."
+)
 @click.option(
     "--fault",
     type=click.Choice(["f", "columns", "run", "shift", "parity", "flip"]),
     help="Plant a fault in this stage of T′.",
 )
-@click.option("--save-classifier", type=OUTPUT, help="Write T as three sentences.")
-@click.option("--save-sentence", type=OUTPUT, help="Write T′ as three sentences.")
+@click.option("--save-classifier", type=OUTPUT_FILE, help="Write T as three sentences.")
+@click.option("--save-sentence", type=OUTPUT_FILE, help="Write T′ as three sentences.")
 @click.option(
     "--save-data",
-    type=OUTPUT,
+    type=OUTPUT_FILE,
     help="Write the generated data set, in the format that its name says.",
 )
 @data_options

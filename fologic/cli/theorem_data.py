@@ -1,11 +1,10 @@
 """`fologic theorem` on a data set."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from fologic.cli.hints import note_impossible_tokens
-from fologic.cli.output import beside, say, say_json, say_table
+from fologic.cli.output import say, say_json, say_table
 from fologic.compiler.negation import ENGINES, negation_sentence
 from fologic.data.writers import check_rows_path
 from fologic.nli.generated import generate_rows, save_rows
@@ -44,15 +43,10 @@ def run_on_data(
         seed=seed,
         **options,
     )
-    with ExitStack() as stack:
-        for output in filter(None, (save_data, save_classifier, save_sentence)):
-            stack.enter_context(beside(output))
-        if as_json:
-            say_json(
-                report.as_json() | {"engine": engine, "transform": "pad" if padded else "none"}
-            )
-        else:
-            _show(report, engine)
+    if as_json:
+        say_json(report.as_json() | {"engine": engine, "transform": "pad" if padded else "none"})
+    else:
+        _show(report, engine)
     if save_data:
         save_rows(generated, save_data)
     if save_classifier:

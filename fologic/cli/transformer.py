@@ -10,6 +10,7 @@ import click
 from fologic.cli.hints import note_absent_symbols, note_impossible_tokens
 from fologic.cli.options import (
     OUTPUT,
+    OUTPUT_FILE,
     PATH,
     FormulaCommand,
     alphabet_option,
@@ -24,7 +25,7 @@ from fologic.cli.options import (
 from fologic.cli.output import note, say, say_json
 from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
 from fologic.data.files import replacing
-from fologic.data.guard import check_file, check_folder
+from fologic.data.guard import check_folder
 from fologic.logic.classifier import Classifier
 from fologic.logic.syntax import any_of
 
@@ -48,7 +49,7 @@ from fologic.logic.syntax import any_of
     type=click.Choice(["float16", "bfloat16", "float32", "float64"]),
     help="Refused if it is too narrow.  [default: float32 if that is enough, or else float64]",
 )
-@click.option("--onnx", type=OUTPUT, help="Also write it as this ONNX file.")
+@click.option("--onnx", type=OUTPUT_FILE, help="Also write it as this ONNX file.")
 @json_option
 def compile_command(
     formula: str | None,
@@ -82,8 +83,6 @@ def compile_command(
     from fologic.compiler.transformer import to_onnx, to_transformer
 
     check_folder(output, MODEL_FOLDER)
-    if onnx is not None:
-        check_file(onnx)
     chosen = None if dtype is None else getattr(torch, dtype)
     model = to_transformer(
         sentence,

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from fologic.data.guard import FolderKind, check_file, check_folder, check_output
+from fologic.data.guard import FolderKind, check_file, check_folder
 from fologic.data.names import COMPRESSIONS, check_name, compression, descriptor, open_bytes
 from fologic.data.names import PathLike as PathLike
 from fologic.errors import FologicError
@@ -141,7 +141,7 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     """
     from shutil import copyfileobj
 
-    check_output(path) if kind is None else check_folder(path, kind)
+    check_file(path) if kind is None else check_folder(path, kind)
     if os.fspath(path) == "-":
         raise FologicError("this cannot go to standard output; give a path in place of -")
     target, streamed = Path(os.path.realpath(path)), _is_stream(path)
@@ -151,10 +151,7 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     with _scratch_folder(beside, path) as folder:
         scratch = Path(folder, Path(path).name if kind is None else "new")
         yield scratch
-        if kind is not None:
-            check_folder(path, kind, os.listdir(scratch))
-        elif not scratch.is_dir():
-            check_file(path)
+        check_file(path) if kind is None else check_folder(path, kind, os.listdir(scratch))
         if streamed:
             with scratch.open("rb") as written, _stream(path) as stream:
                 copyfileobj(written, stream)
