@@ -57,7 +57,7 @@ def _spelled(symbol: Any) -> Formula:
 
 
 class Notation:
-    """What depends on the value of w. The steps with w unknown replace this, and keep the equations."""
+    """What depends on the value of w. The steps with w unknown replace only this."""
 
     def some(self, first: Any, last: Any, body: Indexed) -> Formula:
         return any_of(map(body, range(first, last + 1)))
