@@ -7,16 +7,16 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from fologic.checker.solver import TIMEOUT
 from fologic.data.files import PathLike, read_text, reading
 from fologic.data.names import PARQUET, suffix
+from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError
 from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem
-from fologic.probes.nlsat.records import read_examples
-from fologic.probes.nlsat.solver import Solver, chain_forward
+from fologic.probes.nlsat.records import read_problems
+from fologic.probes.nlsat.solver import ClauseSolver, chain_forward
 
 
 class _Verdict(NamedTuple):
@@ -26,7 +26,7 @@ class _Verdict(NamedTuple):
     faults: list[str]
 
 
-def answer_of(theory: Theory, *, chaining: bool = False, solver: Solver | None = None) -> str:
+def answer_of(theory: Theory, *, chaining: bool = False, solver: ClauseSolver | None = None) -> str:
     """`yes` or `no` for satisfiability; with a query, `true`, `false` or `unknown`.
 
     With `chaining`, a query follows only if the rules derive it forwards, as in ProofWriter.
@@ -35,7 +35,7 @@ def answer_of(theory: Theory, *, chaining: bool = False, solver: Solver | None =
     if chaining and query:
         derived = chain_forward(clauses)
         return "true" if query in derived else "false" if -query in derived else "unknown"
-    solver = solver or Solver()
+    solver = solver or ClauseSolver()
     if query is None:
         return "no" if solver.solve(clauses, len(atoms)).model is None else "yes"
     follows = solver.entails(clauses, len(atoms), [query, -query])
@@ -52,7 +52,7 @@ def check_file(
     if logic not in (None, "classical", "chaining"):
         raise FologicError(f"the logic is classical or chaining, not {logic!r}")
     answers, unlabelled, faults = Counter[str](), 0, []
-    for verdict in _verdicts(path, logic, Solver(timeout=timeout)):
+    for verdict in _verdicts(path, logic, ClauseSolver(timeout=timeout)):
         answers[verdict.answer] += 1
         unlabelled += verdict.stated is None
         if verdict.faults:
@@ -61,7 +61,7 @@ def check_file(
     return {"path": str(path), **counts, "wrong": len(faults), "faults": faults}
 
 
-def _verdicts(path: PathLike, logic: str | None, solver: Solver) -> Iterator[_Verdict]:
+def _verdicts(path: PathLike, logic: str | None, solver: ClauseSolver) -> Iterator[_Verdict]:
     kind = _format(path)
     if kind == "dimacs":
         variables, clauses = read_dimacs(path)
@@ -75,16 +75,16 @@ def _verdicts(path: PathLike, logic: str | None, solver: Solver) -> Iterator[_Ve
             raise FologicError(f"{path}, line {error.line}: {error}") from None
         yield _verdict(1, answer_of(theory, chaining=logic == "chaining", solver=solver), None)
     else:
-        for example in read_examples(path):
-            chaining = logic == "chaining" if logic else example.proofwriter
+        for problem in read_problems(path):
+            chaining = logic == "chaining" if logic else problem.proofwriter
             try:
-                theory = parse_english(example.context)
+                theory = parse_english(problem.context)
                 answer = answer_of(theory, chaining=chaining, solver=solver)
-                faults = _meta_faults(theory, example.meta)
+                faults = _meta_faults(theory, problem.meta)
             except FologicError as error:
-                error.args = (f"{path}, row {example.row}: {error}",)
+                error.args = (f"{path}, row {problem.row}: {error}",)
                 raise
-            yield _verdict(example.row, answer, example.answer, *faults)
+            yield _verdict(problem.row, answer, problem.answer, *faults)
 
 
 def _verdict(row: int, answer: str, stated: str | None, *faults: str) -> _Verdict:

@@ -10,14 +10,14 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from fologic.checker.solver import TIMEOUT
 from fologic.data.files import PathLike, writing
 from fologic.data.names import check_json_lines_name, part_path
+from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
-from fologic.probes.nlsat.problems import Problem, Sampler, Shape, critical_ratio
-from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, Solution, Solver
+from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
+from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, ClauseSolver, Solution, solver_name
 from fologic.progress import progress
 
 # The ranges that a problem's ratio is drawn from, as multiples of the critical ratio.
@@ -28,7 +28,7 @@ _PATIENCE = 5_000  # tries for one row
 _SPARES = 64  # solved problems kept for when their label is wanted
 _SHUFFLED = 2**16  # rows whose order is drawn at once
 
-Row = dict[str, Any]
+ProblemRow = dict[str, Any]
 _Query = tuple[int, int]  # a person, and a literal about them
 
 
@@ -89,12 +89,15 @@ class _Source:
 
     def __init__(self, recipe: Recipe, shape: Shape, random: Random) -> None:
         self.recipe, self.shape, self.random = recipe, shape, random
-        self.sampler, self.solver = Sampler(shape, random), Solver(timeout=recipe.timeout)
+        self.sampler, self.solver = (
+            ProblemSampler(shape, random),
+            ClauseSolver(timeout=recipe.timeout),
+        )
         self.centre = recipe.centre(shape)
         self.spares = [deque[tuple[Problem, Solution]](maxlen=_SPARES) for _ in (False, True)]
         self.seen: set[int] = set()
 
-    def row(self, answer: str) -> Row:
+    def row(self, answer: str) -> ProblemRow:
         spares = self.spares[answer != "no"]  # a theory with a query is satisfiable
         for _ in range(_PATIENCE):
             if not spares:
@@ -145,7 +148,7 @@ class _Source:
 
     def _written(
         self, problem: Problem, solution: Solution, asked: _Query | None, answer: str
-    ) -> Row:
+    ) -> ProblemRow:
         model, effort = solution
         wording = WORDINGS[self.shape.fragment](problem, self.random)
         text, clauses = " ".join(wording.sentences(problem)), problem.clauses()
@@ -171,16 +174,17 @@ class _Source:
             # The effort that counts is that of the refutation.
             clauses, effort = [*clauses, (query if answer == "false" else -query,)], None
         if self.recipe.has_statistics:
-            meta |= effort or self.solver.search(clauses, problem.variables).effort or {}
+            effort = effort or self.solver.search(clauses, problem.variables)[1]
+            meta |= effort._asdict() | {"solver": solver_name()}
         return {**row, "meta": meta}
 
 
-def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[Row]:
+def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[ProblemRow]:
     """Distinct rows in random order, with sizes and answers as even as `rows` allows."""
     return _generate(recipe, [rows], seed)
 
 
-def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[Row]:
+def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[ProblemRow]:
     """The rows of one split after another."""
     random = Random(seed)
     sources = [_Source(recipe, shape, random) for shape in recipe.shapes()]

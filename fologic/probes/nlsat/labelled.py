@@ -8,11 +8,11 @@ from fologic.data.files import PathLike
 from fologic.data.tables import row_error
 from fologic.errors import FologicError
 from fologic.probes.nlsat.parser import parse_english
-from fologic.probes.nlsat.records import read_examples
+from fologic.probes.nlsat.records import read_problems
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
 
 
-class Labelled(NamedTuple):
+class LabelledProblem(NamedTuple):
     """What a model needs of a row, and what its accuracy is broken down by."""
 
     text: str
@@ -22,18 +22,20 @@ class Labelled(NamedTuple):
     variables: int  # 0 if it is not stated and the text is outside the fragments
 
 
-def read_labelled(path: PathLike) -> tuple[Sequence[str], list[Labelled]]:
+def read_labelled(path: PathLike) -> tuple[Sequence[str], list[LabelledProblem]]:
     """The answers that the file's problems can have, and its rows."""
     answers: Sequence[str] = ()
     rows = []
-    for number, text, answer, meta, _ in read_examples(path):
+    for number, text, answer, meta, _ in read_problems(path):
         answers = answers or (SATISFIABILITY if answer in SATISFIABILITY else TRUTH)
         if answer is None:
             raise row_error(path, number, "it has no answer")
         if answer not in answers:
             raise row_error(path, number, "rows with and without a query are mixed")
         fragment, sampling = str(meta.get("fragment", "-")), str(meta.get("sampling", "-"))
-        rows.append(Labelled(text, answers.index(answer), fragment, sampling, _size(text, meta)))
+        rows.append(
+            LabelledProblem(text, answers.index(answer), fragment, sampling, _size(text, meta))
+        )
     return answers, rows
 
 
@@ -46,7 +48,9 @@ def _size(text: str, meta: dict[str, Any]) -> int:
         return 0
 
 
-def hold_out(rows: list[Labelled], share: float, *, seed: int) -> list[list[Labelled]]:
+def hold_out(
+    rows: list[LabelledProblem], share: float, *, seed: int
+) -> list[list[LabelledProblem]]:
     """The rows in two parts, of which the second is a random `share`."""
     if not (held := round(share * len(rows))):
         raise FologicError(f"{len(rows)} rows are too few to hold out {share:.0%} of them")

@@ -11,7 +11,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
 from fologic.probes.models import Model
-from fologic.probes.nlsat.labelled import Labelled, hold_out, read_labelled
+from fologic.probes.nlsat.labelled import LabelledProblem, hold_out, read_labelled
 from fologic.probes.scoring import predict_resumably
 
 
@@ -74,7 +74,7 @@ def probe(
     texts = [row.text for row in _readable(loaded, [r for g in chosen.values() for r in g])]
     predicted = dict(zip(texts, predict_resumably(loaded, texts), strict=True))
 
-    def score(group: list[Labelled]) -> dict[str, Any]:
+    def score(group: list[LabelledProblem]) -> dict[str, Any]:
         read = [row for row in group if row.text in predicted]
         accuracy = Accuracy.of((predicted[row.text] for row in read), (row.label for row in read))
         labels = Counter(row.label for row in read)
@@ -99,7 +99,7 @@ def probe(
     return {"model": str(model), "trained_variables": trained, **overall, "groups": table}
 
 
-def _read_alike(paths: Sequence[PathLike]) -> tuple[Sequence[str], list[list[Labelled]]]:
+def _read_alike(paths: Sequence[PathLike]) -> tuple[Sequence[str], list[list[LabelledProblem]]]:
     files = [read_labelled(path) for path in paths]
     for path, (answers, _) in zip(paths, files, strict=True):
         if answers != files[0][0]:
@@ -107,7 +107,7 @@ def _read_alike(paths: Sequence[PathLike]) -> tuple[Sequence[str], list[list[Lab
     return files[0][0], [rows for _, rows in files]
 
 
-def _readable(model: Model, rows: list[Labelled]) -> list[Labelled]:
+def _readable(model: Model, rows: list[LabelledProblem]) -> list[LabelledProblem]:
     """A problem that is cut short may have another answer, so long ones are left out."""
     lengths = model.lengths([row.text for row in rows])
     if min(lengths) > model.max_tokens:

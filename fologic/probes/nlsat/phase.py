@@ -5,12 +5,12 @@ from random import Random
 from statistics import fmean, median
 from typing import Any
 
-from fologic.checker.solver import TIMEOUT
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
+from fologic.deadline import TIMEOUT
 from fologic.probes.nlsat.generation import Recipe, generate
-from fologic.probes.nlsat.problems import Sampler, Shape, critical_ratio
-from fologic.probes.nlsat.solver import Solver
+from fologic.probes.nlsat.problems import ProblemSampler, Shape, critical_ratio
+from fologic.probes.nlsat.solver import ClauseSolver, Effort
 from fologic.progress import progress
 
 # Multiples of the critical ratio, closer together where the transition is.
@@ -42,7 +42,7 @@ def phase_curve(
     counts = {*map(shape.count_at, ratios)}
     critical = critical_ratio(shape, timeout=timeout)
     counts = counts or {shape.count_at(factor * critical) for factor in _FACTORS}
-    sampler, solver = Sampler(shape, Random(seed)), Solver(timeout=timeout)
+    sampler, solver = ProblemSampler(shape, Random(seed)), ClauseSolver(timeout=timeout)
     points = []
     with progress(f"Solving with {shape.variables} variables", len(counts) * samples) as advance:
         for count in sorted(counts):
@@ -50,7 +50,7 @@ def phase_curve(
             for _ in range(samples):
                 model, effort = solver.search(sampler.draw(count).clauses(), shape.variables)
                 satisfiable += model is not None
-                efforts.append(effort or {})
+                efforts.append(effort)
                 advance(1)
             point = {"ratio": count / shape.nouns, "satisfiable": satisfiable / samples}
             points.append(point | _summary(efforts))
@@ -66,14 +66,15 @@ def compare_with_slides(
         recipe = Recipe(
             fragment=fragment, variables=sizes, sampling=sampling, statistics=True, timeout=timeout
         )
-        ours = _summary(row["meta"] for row in generate(recipe, rows, seed=seed))
+        metas = (row["meta"] for row in generate(recipe, rows, seed=seed))
+        ours = _summary(Effort(meta["conflicts"], meta["decisions"]) for meta in metas)
         published = dict(zip(EFFORT, theirs, strict=True)) if theirs else None
         table.append({"data": name, "rows": rows, "ours": ours, "published": published})
     return table
 
 
-def _summary(efforts: Iterable[dict[str, Any]]) -> dict[str, float]:
-    columns = zip(*((effort["conflicts"], effort["decisions"]) for effort in efforts), strict=True)
+def _summary(efforts: Iterable[Effort]) -> dict[str, float]:
+    columns = zip(*efforts, strict=True)
     figures = [float(average(column)) for column in columns for average in (fmean, median)]
     return dict(zip(EFFORT, figures, strict=True))
 

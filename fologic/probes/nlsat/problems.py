@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fologic.checker.solver import TIMEOUT
+from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError, LimitError
-from fologic.probes.nlsat.solver import Clause, Solution, Solver
+from fologic.probes.nlsat.solver import Clause, ClauseSolver, Solution
 from fologic.progress import progress
 
 FRAGMENTS = ("grl", "rcl", "ruletaker")
@@ -93,7 +93,7 @@ class Problem(NamedTuple):
         rules = [self.shifted(rule, person) for rule in self.rules for person in people]
         return rules + [self.shifted(fact, p) for p in people for fact in self.facts[p]]
 
-    def solve(self, solver: Solver) -> Solution:
+    def solve(self, solver: ClauseSolver) -> Solution:
         """No clause links two people, so each is solved alone."""
         if len(self.facts) == 1:
             return solver.solve(self.about(0), self.nouns)
@@ -105,7 +105,7 @@ class Problem(NamedTuple):
         return Solution(model)
 
 
-class Sampler:
+class ProblemSampler:
     """Random k-SAT: independent clauses of distinct variables, each negated half the time."""
 
     def __init__(self, shape: Shape, random: Random) -> None:
@@ -148,7 +148,7 @@ def critical_ratio(shape: Shape, *, timeout: float = TIMEOUT) -> float:
     A staircase steps up after a satisfiable problem and down after an unsatisfiable one, by less
     after each turn. Its seed is fixed, so that all data sets of a shape share one ratio.
     """
-    sampler, solver = Sampler(shape, Random(0)), Solver(timeout=timeout)
+    sampler, solver = ProblemSampler(shape, Random(0)), ClauseSolver(timeout=timeout)
     steps = max(80, 20_000 // shape.nouns)  # the transition sharpens as problems grow
     ratio, turns, last, visited = 2**shape.literals / 2, 0, 0, []
     with progress(

@@ -25,7 +25,7 @@ _SATISFIABILITY = {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"}
 _TRUTH = dict(zip(TRUTH + LABELS, TRUTH * 2, strict=True))
 
 
-class Example(NamedTuple):
+class StatedProblem(NamedTuple):
     row: int
     context: str  # ends `$query$ q` if there is a query
     answer: str | None
@@ -33,20 +33,20 @@ class Example(NamedTuple):
     proofwriter: bool = False  # it came as a multiple-choice question
 
 
-def read_examples(path: PathLike) -> Iterator[Example]:
+def read_problems(path: PathLike) -> Iterator[StatedProblem]:
     number = 0
     for number, *values in read_records(path, _COLUMNS, optional=[*_COLUMNS][1:]):
         try:
-            yield _example(number, *values)
+            yield _problem(number, *values)
         except FologicError as error:
             raise row_error(path, number, str(error)) from None
     if not number:
         raise FologicError(f"{path} has no rows")
 
 
-def _example(
+def _problem(
     number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
-) -> Example:
+) -> StatedProblem:
     if not isinstance(context, str) or not context.strip():
         raise FologicError(f"the context is not text: {context!r:.60}")
     if question:  # "... true, false, or unknown? Dave is not furry."
@@ -63,7 +63,9 @@ def _example(
     known = _TRUTH if QUERY_MARK in context else _SATISFIABILITY
     if spelling and spelling not in known:
         raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
-    return Example(number, context, known.get(spelling), _object(meta), bool(question and options))
+    return StatedProblem(
+        number, context, known.get(spelling), _object(meta), bool(question and options)
+    )
 
 
 def _object(meta: Any) -> dict[str, Any]:

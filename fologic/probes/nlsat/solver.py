@@ -1,12 +1,12 @@
 """Solving clauses: by truth table if there are few variables, and by Z3 if not."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import and_, or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from fologic.checker.solver import TIMEOUT, Deadline
+from fologic.checker.remote import Remote
+from fologic.deadline import TIMEOUT, Deadline
 from fologic.errors import UndecidedError
 
 # As in DIMACS: variables count from 1, and -v is the negation of v.
@@ -20,21 +20,27 @@ _TABLE_VARIABLES = 16
 _CACHED_BITS = 2**26
 
 
+class Effort(NamedTuple):
+    conflicts: int
+    decisions: int
+
+
 class Solution(NamedTuple):
     model: list[int] | None  # a true literal for each variable, or None if unsatisfiable
-    effort: dict[str, Any] | None = None  # Z3's conflicts and decisions, if Z3 ran
+    effort: Effort | None = None  # if Z3 ran
 
 
-class Solver:
-    """Z3's search depends on its context's history, so a repeatable job takes a new Solver."""
+class ClauseSolver:
+    """Z3's search depends on its context's history, so a repeatable job takes a new solver."""
 
     def __init__(self, *, timeout: float = TIMEOUT) -> None:
         self.timeout = Deadline(timeout).seconds
+        self._remote = Remote("Dimacs")
         self._last: tuple[list[Clause], int, int] = [], 0, 1
 
     def solve(self, clauses: Sequence[Clause], variables: int) -> Solution:
         if variables > _TABLE_VARIABLES:
-            return self.search(clauses, variables)
+            return Solution(*self.search(clauses, variables))
         if not (models := self._models(clauses, variables)):
             return Solution(None)
         row = models.bit_length() - 1
@@ -45,36 +51,27 @@ class Solver:
     ) -> Iterator[bool]:
         """For each literal in turn, whether it follows from the clauses."""
         if variables > _TABLE_VARIABLES:
-            return (self.search([*clauses, (-v,)], variables).model is None for v in literals)
+            return (self.search([*clauses, (-v,)], variables)[0] is None for v in literals)
         models, column = self._models(clauses, variables), _columns(variables)
         return (not models & column((-v,)) for v in literals)
 
-    def search(self, clauses: Sequence[Clause], variables: int) -> Solution:
-        """Solve with Z3, whatever the size."""
-        import z3
-
-        solver = z3.SolverFor("QF_FD", ctx=self._context)
-        solver.set(timeout=max(1, round(min(1000 * self.timeout, 2**31))))
+    def search(self, clauses: Sequence[Clause], variables: int) -> tuple[list[int] | None, Effort]:
+        """Solve with Z3, whatever the size: a model or None, and the effort."""
         lines = [" ".join(map(str, clause)) + " 0\n" for clause in clauses]
-        solver.from_string(f"p cnf {variables} {len(clauses)}\n{''.join(lines)}")
-        verdict = solver.check()
-        if verdict == z3.unknown:
-            if "keyboard" in solver.reason_unknown():
-                raise KeyboardInterrupt
-            raise UndecidedError(
-                f"a problem with {variables:,} variables and {len(clauses):,} clauses is undecided "
-                f"after {self.timeout:g} s; raise --timeout"
+        text = f"p cnf {variables} {len(clauses)}\n{''.join(lines)}"
+        self._remote.connect()
+        try:
+            found, conflicts, decisions = self._remote.call(
+                "solve", text, deadline=Deadline(self.timeout)
             )
-        counts = dict(iter(solver.statistics()))
-        effort = {
-            "conflicts": counts.get("sat conflicts", 0),
-            "decisions": counts.get("sat decisions", 0),
-            "solver": solver_name(),
-        }
-        if verdict == z3.unsat:
-            return Solution(None, effort)
-        true = set(map(int, re.findall(r"k!(\d+) \(\) Bool\s+true", solver.model().sexpr())))
-        return Solution([v if v in true else -v for v in range(1, variables + 1)], effort)
+        except UndecidedError as error:
+            size = f"{variables:,} variables and {len(clauses):,} clauses"
+            raise UndecidedError(f"a problem with {size} is {error}") from None
+        effort = Effort(conflicts, decisions)
+        if found is None:
+            return None, effort
+        true = set(found)
+        return [v if v in true else -v for v in range(1, variables + 1)], effort
 
     def _models(self, clauses: Sequence[Clause], variables: int) -> int:
         """The rows of the truth table that are models. Queries follow a solve, so it is kept."""
@@ -83,17 +80,12 @@ class Solver:
             self._last = [*clauses], variables, models
         return self._last[2]
 
-    @cached_property
-    def _context(self) -> Any:
-        import z3
 
-        return z3.Context()
-
-
+@cache
 def solver_name() -> str:
-    import z3
-
-    return f"Z3 {z3.get_version_string()}"
+    remote = Remote("Dimacs")
+    remote.connect()
+    return f"Z3 {remote.call('version', deadline=Deadline())}"
 
 
 @cache

@@ -3,12 +3,12 @@ from random import Random
 import pytest
 
 from fologic.errors import UndecidedError
-from fologic.probes.nlsat.solver import Solver, chain_forward
+from fologic.probes.nlsat.solver import ClauseSolver, chain_forward, solver_name
 from tests.probes.nlsat import oracles
 
 
 def test_truth_tables_and_z3_agree_with_brute_force():
-    random, solver, answers = Random(0), Solver(), set()
+    random, solver, answers = Random(0), ClauseSolver(), set()
     for _ in range(200):
         variables = random.randint(1, 7)
         literals = [*range(-variables, 0), *range(1, variables + 1)]
@@ -28,15 +28,15 @@ def pigeonhole(holes):
 
 
 def test_effort_is_counted():
-    assert Solver().search([[1], [-1, 2]], 2).effort["conflicts"] == 0
-    effort = Solver().search(*pigeonhole(5)).effort
-    assert effort["conflicts"] > 10 and effort["decisions"] > 10
-    assert effort["solver"].startswith("Z3 ")
+    assert ClauseSolver().search([[1], [-1, 2]], 2)[1].conflicts == 0
+    _, effort = ClauseSolver().search(*pigeonhole(5))
+    assert effort.conflicts > 10 and effort.decisions > 10
+    assert solver_name().startswith("Z3 ")
 
 
 def test_running_out_of_time_is_not_no():
     with pytest.raises(UndecidedError, match="undecided"):
-        Solver(timeout=0.02).solve(*pigeonhole(14))
+        ClauseSolver(timeout=0.02).solve(*pigeonhole(14))
 
 
 def test_chaining_does_not_contrapose():
