@@ -5,13 +5,13 @@ from pathlib import Path
 from sys import intern
 from typing import NamedTuple, Unpack
 
-from fologic.compiler.runtime.text import Tokenizer
 from fologic.data.arrow import is_saved_dataset
 from fologic.data.columns import MissingColumnError
 from fologic.data.files import PathLike
 from fologic.data.names import check_name
 from fologic.errors import FologicError
-from fologic.nli.records import Layout, ReadOptions, read_rows
+from fologic.nli.records import ReadOptions, RowSource, read_rows
+from fologic.nli.tokenizers import Tokenizer
 from fologic.nli.tokens import row_tokens
 from fologic.sampling import read_labelled
 
@@ -20,7 +20,7 @@ class Examples(NamedTuple):
     strings: list[Sequence[str]]
     labels: list[int]
     tokenizer: Tokenizer | None = None  # with None, the strings show it
-    layout: Layout | None = None  # how NLI rows were read
+    layout: RowSource | None = None  # how NLI rows were read
     left_out: int = 0  # NLI rows with none of the three labels
 
 

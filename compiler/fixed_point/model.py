@@ -14,11 +14,12 @@ from fologic.compiler.fixed_point.numeric import Numeric, labels_of
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, Format, load_model, save_model
-from fologic.compiler.runtime.text import Tokenizer, pick_tokenizer, tokenized
+from fologic.compiler.runtime.tokens import tokenized
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
+from fologic.nli.tokenizers import Tokenizer, pick_tokenizer
 
 _ROWS_AT_ONCE = 4096
 

@@ -17,10 +17,11 @@ from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.pruning import pruned
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device, real_device
-from fologic.compiler.runtime.text import Tokenizer, check_tokenizer, pick_tokenizer, tokenized
+from fologic.compiler.runtime.tokens import tokenized
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
+from fologic.nli.tokenizers import Tokenizer, check_tokenizer, pick_tokenizer
 
 _PERIODS = (1, 2, 1, 3)  # tried in turn, if none is given
 _SMALL_ALPHABET = 256

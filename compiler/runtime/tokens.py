@@ -106,3 +106,11 @@ def _integers(name: str, values: Any) -> Tensor:
     if values.dtype not in _WIDENED and values.numel():
         raise FologicError(f"{name} must be integers, but their type is {values.dtype}")
     return values.to(_WIDENED.get(values.dtype, torch.int64))
+
+
+def tokenized(strings: Strings, tokenizer: Tokenizer) -> Sequence[Any]:
+    rows = as_rows(strings)
+    if tokenizer == "characters":  # a str is already a sequence of them
+        return rows
+    split = SPLITS[tokenizer]
+    return [split(row) if isinstance(row, str) else row for row in rows]

@@ -8,7 +8,6 @@ import torch
 from fologic.circuit import to_circuits
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.saving import Config
-from fologic.compiler.runtime.text import Tokenizer, pick_tokenizer
 from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import weights
 from fologic.compiler.transformer.changes import fingerprint
@@ -21,6 +20,7 @@ from fologic.compiler.transformer.precision import bits_needed
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import SentencesLike, as_sentences
+from fologic.nli.tokenizers import Tokenizer, pick_tokenizer
 
 MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
 

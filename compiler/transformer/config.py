@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Meta
 
 from fologic.compiler.runtime.saving import Config, Format
-from fologic.compiler.runtime.text import Tokenizer, pick_tokenizer
+from fologic.nli.tokenizers import Tokenizer, pick_tokenizer
 
 MAX_LAYERS = 1_000
 

@@ -13,8 +13,7 @@ from torch.nn import functional
 from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, load_model, save_model
-from fologic.compiler.runtime.text import Tokenizer, tokenized
-from fologic.compiler.runtime.tokens import TensorAlphabet
+from fologic.compiler.runtime.tokens import TensorAlphabet, tokenized
 from fologic.compiler.transformer.changes import fingerprint, hooked, outline, parts_of
 from fologic.compiler.transformer.config import FORMAT
 from fologic.compiler.transformer.linear import (
@@ -24,6 +23,7 @@ from fologic.compiler.transformer.linear import (
 )
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
+from fologic.nli.tokenizers import Tokenizer
 
 
 class Channel(NamedTuple):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from fologic.batch.strings import to_indices
-from fologic.compiler.runtime.text import tokenized
+from fologic.compiler.runtime.tokens import tokenized
 from fologic.compiler.transformer.model import Channel, Transformer, expect_compiled
 from fologic.data.files import PathLike
 from fologic.data.plots import figure

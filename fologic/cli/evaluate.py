@@ -23,6 +23,7 @@ from fologic.cli.strings import (
     string_blocks,
     strings_argument,
 )
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.logic.syntax import Formula
 
@@ -107,15 +108,15 @@ def _verdicts(
 def _say_labels(
     classifier: Classifier, strings: tuple[str, ...], file: Path | None, words: bool, as_json: bool
 ) -> None:
-    from fologic.nli.typed_rows import symbol_reader
+    from fologic.nli.tokenizers import SPLITS, pick_tokenizer
 
-    symbols = symbol_reader(classifier, words=words)
-    if symbols is str:
+    tokenizer = pick_tokenizer(None, named_symbols(*classifier), classifier=True, words=words)
+    if tokenizer == "characters":
         note("note: the classifier names only characters, so strings are read as such; see --words")
     elif not words:
         note_impossible_tokens(classifier)
     blocks = (
-        [LABELS[classifier.label(symbols(str(text)))] for text in block]
+        [LABELS[classifier.label(SPLITS[tokenizer](str(text)))] for text in block]
         for block in string_blocks(strings, file, words=False)
     )
     if as_json:

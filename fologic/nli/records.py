@@ -14,7 +14,7 @@ from fologic.logic.classifier import LABELS
 from fologic.nli.gold_labels import NOT_ENTAILED, GoldLabels, UnnamedLabelsError
 from fologic.nli.languages import Languages, one_language_a_row
 
-__all__ = ["Layout", "ReadOptions", "Row", "UnnamedLabelsError", "read_rows"]
+__all__ = ["RowSource", "ReadOptions", "Row", "UnnamedLabelsError", "read_rows"]
 
 _COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "text1", "context", "text"),
@@ -54,7 +54,7 @@ class ReadOptions(TypedDict, total=False):
 
 
 @dataclass
-class Layout:
+class RowSource:
     """What was read from a file."""
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class RowReader(Iterator[Row]):
         label_names: Sequence[str] | None = None,
         language: str | None = None,
     ) -> None:
-        self.layout = Layout()
+        self.layout = RowSource()
         self._wanted = _wanted(path, {} if columns is None else columns)
         self._labels = GoldLabels(path, label_names)
         self._languages = Languages(path, language)

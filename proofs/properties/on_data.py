@@ -19,7 +19,7 @@ from fologic.logic.classifier import LABELS, Classifier, as_classifier, describe
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
-from fologic.nli.records import Layout, ReadOptions, Row, read_rows
+from fologic.nli.records import ReadOptions, Row, RowSource, read_rows
 from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
 from fologic.proofs.properties.arguments import check_integers, composed, tokenized
@@ -68,7 +68,7 @@ class DataReport:
     counterexample: FailingRow | None
     classifier: Classifier = field(repr=False)
     negation_aware: NegationAware = field(repr=False)
-    layout: Layout | None = field(repr=False)  # what was read from a file
+    layout: RowSource | None = field(repr=False)  # what was read from a file
 
     def as_json(self) -> dict[str, Any]:
         report = {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
@@ -176,7 +176,7 @@ def check_theorem(
 
 def _open(
     data: PathLike | Iterable[Row], options: ReadOptions
-) -> tuple[Iterable[Row], Layout | None]:
+) -> tuple[Iterable[Row], RowSource | None]:
     if isinstance(data, str | os.PathLike):
         rows = read_rows(data, **options)
         return rows, rows.layout

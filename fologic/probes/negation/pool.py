@@ -13,7 +13,7 @@ from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
-from fologic.nli.records import Layout, ReadOptions, read_rows
+from fologic.nli.records import ReadOptions, RowSource, read_rows
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.statements import is_english, obstacle
@@ -51,7 +51,7 @@ class Pool:
     rows: list[GoldPair]
     classes: list[int]  # the labels that a draw is balanced over; a part has those of the whole
     capitals: Capitals
-    layout: Layout
+    layout: RowSource
     english: bool
     left_out: Counter[str]
 

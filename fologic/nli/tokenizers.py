@@ -1,24 +1,19 @@
-"""How a model cuts a str into tokens. A list of tokens is always taken as it is."""
+"""How a model or a classifier cuts a str into tokens. A list of tokens is always taken as it is."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 from unicodedata import normalize
 
-from fologic.batch.strings import Strings, as_rows
 from fologic.errors import FologicError
 from fologic.nli.tokens import SEPARATOR, tokenize, typed_row_tokens
 
 Tokenizer = Literal["characters", "words", "nli"]
 
-_SPLITS: dict[Tokenizer, Callable[[str], list[str]]] = {"words": str.split, "nli": typed_row_tokens}
-
-
-def tokenized(strings: Strings, tokenizer: Tokenizer) -> Sequence[Any]:
-    rows = as_rows(strings)
-    if tokenizer == "characters":  # a str is already a sequence of them
-        return rows
-    split = _SPLITS[tokenizer]
-    return [split(row) if isinstance(row, str) else row for row in rows]
+SPLITS: dict[Tokenizer, Callable[[str], Sequence[str]]] = {
+    "characters": str,
+    "words": str.split,
+    "nli": typed_row_tokens,
+}
 
 
 def pick_tokenizer(
