@@ -1,15 +1,26 @@
-"""The logic FOC[+;MOD]. Importing it loads neither torch, z3 nor sympy."""
+"""The logic FOC[+;MOD], with C-RASP's order. Importing it loads neither torch, z3 nor sympy."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fologic import methods
 from fologic.circuit import normalize
-from fologic.circuit.evaluator import evaluate
+from fologic.circuit.evaluator import evaluate, evaluate_prefixes
 from fologic.errors import FologicError, LimitError, UndecidedError
-from fologic.logic.builders import count, exists, forall, if_then_else, mod, symbol_at
+from fologic.logic.builders import (
+    back,
+    before,
+    count,
+    exists,
+    forall,
+    if_then_else,
+    mod,
+    symbol_at,
+    up_to,
+)
 from fologic.logic.classifier import Classifier
-from fologic.logic.parser import parse
+from fologic.logic.order import LAST
+from fologic.logic.parser import load, parse
 from fologic.logic.syntax import FALSE, LENGTH, TRUE, Formula, Term, Variable, all_of, any_of
 
 if TYPE_CHECKING:
@@ -17,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FALSE",
+    "LAST",
     "LENGTH",
     "TRUE",
     "Classifier",
@@ -28,17 +40,22 @@ __all__ = [
     "Variable",
     "all_of",
     "any_of",
+    "back",
+    "before",
     "count",
     "counterexample",
     "equivalent",
     "evaluate",
+    "evaluate_prefixes",
     "exists",
     "forall",
     "if_then_else",
+    "load",
     "mod",
     "normalize",
     "parse",
     "symbol_at",
+    "up_to",
     "witness",
 ]
 

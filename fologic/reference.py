@@ -14,7 +14,7 @@ from itertools import combinations, pairwise
 from typing import Any
 
 from fologic.errors import FologicError
-from fologic.logic import syntax
+from fologic.logic import order, syntax
 from fologic.logic.syntax import Formula, Node, Rational
 
 Values = Mapping[str, Rational]
@@ -112,13 +112,27 @@ class _Model:
                 for coefficient, summand in terms:
                     total += coefficient * (yield self.value, summand, values)
                 return total
-            case syntax.Count(position, body, weights):
-                total = 0
-                for p in self.positions:
+            case syntax.Count() | order.CountIn():
+                position, body, weights, total = node.position, node.body, node.weights, 0
+                for p in self.reach(node, values):
                     if (yield self.value, body, {**values, position: p}):
                         total += weights.of(self.string[p - 1])
                 return total
+            case order.ExistsIn() | order.ForallIn():
+                decisive = isinstance(node, order.ExistsIn)
+                for p in self.reach(node, values):
+                    if (yield self.value, node.body, {**values, node.position: p}) is decisive:
+                        return decisive
+                return not decisive
         return (yield from self.quantify(node, values))
+
+    def reach(self, node: Node, values: Values) -> Iterable[int]:
+        """The positions that a node's own position ranges over."""
+        if not isinstance(node, order.Ranged):
+            return self.positions
+        relation, anchor, offset = node.span
+        end = len(self.string) if anchor is None else values[anchor] - offset
+        return [p for p in self.positions if _RELATIONS[relation](p, end)]
 
     def quantify(self, node: syntax.Quantifier, values: Values) -> Steps:
         # A witness for ∃, or a counterexample for ∀, settles the matter.
@@ -140,11 +154,11 @@ class _Model:
         found: set[Form] = set()
         if node.counts <= set(values) or (yield self.value, node, values) is not None:
             return found
-        if isinstance(node, syntax.Quantifier | syntax.Count):
+        if isinstance(node, syntax.Quantifier | syntax.Count | order.Ranged):
             variable, rest = _peel(node)
-            if variable not in rest.positions:
+            if variable not in rest.positions and not isinstance(node, order.Ranged):
                 return _project((yield self.boundaries, rest, values), variable)
-            for p in self.positions:
+            for p in self.reach(node, values):
                 found |= yield self.boundaries, rest, {**values, variable: p}
             return found
         for child in node.children:
@@ -169,16 +183,16 @@ class _Model:
                     found = {_plus(a, coefficient, b) for a in found for b in options}
                 return found
         totals = {0}
-        for p in self.positions:
+        for p in self.reach(node, values):
             verdict = yield self.value, node.body, {**values, node.position: p}
             counted = {total + node.weights.of(self.string[p - 1]) for total in totals}
             totals = totals | counted if verdict is None else counted if verdict else totals
         return set(map(_constant, totals))
 
 
-def _peel(node: syntax.Quantifier | syntax.Count) -> tuple[str, Formula]:
+def _peel(node: syntax.Quantifier | syntax.Count | order.Ranged) -> tuple[str, Formula]:
     """The first variable that the node binds, and what is left under it."""
-    if isinstance(node, syntax.Count):
+    if isinstance(node, syntax.Count | order.Ranged):
         return node.position, node.body
     variable, *others = node.variables
     return variable, type(node)(tuple(others), node.body) if others else node.body

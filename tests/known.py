@@ -10,3 +10,4 @@ def load(name):
 
 
 EXAMPLES, RANDOM, DECISIONS, REFUSALS = map(load, ["examples", "random", "decisions", "refusals"])
+ORDER, ORDER_DECISIONS = map(load, ["order", "order_decisions"])

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from fologic.circuit import to_circuits
 from fologic.circuit.normalise.sentences import counts_in, normal_forms
-from fologic.circuit.stages import symbol_classes
+from fologic.circuit.stages import refuse_order, symbol_classes
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.errors import LimitError
 from fologic.logic.alphabet import named_symbols
@@ -54,6 +55,7 @@ class ScalingSentence:
     def build(self, classifier: Classifier) -> Classifier:
         """T on the string without its run, flipped if the run is odd."""
         self.construction.check_symbols(named_symbols(*classifier))
+        refuse_order(to_circuits(classifier), "the sentence of T′")
         forms = normal_forms(classifier)
         stripped = self.stripped_counts(counts_in(forms))
         entailment, neutral, contradiction = replaced(forms, stripped)

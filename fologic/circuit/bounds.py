@@ -40,7 +40,7 @@ def _interval(max_length: int, wire: Wire, operands: list[Interval]) -> Interval
         case Weights():
             values = [wire.other, *wire.table.values()]
             return Interval(min(values), max(values))
-        case Total(region):
+        case Total(region) | nodes.Prefix(region):
             size = max_length
             if isinstance(region, Residue):
                 size = (max_length + -region.remainder % region.modulus) // region.modulus

@@ -46,14 +46,19 @@ def define(parameter: str, lines: Sequence[str], constants: Mapping[str, Any]) -
 def statements(outputs: Sequence[Wire], names: dict[Wire, str]) -> Iterator[str]:
     """Assignments that compute the outputs from the sources in `names`. Gates are added to it."""
     for gate in gates_of(outputs):
-        joint, parts = _expression(gate, [names[operand] for operand in gate.children])
-        if not gate.children:
-            names[gate] = f"({parts[0]})"
-            continue
-        name = names[gate] = f"v{len(names)}"
-        for start in range(0, len(parts), _OPERANDS_A_LINE):
-            so_far = [name] if start else []
-            yield f"{name} = {joint.join(so_far + parts[start : start + _OPERANDS_A_LINE])}"
+        yield from assignments(gate, names)
+
+
+def assignments(gate: Gate, names: dict[Wire, str]) -> Iterator[str]:
+    """The lines that compute one gate from its operands."""
+    joint, parts = _expression(gate, [names[operand] for operand in gate.children])
+    if not gate.children:
+        names[gate] = f"({parts[0]})"
+        return
+    name = names.setdefault(gate, f"v{len(names)}")
+    for start in range(0, len(parts), _OPERANDS_A_LINE):
+        so_far = [name] if start else []
+        yield f"{name} = {joint.join(so_far + parts[start : start + _OPERANDS_A_LINE])}"
 
 
 def _expression(gate: Gate, operands: list[str]) -> tuple[str, list[str]]:

@@ -1,13 +1,16 @@
 """Exact evaluation on one string: the circuit, compiled to a Python function."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import compress, cycle, repeat
 from typing import Any
 
 from fologic.circuit import to_circuit
 from fologic.circuit.code import define, region_function, statements
 from fologic.circuit.nodes import ALWAYS, Bit, Residue, Wire
-from fologic.circuit.stages import period, totals_of
+from fologic.circuit.stages import has_order, period, totals_of
+from fologic.circuit.stepping import compile_sweeps, compile_trace
+from fologic.circuit.sweeps import is_causal, running
 from fologic.errors import FologicError
 from fologic.logic.parser import as_formula
 from fologic.logic.syntax import Formula, FormulaLike, Weights
@@ -20,12 +23,32 @@ def evaluate(sentence: FormulaLike, string: str | Sequence[str]) -> bool:
     return (sentence if isinstance(sentence, Formula) else as_formula(sentence)).decide(string)
 
 
+def evaluate_prefixes(sentence: FormulaLike, string: str | Sequence[str]) -> list[bool]:
+    """The verdict on each prefix, by its length: the empty one first, and the whole string last.
+
+    A causal sentence takes one pass. One that looks ahead is evaluated on each prefix in turn.
+    """
+    sentence, tokens = as_formula(sentence), _as_string(string)
+    if trace := _running_verdict(sentence):
+        return [sentence.decide(""), *trace(tokens)]
+    return [sentence.decide(tokens[:length]) for length in range(len(tokens) + 1)]
+
+
+@lru_cache(maxsize=256)
+def _running_verdict(sentence: Formula) -> Callable[[Sequence[str]], list[bool]] | None:
+    outputs = [to_circuit(sentence)]
+    return compile_trace(running(outputs)) if is_causal(outputs) else None
+
+
 def compile_sentence(sentence: Formula) -> Callable[[Sequence[str]], bool]:
     return compile_circuits([to_circuit(sentence)])
 
 
 def compile_circuits(outputs: Sequence[Wire]) -> Callable[[Sequence[str]], Any]:
     """A function from a string to the value of the one output, or to a tuple of them all."""
+    if has_order(outputs):
+        sweep = compile_sweeps(outputs)
+        return lambda string: sweep(_as_string(string))
     counting = _Counting()
     names: dict[Wire, str] = {
         total: counting.weigh(counting.select(total.region), total.weights)
@@ -83,6 +106,10 @@ class _Counting:
 def _selector(region: Bit) -> Callable[[Sequence[str]], list[str]]:
     inside, one_period = region_function(region), range(1, period(region) + 1)
     return lambda string: list(compress(string, cycle(map(inside, one_period))))
+
+
+def _as_string(string: Sequence[str]) -> Sequence[str]:
+    return string if type(string) is str else _tokens(string)
 
 
 def _tokens(string: Iterable[str]) -> list[str]:

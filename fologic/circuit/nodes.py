@@ -1,8 +1,9 @@
 """The circuit: all that a back end ever reads.
 
 A wire carries a bit or an integer. A circuit has stages. In the first, gates run at each position,
-on what `Residue` and `Weights` tell of it. A `Total` sums that over the string, and in the last
-stage the same kinds of gate run once, on the totals.
+on what `Residue` and `Weights` tell of it. A scan, `Prefix` or `Shift`, carries their results on to
+later positions, where more gates read them. `Total` and `Last` reduce a whole string to one value,
+and in the last stage the same kinds of gate run once, on those.
 
 Each dispatch on these unions ends in `assert_never`, so mypy names every place that a new kind of
 node must reach.
@@ -95,13 +96,7 @@ class Residue(Vertex):
 
 
 @interned
-class Total(Vertex):
-    """The sum of the symbols' weights, over the positions where the region's bit is set.
-
-    The normal form folds the counts over one region into one table. So `#a > #b` has one total,
-    and so has a linear form over 30,000 words.
-    """
-
+class _WeightedSum(Vertex):
     region: Bit
     weights: Weights
 
@@ -109,8 +104,51 @@ class Total(Vertex):
         self.children = self.region, self.weights
 
 
-Bit = Constant | Negation | Conjunction | Disjunction | Equivalence | Positive | Zero | Residue
-Number = Affine | Choice | Weights | Total
+class Total(_WeightedSum):
+    """The sum of the symbols' weights, over the positions where the region's bit is set.
+
+    The normal form folds the counts over one region into one table. So `#a > #b` has one total,
+    and so has a linear form over 30,000 words.
+    """
+
+
+class Prefix(_WeightedSum):
+    """The same sum, up to and including this position."""
+
+
+@interned
+class Shift(Vertex):
+    """The bit as it was `offset` positions before, or 0 if there is no such position."""
+
+    operand: Bit
+    offset: int
+
+    def __post_init__(self) -> None:
+        self.children = (self.operand,)
+
+    def rebuilt(self, children: Sequence[Any]) -> Any:
+        return Shift(children[0], self.offset)
+
+
+class Last(_Unary):
+    """The bit at the last position, or 0 for the empty string."""
+
+    operand: Bit
+
+
+Bit = (
+    Constant
+    | Negation
+    | Conjunction
+    | Disjunction
+    | Equivalence
+    | Positive
+    | Zero
+    | Residue
+    | Shift
+    | Last
+)
+Number = Affine | Choice | Weights | Prefix | Total
 Wire = Bit | Number
 
 # A gate is a function of its operands alone. A source is what the gates of one stage read.
@@ -125,7 +163,9 @@ Gate = (
     | Affine
     | Choice
 )
-Source = Residue | Weights | Total
+Outcome = Total | Last  # one value for the whole string
+Source = Residue | Weights | Prefix | Shift | Outcome
+Local = Gate | Residue | Weights | Prefix | Shift  # what is computed at a position
 
 ALWAYS, NEVER = Constant(True), Constant(False)
 

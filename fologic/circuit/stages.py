@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import lcm
 from typing import assert_never
 
-from fologic.circuit.nodes import Bit, Gate, Residue, Source, Total, Wire
+from fologic.circuit.nodes import Bit, Gate, Last, Prefix, Residue, Shift, Source, Total, Wire
+from fologic.errors import FologicError
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Weights
 
@@ -28,8 +29,26 @@ def sources_of(outputs: Iterable[Wire]) -> list[Source]:
     return found
 
 
+def has_order(outputs: Iterable[Wire]) -> bool:
+    """Whether the circuit needs more than totals over regions of residues."""
+    sources = sources_of(outputs)
+    regions = [source.region for source in sources if isinstance(source, Total)]
+    return len(regions) < len(sources) or not set(map(type, sources_of(regions))) <= {Residue}
+
+
+def refuse_order(outputs: Iterable[Wire], work: str) -> None:
+    if has_order(outputs):
+        raise _no_order(work)
+
+
+def _no_order(work: str = "this") -> FologicError:
+    return FologicError(
+        f"{work} takes only sentences of FOC[+;MOD]: no range such as q<=p, offset or last"
+    )
+
+
 def totals_of(outputs: Iterable[Wire]) -> list[Total]:
-    """The sources of the last stage."""
+    """The sources of the last stage, in a circuit without order."""
     return [_as_total(source) for source in sources_of(outputs)]
 
 
@@ -42,7 +61,9 @@ def _as_total(source: Source) -> Total:
     match source:
         case Total():
             return source
-        case Residue() | Weights():
+        case Last():
+            raise _no_order()
+        case Residue() | Weights() | Prefix() | Shift():
             raise ValueError(f"{type(source).__name__} has a value only at a position")
     assert_never(source)
 
@@ -51,8 +72,8 @@ def _as_residue(source: Source) -> Residue:
     match source:
         case Residue():
             return source
-        case Weights() | Total():
-            raise ValueError(f"this region reads {type(source).__name__}, not the position alone")
+        case Weights() | Prefix() | Shift() | Total() | Last():
+            raise _no_order()
     assert_never(source)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fologic.circuit import to_circuit
 from fologic.circuit.normalise.readable import plain_counts, readable
 from fologic.circuit.normalise.sentences import normal_form
 from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.stages import refuse_order
 from fologic.errors import LimitError
 from fologic.logic import builders, syntax
 from fologic.logic.dag import rewrite
@@ -19,6 +21,7 @@ def textbook_form(sentence: syntax.FormulaLike) -> Formula:
 
     Each φ_i is connectives over Q and MOD atoms; χ is connectives over linear comparisons of z.
     """
+    refuse_order([to_circuit(sentence)], "the textbook form")
     variables: dict[Formula, Variable] = {}
 
     def named(node: Node, children: list[Any]) -> Node:
@@ -55,7 +58,7 @@ def _without_choices(form: Formula) -> Formula:
                     cases[node] = _split(simplifier, node)
                 parts = [] if cases[node] is node else [cases[node]]
             else:
-                parts = list(node.children)  # type: ignore[arg-type]
+                parts = list(node.children)
             if waiting := [part for part in parts if part not in done]:
                 stack += waiting
             elif not parts:

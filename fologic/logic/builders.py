@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from fologic.errors import FologicError
+from fologic.logic.order import CountIn, ExistsIn, ForallIn, Span, earlier, looking_back
 from fologic.logic.syntax import (
     NAME,
     ONES,
@@ -38,9 +39,10 @@ def _symbol(symbol: str) -> str:
     return symbol
 
 
-def symbol_at(symbol: str, position: str = "p") -> Formula:
-    """Q_a(p)."""
-    return Symbol(frozenset([_symbol(symbol)]), _name(position))
+def symbol_at(symbol: str, position: str = "p", *, offset: int = 0) -> Formula:
+    """Q_a(p), or Q_a(p − offset)."""
+    atom = Symbol(frozenset([_symbol(symbol)]), _name(position))
+    return atom if offset == 0 else earlier(atom, offset)
 
 
 def mod(residue: int, modulus: int, position: str = "p") -> Formula:
@@ -51,14 +53,42 @@ def mod(residue: int, modulus: int, position: str = "p") -> Formula:
     return Mod(r, m, _name(position))
 
 
-def count(what: str | Mapping[str, int] | Formula, position: str = "p") -> Term:
-    """#a for a symbol, #{a: 2, b: -1} for weights, or #p[φ] for a formula."""
+def up_to(position: str = "p") -> Span:
+    return Span("≤", _name(position))
+
+
+def before(position: str = "p") -> Span:
+    return Span("<", _name(position))
+
+
+def back(offset: int, position: str = "p") -> Span:
+    """The one position that stands `offset` before another, if there is one."""
+    return looking_back(_name(position), offset)
+
+
+def _span(span: Span) -> Span:
+    if not isinstance(span, Span):
+        raise FologicError(f"expected up_to(p), before(p), back(k, p) or LAST, not {span!r:.60}")
+    return span
+
+
+def count(
+    what: str | Mapping[str, int] | Formula, position: str = "p", *, within: Span | None = None
+) -> Term:
+    """#a for a symbol, #{a: 2, b: -1} for weights, or #p[φ] for a formula about the position."""
+    if within is not None and not isinstance(what, Formula):
+        position = "r" if _span(within).anchor == "q" else "q"
+        what = symbol_at(what, position) if isinstance(what, str) else what
     if isinstance(what, Formula):
-        return Count(_name(position), what, ONES)
-    if not isinstance(what, str | Mapping):
+        body, table = what, ONES
+    elif isinstance(what, str | Mapping):
+        listed = {what: 1} if isinstance(what, str) else {_symbol(s): w for s, w in what.items()}
+        body, table, position = TRUE, weights(listed), "p" if within is None else position
+    else:
         raise FologicError(f"count takes a symbol, a dict of weights or a formula, not {what!r}")
-    table = {what: 1} if isinstance(what, str) else {_symbol(s): w for s, w in what.items()}
-    return Count("p", TRUE, weights(table))
+    if within is None:
+        return Count(_name(position), body, table)
+    return CountIn(_name(position), _span(within), body, table)
 
 
 def if_then_else(condition: FormulaLike, then: Term | Rational, otherwise: Term | Rational) -> Term:
@@ -71,10 +101,14 @@ def _names(variables: str) -> tuple[str, ...]:
     raise FologicError(f'expected the names of variables, such as "x y", but found {variables!r}')
 
 
-def exists(variables: str, body: FormulaLike) -> Formula:
-    """∃x, y. body, for `variables` such as "x y"."""
-    return Exists(_names(variables), formula(body))
+def exists(variables: str, body: FormulaLike, *, within: Span | None = None) -> Formula:
+    """∃x, y. body, for `variables` such as "x y"; or ∃q ≤ p. body, for one position in a span."""
+    if within is None:
+        return Exists(_names(variables), formula(body))
+    return ExistsIn(_name(variables), _span(within), formula(body))
 
 
-def forall(variables: str, body: FormulaLike) -> Formula:
-    return Forall(_names(variables), formula(body))
+def forall(variables: str, body: FormulaLike, *, within: Span | None = None) -> Formula:
+    if within is None:
+        return Forall(_names(variables), formula(body))
+    return ForallIn(_name(variables), _span(within), formula(body))

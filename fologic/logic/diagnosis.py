@@ -27,7 +27,7 @@ _HINTS = [
     (
         r"(Q_\S+|MOD\S+)\(\s*\w+['′]*",
         r"[-+−]",
-        "positions cannot be added in this logic",
+        "positions cannot be added in this logic; an offset is a number, as in p-1",
     ),
     (r"", r"%", "there is no remainder of counts; MOD^r_m(p) tests a position"),
 ]

@@ -14,8 +14,10 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from fologic.data.files import PathLike, read_text
+from fologic.data.names import suffix
 from fologic.errors import FologicError, LimitError
-from fologic.logic import syntax
+from fologic.logic import order, syntax
 from fologic.logic.dag import walk
 from fologic.logic.diagnosis import locate, syntax_error
 from fologic.logic.substitution import substitute
@@ -24,12 +26,21 @@ from fologic.logic.syntax import Formula, Node, SortError, Term, Variable, Weigh
 MAX_DIGITS = 3000
 MAX_EXPANSION = 100_000  # nodes rebuilt for calls, which can double at each definition
 
-_RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+
+_Span = tuple[order.Span, Token]  # with its anchor as written
 
 
 def parse(text: str, *, source: str | None = None) -> Formula:
-    """The sentence in `text`, after any definitions. Errors name the file `source`."""
+    """The sentence in `text`, after any definitions. Errors name the file `source`.
+
+    If its name ends in `.cr`, the text is a C-RASP program.
+    """
     return _sentence(_read(text, source))
+
+
+def load(path: PathLike) -> Formula:
+    """The sentence in a formula file, or in a C-RASP program whose name ends in `.cr`."""
+    return parse(read_text(path), source=str(path))
 
 
 def as_formula(sentence: syntax.FormulaLike) -> Formula:
@@ -81,6 +92,15 @@ def _named_sentences(scope: "_Scope") -> dict[str, Formula]:
     }
 
 
+def parse_parts(text: str, *, source: str | None = None) -> dict[str, Node]:
+    """The formulas and terms that `text` names and that have a value at each position, p."""
+    return {
+        name: substitute(body, dict.fromkeys(parameters, Variable("p")))
+        for name, (parameters, body) in _read(text, source).definitions.items()
+        if len(parameters) <= 1 and not body.counts and not isinstance(body, Weights)
+    }
+
+
 def parse_open(text: str) -> Any:
     """A formula, term or table that may have free variables."""
     return _read(text, None).result
@@ -115,6 +135,13 @@ class _Scope:
             uses.pop()
         self.bound[str(name)] = name
         return str(name)
+
+    def bind_to(self, name: Token, ranged: _Span) -> tuple[str, order.Span]:
+        """The anchor stands to the right of the binder, but outside its scope."""
+        (span, anchor), position = ranged, self.bind(name)
+        if span.anchor is not None:
+            self.use(anchor)
+        return position, span
 
     def check_bound(self) -> None:
         if uses := [use for uses in self.unbound.values() for use in uses]:
@@ -232,12 +259,33 @@ class _Builder(Transformer[Token, Any]):
         kind = syntax.Exists if word.type == "EXISTS" else syntax.Forall
         return kind(tuple(map(_scope.get().bind, names)), body)
 
+    def ranged_quantifier(self, word: Token, name: Token, span: _Span, body: Formula) -> Formula:
+        kind = order.ExistsIn if word.type == "EXISTS" else order.ForallIn
+        return kind(*_scope.get().bind_to(name, span), body)
+
+    def span(self, relation: Token, anchor: Token, offset: syntax.Rational | None) -> _Span:
+        sign = syntax.RELATIONS.get(relation, str(relation))
+        if sign == "=" and anchor == "last" and offset is None:
+            return order.LAST, anchor
+        if sign == "=":
+            return order.looking_back(str(anchor), offset), anchor
+        if sign not in "≤<" or offset is not None:
+            raise FologicError(
+                f"a range only looks back: write <={anchor}, <{anchor} or ={anchor}-1"
+            )
+        return order.Span(sign, str(anchor)), anchor
+
+    def offset(self, sign: Token, digits: Token) -> syntax.Rational:
+        if sign == "+":
+            raise FologicError("an offset only looks back, as in p-1: positions cannot be added")
+        return syntax.exact(_number(digits))
+
     def exactly(self, _: Token, amount: Term, position: Token, body: Formula) -> Formula:
         return syntax.Count(_scope.get().bind(position), body, syntax.ONES).equals(amount)
 
     def comparison(self, *parts: Any) -> Formula:
         return syntax.all_of(
-            syntax.Compare(_RELATIONS.get(relation, str(relation)), left, right)
+            syntax.Compare(syntax.RELATIONS.get(relation, str(relation)), left, right)
             for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False)
         )
 
@@ -269,21 +317,28 @@ class _Builder(Transformer[Token, Any]):
     def if_then_else(self, _: Token, condition: Formula, then: Term, otherwise: Term) -> Term:
         return syntax.IfThenElse(condition, then, otherwise)
 
-    def symbol_at(self, _: Token, symbols: Weights, position: Token) -> Formula:
+    def symbol_at(self, _: Token, symbols: Weights, position: Token, offset: int | None) -> Formula:
         if symbols.other or set(symbols.table.values()) - {1}:
             raise FologicError("Q takes symbols without weights")
-        return syntax.Symbol(frozenset(symbols.table), _scope.get().use(position))
+        atom = syntax.Symbol(frozenset(symbols.table), _scope.get().use(position))
+        return atom if offset is None else order.earlier(atom, offset)
 
-    def mod(self, atom: Token, position: Token) -> Formula:
-        indices = {mark: int(_number(n)) for mark, n in re.findall(r"([_^])\D*(\d+)", atom)}
-        return syntax.Mod(indices["^"], indices["_"], _scope.get().use(position))
+    def mod(self, word: Token, position: Token, offset: int | None) -> Formula:
+        indices = {mark: int(_number(n)) for mark, n in re.findall(r"([_^])\D*(\d+)", word)}
+        atom = syntax.Mod(indices["^"], indices["_"], _scope.get().use(position))
+        return atom if offset is None else order.earlier(atom, offset)
 
     def symbol_count(self, _: Token, weights: Weights) -> Term:
         return syntax.Count("p", syntax.TRUE, weights)
 
-    def count(self, binder: Token, body: Formula, weights: Weights | None) -> Term:
-        position = _scope.get().bind(binder.update(value=binder[1:]))
-        return syntax.Count(position, body, weights or syntax.ONES)
+    def count(
+        self, binder: Token, span: _Span | None, body: Formula, weights: Weights | None
+    ) -> Term:
+        scope, name = _scope.get(), binder.update(value=binder[1:])
+        table = syntax.ONES if weights is None else weights
+        if span is None:
+            return syntax.Count(scope.bind(name), body, table)
+        return order.CountIn(*scope.bind_to(name, span), body, table)
 
     def one_symbol(self, symbol: Token) -> Weights:
         return syntax.weights({_symbol(symbol): 1})
@@ -321,6 +376,12 @@ def _read(text: str, source: str | None) -> _Scope:
     if not isinstance(text, str):
         raise FologicError(f"a formula is parsed from a str, not from {type(text).__name__}")
     scope = _Scope(text, source)
+    if source and suffix(source) == ".cr":
+        from fologic.logic.c_rasp import read_program
+
+        scope.result, lines = read_program(text, source)
+        scope.definitions = {name: (["p"], line) for name, line in lines.items()}
+        return scope
     entered = _scope.set(scope)
     try:
         _parser().parse(text)

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import count as naturals
 from typing import Any, ClassVar, NamedTuple
 
-from fologic.logic import syntax
+from fologic.logic import order, syntax
 from fologic.logic.dag import fold, walk
 from fologic.logic.substitution import variable_names
 from fologic.logic.syntax import ONES, TRUE, Formula, Node, Rational, Weights
@@ -107,12 +107,15 @@ class Printer:
         match node:
             case syntax.Truth(value):
                 return _text(Level.ATOM, sign("⊤" if value else "⊥"))
-            case syntax.Symbol(symbols, position):
-                listed = self.subscript(self._listed([self.symbol(s) for s in sorted(symbols)]))
-                return _text(Level.ATOM, f"Q_{listed}({self.name(position)})")
-            case syntax.Mod(residue, modulus, position):
-                indices = f"^{self.subscript(str(residue))}_{self.subscript(str(modulus))}"
-                return _text(Level.ATOM, f"{sign('MOD')}{indices}({self.name(position)})")
+            case syntax.Symbol() | syntax.Mod():
+                return _text(Level.ATOM, f"{self._predicate(node)}({self.name(node.position)})")
+            case order.ExistsIn("p", span, syntax.Symbol() | syntax.Mod() as atom) if span.offset:
+                return _text(Level.ATOM, f"{self._predicate(atom)}({self._end_of(span)})")
+            case order.ExistsIn() | order.ForallIn():
+                word = sign("∃" if isinstance(node, order.ExistsIn) else "∀")
+                return _text(Level.NOT, f"{word}{self._binder(node)}[", children[0], "]")
+            case order.CountIn():
+                return self._binding_count(node, *children)
             case syntax.Not(operand):
                 level = Level.ATOM if isinstance(operand, syntax.Compare) else Level.NOT
                 return _text(Level.NOT, sign("¬"), _within(level, children[0]))
@@ -142,6 +145,21 @@ class Printer:
                 return self._sum(node, children)
         return _text(Level.ATOM, sign("{") + ", ".join(self._entries(node)) + sign("}"))
 
+    def _predicate(self, atom: syntax.Symbol | syntax.Mod) -> str:
+        if isinstance(atom, syntax.Symbol):
+            return f"Q_{self.subscript(self._listed([*map(self.symbol, sorted(atom.symbols))]))}"
+        residue, modulus = (self.subscript(str(n)) for n in (atom.residue, atom.modulus))
+        return f"{self.sign('MOD')}^{residue}_{modulus}"
+
+    def _binder(self, node: syntax.Count | order.Ranged) -> str:
+        if isinstance(node, syntax.Count):
+            return self.name(node.position)
+        relation = self.subscript(self.sign(node.span.relation))
+        return f"{self.name(node.position)}{relation}{self._end_of(node.span)}"
+
+    def _end_of(self, span: order.Span) -> str:
+        return self.name(span.anchor or "last") + f"-{span.offset}" * bool(span.offset)
+
     def _listed(self, entries: list[str]) -> str:
         if len(entries) == 1:
             return entries[0]
@@ -162,10 +180,11 @@ class Printer:
                 return _text(Level.ATOM, self.sign("#"), self.symbol(weights.entries[0][0]))
             if str(table).startswith(self.sign("{")):
                 return _text(Level.ATOM, self.sign("#"), table)
-        weighted: list[Text | str] = [] if weights is ONES else [" : ", table]
-        return _text(
-            Level.ATOM, self.sign("#"), self.name(count.position), "[", body, *weighted, "]"
-        )
+        return self._binding_count(count, body, table)
+
+    def _binding_count(self, count: syntax.Count | order.CountIn, body: Text, table: Text) -> Text:
+        weighted: list[Text | str] = [] if count.weights is ONES else [" : ", table]
+        return _text(Level.ATOM, self.sign("#"), self._binder(count), "[", body, *weighted, "]")
 
     def _sum(self, total: syntax.Sum, children: list[Text]) -> Text:
         parts: list[Text | str] = []

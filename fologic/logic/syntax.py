@@ -14,6 +14,8 @@ Rational = int | Fraction
 
 MAX_BITS = 10_000  # of a number; Python will not print many more digits than these
 
+RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}  # by their other spellings
+
 # A variable's name, here and in the grammar.
 NAME = (
     r"(?!Q_|(?i:let|if|true|false|not|and|or|exists|forall)(?![\w'′]))"
@@ -27,7 +29,7 @@ class SortError(FologicError):
     def __init__(self, variable: str) -> None:
         super().__init__(
             f"{variable} is used as a position and as a count: "
-            "positions cannot be compared or added in this logic"
+            "positions cannot be compared or added in this logic, except in a range such as q<p"
         )
         self.variable = variable
 
@@ -42,9 +44,9 @@ class _NoTruthValue(FologicError, TypeError):
 class Node(Vertex):
     """A formula, a term or a table of weights. `fologic.methods` lets it print and pickle."""
 
-    children: tuple[Node, ...] = ()
     positions: frozenset[str] = frozenset()  # the free variables of each sort
     counts: frozenset[str] = frozenset()
+    anchors: frozenset[str] = frozenset()  # of a term: the positions that its counts run up to
 
     def _adopt(self, children: Sequence[Node], kind: type[Node]) -> None:
         """Record the children, and the free variables that they bring."""
@@ -59,6 +61,8 @@ class Node(Vertex):
             self.counts = self.counts.union(*[child.counts for child in open_children])
             if clash := self.positions & self.counts:
                 raise SortError(min(clash))
+        if self.positions and isinstance(self, Term):
+            self.anchors = frozenset().union(*[child.anchors for child in open_children])
 
     @property
     def free(self) -> frozenset[str]:
@@ -261,6 +265,11 @@ class Compare(Formula):
 
     def __post_init__(self) -> None:
         self._adopt([self.left, self.right], Term)
+        if self.positions and len(anchors := self.left.anchors | self.right.anchors) > 1:
+            raise FologicError(
+                "counts up to two different positions, {} and {}, cannot meet in one comparison, "
+                "as that would compare the positions".format(*sorted(anchors))
+            )
 
     def rebuilt(self, children: Sequence[Any]) -> Node:
         return Compare(self.relation, *children)

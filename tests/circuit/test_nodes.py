@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from fologic import reference
+from fologic import FologicError, reference
 from fologic.circuit import to_circuit, to_formulas
 from fologic.circuit.bounds import bounds, largest_value
 from fologic.circuit.evaluator import compile_circuits
@@ -44,5 +44,5 @@ def test_every_wire_has_the_value_that_each_view_of_it_gives(seed):
 def test_a_source_of_another_stage_is_never_misread():
     with pytest.raises(ValueError, match="only at a position"):
         totals_of([Residue(0, 2)])
-    with pytest.raises(ValueError, match="not the position alone"):
+    with pytest.raises(FologicError, match="only sentences of FOC"):
         residues_of(Positive(Total(ALWAYS, ONES)))

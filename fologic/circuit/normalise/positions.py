@@ -1,16 +1,19 @@
-"""Eliminating a position variable: #p[φ] as a sum over classes of positions."""
+"""Eliminating a position variable: #p[φ] as a sum over classes of positions.
+
+φ tells positions apart only by their symbols and their residues.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.logic.dag import rewrite, walk
+from fologic.logic.order import Span
 from fologic.logic.syntax import (
     FALSE,
     TRUE,
     ZERO,
     And,
-    Count,
     Formula,
     Iff,
     Junction,
@@ -25,13 +28,15 @@ from fologic.logic.syntax import (
 )
 
 
-def count_positions(simplifier: Simplifier, position: str, body: Formula, table: Weights) -> Term:
+def count_classes(
+    simplifier: Simplifier, position: str, body: Formula, table: Weights, span: Span | None
+) -> Term:
     """Σ over classes of "if the body holds for this class then its count else 0"."""
     counts: dict[Formula, list[tuple[Any, Term]]] = {}
     for part, residual in _by_symbol(simplifier, position, body, table):
         unit, lowest = simplifier.fold_tables((1, part))
         for region, verdict in _by_residue(simplifier, position, residual) if unit else ():
-            counts.setdefault(verdict, []).append((unit, Count("p", region, lowest)))
+            counts.setdefault(verdict, []).append((unit, simplifier.count(span, region, lowest)))
     return add(
         (1, simplifier.choose(verdict, add(terms), ZERO)) for verdict, terms in counts.items()
     )

@@ -10,14 +10,18 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
+from fologic.circuit.normalise.scans import some_position
 from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.errors import FologicError
 from fologic.logic.dag import fold, rewrite, walk
+from fologic.logic.order import CountIn, ExistsIn, Ranged, Span
 from fologic.logic.syntax import (
     FALSE,
     TRUE,
     ZERO,
     And,
     Compare,
+    Count,
     Formula,
     IfThenElse,
     Junction,
@@ -28,6 +32,7 @@ from fologic.logic.syntax import (
     Sum,
     Term,
     Variable,
+    Weights,
     add,
 )
 
@@ -58,13 +63,47 @@ def eliminate(simplifier: Simplifier, variables: Iterable[str], body: Formula) -
 def _eliminate(simplifier: Simplifier, x: str, body: Formula) -> Formula:
     conjuncts = _operands(And, body)
     core = simplifier.all_of(conjunct for conjunct in conjuncts if x in conjunct.counts)
+    cases: Iterable[Formula]
     if (pins := _pins(core, x)) is not None:
         cases = (_substitute(simplifier, core, {x: pin}) for pin in pins)
+    elif _is_under_position(core, x):
+        cases = [_inside_position(simplifier, x, core)]
     else:
         core = _lift_choices(simplifier, core, x)
         cases = (_at(simplifier, core, x, point) for point in _test_points(simplifier, core, x))
     outside = [conjunct for conjunct in conjuncts if x not in conjunct.counts]
     return simplifier.all_of([*outside, simplifier.any_of(cases)])
+
+
+def _is_under_position(formula: Formula, x: str) -> bool:
+    """Whether x is read at each position, as it can be only beside a count up to there."""
+    return any(isinstance(n, Count | Ranged) for n in walk([formula], lambda n: x in n.counts))
+
+
+def _inside_position(simplifier: Simplifier, x: str, core: Formula) -> Formula:
+    """∃x (∃p φ ∧ ψ) as ∃p ∃x (φ ∧ ψ), where ψ speaks of no position."""
+    conjuncts = _operands(And, core)
+    for conjunct in conjuncts:
+        others = [other for other in conjuncts if other is not conjunct]
+        span: Span | None = None
+        match conjunct:
+            case ExistsIn(_, span, body) | Compare(">", CountIn(_, span, body, Weights((), 1))):
+                pass
+            case Compare(">", Count(_, body, Weights((), 1))):
+                pass
+            case _:
+                continue
+        if not any(other.positions for other in others):
+            inner = eliminate(simplifier, [x], simplifier.all_of([body, *others]))
+            return some_position(simplifier, "p", inner, span)
+    raise _cannot_eliminate(x)
+
+
+def _cannot_eliminate(x: str) -> FologicError:
+    return FologicError(
+        f"the quantifier over {x} cannot be eliminated: {x} is compared, at each position, with a "
+        f"count up to that position. Give it a value that depends on no position, as in {x} = #a"
+    )
 
 
 def _operands(kind: type[Junction], formula: Formula) -> list[Formula]:
@@ -144,6 +183,9 @@ def _union(options: tuple[Pins, ...]) -> Pins:
 
 def _substitute(simplifier: Simplifier, formula: Formula, values: Mapping[str, Term]) -> Formula:
     def visit(node: Node, children: list[Any]) -> Node:
+        if isinstance(node, Count | Ranged):
+            for x in (x for x in node.counts & values.keys() if values[x].positions):
+                raise _cannot_eliminate(x)
         return (
             values[node.name] if isinstance(node, Variable) else simplifier.rebuild(node, children)
         )

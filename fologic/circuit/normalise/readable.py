@@ -6,6 +6,8 @@ from typing import Any
 from fologic.circuit.normalise.sentences import normal_form
 from fologic.logic import builders, syntax
 from fologic.logic.dag import fold
+from fologic.logic.order import CountIn
+from fologic.logic.substitution import unshadowed
 from fologic.logic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
 
 LONGEST_SPELLED_OUT = 8  # entries; a longer table stays a table
@@ -25,13 +27,17 @@ def readable(form: Formula) -> Formula:
 def readable_all(nodes: list[Node]) -> list[Any]:
     """The same for several nodes, whose shared parts are tidied once."""
     tidied = fold(nodes, _tidy)
-    return [tidied[node] for node in nodes]
+    return unshadowed([tidied[node] for node in nodes])
 
 
 def _tidy(node: Node, children: list[Any]) -> Node:
     match node:
-        case Count(weights=weights) if len(weights.entries) <= LONGEST_SPELLED_OUT:
-            return add((c, _count(body)) for c, body in plain_counts(node, _one_of))
+        case Count() | CountIn() if len(node.weights.entries) <= LONGEST_SPELLED_OUT:
+            tidied: Any = node.rebuilt(children)
+            counts = plain_counts(tidied, _one_of)
+            if isinstance(node, CountIn):
+                return add((c, node.rebuilt([body, syntax.ONES])) for c, body in counts)
+            return add((c, _count(body)) for c, body in counts)
         case Sum():
             scaled = [
                 (c, _terms(child)) for (c, _), child in zip(node.terms, children, strict=True)
@@ -40,12 +46,12 @@ def _tidy(node: Node, children: list[Any]) -> Node:
         case Compare(relation):
             return _balanced(relation, children[0])
         case syntax.Not() if isinstance(children[0], Compare):
-            return Compare(_OPPOSITE[children[0].relation], *children[0].children)  # type: ignore[arg-type]
+            return Compare(_OPPOSITE[children[0].relation], *children[0].children)
     return node.rebuilt(children)
 
 
 def plain_counts(
-    count: Count, one_of: Callable[[Sequence[str]], Formula]
+    count: Count | CountIn, one_of: Callable[[Sequence[str]], Formula]
 ) -> list[tuple[int, Formula]]:
     """Each weight in a count's table, with the formula for the positions that it weighs.
 

@@ -1,21 +1,22 @@
 """The normal form: a sentence with no variable but the position of each count.
 
 Its comparisons are `t > 0` and `t = 0`, in lowest integer terms. The body of a count is made of MOD
-atoms alone, since whatever it said of symbols has gone into the count's table of weights.
+atoms alone, since whatever it said of symbols has gone into the count's table of weights. The
+exception is a body that looks back. Every position is named p, at every level.
 """
 
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from fologic.circuit.normalise.positions import count_positions
 from fologic.circuit.normalise.quantifiers import eliminate
+from fologic.circuit.normalise.scans import count_positions, some_position
 from fologic.circuit.normalise.simplifier import Simplifier, negate
 from fologic.errors import FologicError
-from fologic.logic import syntax
+from fologic.logic import order, syntax
 from fologic.logic.dag import fold, walk
 from fologic.logic.parser import as_formula
-from fologic.logic.syntax import ONES, TRUE, Formula, FormulaLike, Node, Term
+from fologic.logic.syntax import TRUE, Formula, FormulaLike, Node, Term
 
 BUDGET = 1_000_000  # steps: a few seconds
 _STEPS_AN_EDGE = 40  # more are allowed, so that a sentence is never refused for being long
@@ -25,12 +26,15 @@ def normal_form(sentence: FormulaLike) -> Formula:
     return normal_forms([as_formula(sentence)])[0]
 
 
-def normal_forms(sentences: Iterable[Node], *, budget: int = BUDGET) -> list[Any]:
-    """They share their parts. A term gives a flat sum, which may have fractions."""
+def normal_forms(sentences: Iterable[Node], *, budget: int = BUDGET, at: str = "") -> list[Any]:
+    """They share their parts. A term gives a flat sum, which may have fractions.
+
+    With `at`, they may speak of that position.
+    """
     roots = list(sentences)
     for root in roots:
-        if root.free:
-            raise FologicError(f"{min(root.free)} is not bound, so this is not a sentence")
+        if free := root.counts | (root.positions - {at}):
+            raise FologicError(f"{min(free)} is not bound, so this is not a sentence")
     size = sum(len(n.entries if isinstance(n, syntax.Weights) else n.children) for n in walk(roots))
     simplifier = Simplifier(budget + _STEPS_AN_EDGE * size)
     results = fold(roots, partial(_lower, simplifier))
@@ -45,6 +49,12 @@ def _lower(simplifier: Simplifier, node: Node, children: list[Any]) -> Any:
             return syntax.FALSE
         case syntax.Count(position):
             return count_positions(simplifier, position, *children)
+        case order.CountIn(position, span):
+            return count_positions(simplifier, position, children[0], children[1], span)
+        case order.ExistsIn(position, span):
+            return some_position(simplifier, position, children[0], span)
+        case order.ForallIn(position, span):
+            return negate(some_position(simplifier, position, negate(children[0]), span))
         case syntax.Exists():
             return _exists(simplifier, node, children[0])
         case syntax.Forall():
@@ -58,7 +68,7 @@ def _exists(simplifier: Simplifier, quantifier: syntax.Quantifier, body: Formula
     variables = dict.fromkeys(quantifier.variables)
     body = eliminate(simplifier, (x for x in variables if x not in positions), body)
     for position in reversed([p for p in variables if p in positions]):
-        body = simplifier.compare(">", count_positions(simplifier, position, body, ONES))
+        body = some_position(simplifier, position, body)
     return body
 
 

@@ -9,6 +9,7 @@ from fologic.deadline import check_deadline
 from fologic.errors import LimitError
 from fologic.logic import syntax
 from fologic.logic.dag import walk
+from fologic.logic.order import CountIn, ExistsIn, Span
 from fologic.logic.syntax import (
     FALSE,
     TRUE,
@@ -77,6 +78,10 @@ class Simplifier:
                 return self.compare(relation, *children)
             case syntax.IfThenElse():
                 return self.choose(*children)
+            case Count() | CountIn() if children[0] is FALSE:
+                return ZERO
+            case ExistsIn() if children[0] is FALSE:
+                return FALSE
         return node.rebuilt(children)
 
     def all_of(self, operands: Iterable[Formula]) -> Formula:
@@ -153,6 +158,9 @@ class Simplifier:
         choice = syntax.IfThenElse(condition, *(_divided(branch, unit) for branch in branches))
         return syntax.add([(unit, choice)])
 
+    def count(self, span: Span | None, region: Formula, table: Weights) -> Term:
+        return Count("p", region, table) if span is None else CountIn("p", span, region, table)
+
     def flat(self, term: Term) -> Term:
         return _divided(self.linear(term), 1)
 
@@ -167,14 +175,15 @@ class Simplifier:
             for coefficient, summand in total.terms:
                 factors[summand] = factors.get(summand, 0) + factor * coefficient
             self.spend(1 + len(total.terms))
-        regions: dict[Formula, list[Count]] = {}
+        regions: dict[tuple[Span | None, Formula], list[Count | CountIn]] = {}
         for atom in factors:
-            if isinstance(atom, Count):
-                regions.setdefault(atom.body, []).append(atom)
-        for region, counts in regions.items():
+            if isinstance(atom, Count | CountIn):
+                span = atom.span if isinstance(atom, CountIn) else None
+                regions.setdefault((span, atom.body), []).append(atom)
+        for (span, region), counts in regions.items():
             if len(counts) > 1:
                 unit, table = self.fold_tables(*((factors.pop(c), c.weights) for c in counts))
-                factors[Count("p", region, table)] = unit
+                factors[self.count(span, region, table)] = unit
         ordered = sorted((atom for atom in factors if factors[atom]), key=self._rank)
         return {atom: factors[atom] for atom in ordered}, constant
 
