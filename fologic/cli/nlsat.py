@@ -24,6 +24,7 @@ from fologic.cli.options import (
     json_option,
     plot_option,
     seed_option,
+    split_option,
     timeout_option,
     together,
 )
@@ -93,13 +94,10 @@ def nlsat_command() -> None:
     default=None,
     help="Record Z3's conflicts and decisions.  [default: if a size is above 12]",
 )
+@split_option
 @click.option(
-    "--split",
-    metavar="8,1,1",
-    callback=_list_of(float),
-    help="Write OUT.train, OUT.dev and OUT.test, in these proportions.",
+    "-o", "--output", type=OUTPUT, required=True, help="JSON Lines, JSON, CSV, TSV or Parquet."
 )
-@click.option("-o", "--output", type=OUTPUT, required=True, help="A JSON Lines file.")
 @timeout_option
 @seed_option
 @json_option
@@ -123,8 +121,8 @@ def generate(
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option(
     "--logic",
-    type=click.Choice(["classical", "chaining"]),
-    help="How a query follows.  [default: classical, but chaining in ProofWriter's layout]",
+    type=click.Choice(["classical", "chaining", "closed-world"]),
+    help="How a query follows.  [default: classical, or what the rows' layout implies]",
 )
 @click.option("--render", type=_FRAGMENT, help="Print a DIMACS file in this fragment of English.")
 @timeout_option

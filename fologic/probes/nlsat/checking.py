@@ -16,7 +16,7 @@ from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem
 from fologic.probes.nlsat.records import read_problems
-from fologic.probes.nlsat.solver import ClauseSolver, chain_forward
+from fologic.probes.nlsat.solver import ClauseSolver, chain_forward, closed_world_answer
 
 
 class _Verdict(NamedTuple):
@@ -42,15 +42,21 @@ def answer_of(theory: Theory, *, chaining: bool = False, solver: ClauseSolver | 
     return "true" if next(follows) else "false" if next(follows) else "unknown"
 
 
+def _answer_in(logic: str | None, theory: Theory, solver: ClauseSolver) -> str:
+    if logic == "closed-world" and theory.query:
+        return closed_world_answer(theory.clauses, len(theory.atoms), theory.query)
+    return answer_of(theory, chaining=logic == "chaining", solver=solver)
+
+
 def check_file(
     path: PathLike, *, logic: str | None = None, timeout: float = TIMEOUT
 ) -> dict[str, Any]:
     """Report on a DIMACS file, a text in English or a table of rows.
 
-    `logic` is `classical` or `chaining`; by default, rows in ProofWriter's layout are chained.
+    `logic` is `classical`, `chaining` or `closed-world`; by default, a row's layout decides.
     """
-    if logic not in (None, "classical", "chaining"):
-        raise FologicError(f"the logic is classical or chaining, not {logic!r}")
+    if logic not in (None, "classical", "chaining", "closed-world"):
+        raise FologicError(f"the logic is classical, chaining or closed-world, not {logic!r}")
     answers, unlabelled, faults = Counter[str](), 0, []
     for verdict in _verdicts(path, logic, ClauseSolver(timeout=timeout)):
         answers[verdict.answer] += 1
@@ -73,13 +79,12 @@ def _verdicts(path: PathLike, logic: str | None, solver: ClauseSolver) -> Iterat
             theory = parse_english(read_text(path))
         except SentenceError as error:
             raise FologicError(f"{path}, line {error.line}: {error}") from None
-        yield _verdict(1, answer_of(theory, chaining=logic == "chaining", solver=solver), None)
+        yield _verdict(1, _answer_in(logic, theory, solver), None)
     else:
         for problem in read_problems(path):
-            chaining = logic == "chaining" if logic else problem.proofwriter
             try:
                 theory = parse_english(problem.context)
-                answer = answer_of(theory, chaining=chaining, solver=solver)
+                answer = _answer_in(logic or problem.logic, theory, solver)
                 faults = _meta_faults(theory, problem.meta)
             except FologicError as error:
                 error.args = (f"{path}, row {problem.row}: {error}",)

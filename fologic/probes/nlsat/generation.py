@@ -1,17 +1,16 @@
 """Balanced data sets of distinct problems, written as they are drawn."""
 
-import json
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from fologic.data.files import PathLike, writing
-from fologic.data.names import check_json_lines_name, part_path
+from fologic.data.files import PathLike
+from fologic.data.splits import part_paths, part_sizes
+from fologic.data.writers import write_row_files
 from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS
@@ -22,7 +21,6 @@ from fologic.progress import progress
 
 # The ranges that a problem's ratio is drawn from, as multiples of the critical ratio.
 SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}
-SPLITS = {2: ("train", "test"), 3: ("train", "dev", "test")}
 
 _PATIENCE = 5_000  # tries for one row
 _SPARES = 64  # solved problems kept for when their label is wanted
@@ -202,32 +200,21 @@ def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[Prob
 def write_data_set(
     recipe: Recipe, rows: int, path: PathLike, *, split: Sequence[float] = (), seed: int = 0
 ) -> dict[str, Any]:
-    """Write one JSON Lines file, or a file for each share of `split`, and report."""
-    check_json_lines_name(path)
-    sizes = _split_sizes(rows, split, Path(path)) if split else {Path(path): rows}
-    stream = _generate(recipe, [*sizes.values()], seed)
-    encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
-    files = []
-    with ExitStack() as stack:  # no split replaces an old one until all are written
-        for file, size in sizes.items():
-            output, answers = stack.enter_context(writing(file)), Counter[str]()
-            for row in islice(stream, size):
-                output.write(f"{encode(row)}\n")
-                answers[row["label" if recipe.nli else "answer"]] += 1
-            files.append(
-                {"path": str(file), "rows": size, "answers": dict(sorted(answers.items()))}
-            )
-        next(stream, None)  # runs it to its end, which closes the progress bar
+    """Write one file, or a file for each share of `split`, and report."""
+    paths, sizes = part_paths(path, split), part_sizes(rows, split)
+    stream = _generate(recipe, sizes, seed)
+    answers = {part: Counter[str]() for part in paths}
+
+    def counted(part: Path, size: int) -> Iterator[ProblemRow]:
+        for row in islice(stream, size):
+            answers[part][row["label" if recipe.nli else "answer"]] += 1
+            yield row
+
+    write_row_files({part: counted(part, size) for part, size in zip(paths, sizes, strict=True)})
+    next(stream, None)  # runs it to its end, which closes the progress bar
+    files = [
+        {"path": str(part), "rows": counts.total(), "answers": dict(sorted(counts.items()))}
+        for part, counts in answers.items()
+    ]
     ratios = [{"variables": s.variables, "ratio": recipe.centre(s)} for s in recipe.shapes()]
     return {"rows": rows, "files": files, "ratios": ratios}
-
-
-def _split_sizes(rows: int, shares: Sequence[float], path: Path) -> dict[Path, int]:
-    if len(shares) not in SPLITS or not all(0 < share < float("inf") for share in shares):
-        raise FologicError("--split takes two or three positive shares, such as 8,1,1")
-    held_out = [round(rows * share / sum(shares)) for share in shares[1:]]
-    sizes = [rows - sum(held_out), *held_out]
-    if min(sizes) < 1:
-        raise FologicError(f"{rows:,} rows are too few: a split would be empty")
-    paths = [part_path(path, name) for name in SPLITS[len(shares)]]
-    return dict(zip(paths, sizes, strict=True))

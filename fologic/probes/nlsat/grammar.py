@@ -86,7 +86,7 @@ def read_rcl(sentence: str) -> Clauses | None:
 _INDEFINITE = ("someone", "something")
 _PRONOUNS = ("it", "they")
 _SUBJECT = rf"(someone|something|it|they|the {_NOUN}|{_WORD})"
-_ATTRIBUTE = re.compile(rf"(?:{_SUBJECT} (?:is|are) )?(not )?({_WORD})")
+_ATTRIBUTE = re.compile(rf"(?:{_SUBJECT} (is|are) )?(not )?({_WORD})")
 _RELATION = re.compile(rf"{_SUBJECT} (do(?:es)? not )?({_WORD}) (the {_NOUN})")
 _GENERIC = re.compile(rf"(?:all )?({_WORD}(?:, {_WORD})*) (?:people|things) are (not )?({_WORD})")
 
@@ -108,14 +108,16 @@ def _statements(phrases: list[str]) -> list[Literal]:
     introduced = False
     for place, phrase in enumerate(phrases):
         if match := _ATTRIBUTE.fullmatch(phrase):
-            subject, no, word = match.groups()
+            subject, verb, no, word = match.groups()
+            plural = verb == "are"
             predicate, other = f"is {word}", ""
         elif match := _RELATION.fullmatch(phrase):
             subject, no, verb, other = match.groups()
+            plural = no == "do not " if no else not verb.endswith("s") or verb.endswith("ss")
             predicate = _third_person(verb) if no or subject == "they" else verb
-            if not predicate.endswith("s"):
-                return []
         else:
+            return []
+        if plural and subject != "they":  # a plural names no individual
             return []
         if subject is None:  # "... is big and not red"
             if not literals or literals[-1].object:

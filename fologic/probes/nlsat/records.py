@@ -1,4 +1,4 @@
-"""Rows of problems, in NLSat's layout, in ProofWriter's, or as premise and hypothesis."""
+"""Rows of problems, in NLSat's layout, RuleTaker's, ProofWriter's, or as premise and hypothesis."""
 
 import json
 import re
@@ -19,6 +19,7 @@ _COLUMNS = {
     "answer": ("answer", "gold_label", "label"),
     "options": ("options",),
     "meta": ("meta",),
+    **{name: (name,) for name in ("questions", "triples", "rules", "id")},
 }
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
 _SATISFIABILITY = {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"}
@@ -30,23 +31,54 @@ class StatedProblem(NamedTuple):
     context: str  # ends `$query$ q` if there is a query
     answer: str | None
     meta: dict[str, Any]
-    proofwriter: bool = False  # it came as a multiple-choice question
+    logic: str = "classical"  # the one that its layout implies
 
 
 def read_problems(path: PathLike) -> Iterator[StatedProblem]:
     number = 0
-    for number, *values in read_records(path, _COLUMNS, optional=[*_COLUMNS][1:]):
+    for number, *values, questions, triples, rules, name in read_records(
+        path, _COLUMNS, optional=_COLUMNS
+    ):
         try:
-            yield _problem(number, *values)
+            if questions is None:
+                yield _problem(number, *values)
+            else:
+                facts = [part.get("text") for part in (*_parts(triples), *_parts(rules))]
+                context = values[0] or " ".join(map(str, facts))
+                yield from _nested(number, context, _parts(questions), str(name))
         except FologicError as error:
             raise row_error(path, number, str(error)) from None
     if not number:
         raise FologicError(f"{path} has no rows")
 
 
+def _parts(nested: Any) -> list[dict[str, Any]]:
+    """RuleTaker lists its parts or numbers them by key, and a table pads them with nulls."""
+    parts = [*nested.values()] if isinstance(nested, dict) else nested or []
+    if not (isinstance(parts, list) and all(isinstance(part, dict | None) for part in parts)):
+        raise FologicError(f"expected RuleTaker's questions, triples or rules: {nested!r:.60}")
+    return [part for part in parts if part]
+
+
+def _nested(
+    number: int, context: Any, questions: list[dict[str, Any]], name: str
+) -> list[StatedProblem]:
+    """RuleTaker's world is closed. ProofWriter marks an open one by OWA, and has unknowns."""
+    asked = [
+        (q.get("text") or q.get("question"), q.get("label", q.get("answer"))) for q in questions
+    ]
+    if not asked or not all(text for text, _ in asked):
+        raise FologicError("it needs questions, each with its text")
+    problems = [_problem(number, context, text, None, answer, None, None) for text, answer in asked]
+    is_open = "OWA" in name or any(problem.answer == "unknown" for problem in problems)
+    return [p._replace(logic="chaining" if is_open else "closed-world") for p in problems]
+
+
 def _problem(
     number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
 ) -> StatedProblem:
+    if context is None:
+        raise FologicError(f"it has none of the columns {', '.join(_COLUMNS['context'])}")
     if not isinstance(context, str) or not context.strip():
         raise FologicError(f"the context is not text: {context!r:.60}")
     if question:  # "... true, false, or unknown? Dave is not furry."
@@ -64,7 +96,11 @@ def _problem(
     if spelling and spelling not in known:
         raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
     return StatedProblem(
-        number, context, known.get(spelling), _object(meta), bool(question and options)
+        number,
+        context,
+        known.get(spelling),
+        _object(meta),
+        "chaining" if question and options else "classical",
     )
 
 

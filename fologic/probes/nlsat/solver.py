@@ -110,6 +110,22 @@ def _columns(variables: int) -> Callable[[Clause], int]:
     return cached(lambda clause: column(frozenset(clause)))
 
 
+def closed_world_answer(clauses: Sequence[Clause], variables: int, query: int) -> str:
+    """Negation as failure, by the well-founded model: only a cycle through "not" is unknown."""
+    rules = [clause for clause in clauses if clause[-1] > 0]
+
+    def derived(assumed: set[int]) -> set[int]:
+        failures = [(-v,) for v in range(1, variables + 1) if v not in assumed]
+        return {v for v in chain_forward([*rules, *failures]) if v > 0}
+
+    certain: set[int] = set()
+    while (more := derived(possible := derived(certain))) != certain:
+        certain = more
+    if abs(query) in possible - certain:
+        return "unknown"
+    return "true" if (abs(query) in certain) == (query > 0) else "false"
+
+
 def chain_forward(clauses: Sequence[Clause]) -> set[int]:
     """The literals derived when each clause is a rule that only concludes its last literal."""
     missing = [{-literal for literal in clause[:-1]} for clause in clauses]

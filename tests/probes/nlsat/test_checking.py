@@ -269,3 +269,25 @@ def test_fuzzed_rows_are_checked_or_refused(tmp_path):
         except FologicError:
             outcomes["refused"] += 1
     assert set(outcomes) == {0, 1, "refused"}
+
+
+@pytest.mark.parametrize(
+    "text", ["People are red", "Blicks are glorps", "Cats do not see the owl", "Cats kiss the owl"]
+)
+def test_a_plural_is_not_a_name(text):
+    with pytest.raises(FologicError, match="outside"):
+        parse_english(f"{text}. Al is not red.")
+
+
+def test_ruletaker_layouts(tmp_path):
+    assert check_file("tests/cases/files/ruletaker_nested.jsonl")["answers"] == {
+        "true": 1,
+        "false": 1,
+    }
+    asked = {"Al is big.": True, "Al is wet.": False, "Al is not wet.": True, "Al is shy.": False}
+    row = {
+        "context": "If Al is not big then Al is shy. Al is red. If Al is not wet then Al is big.",
+        "questions": [{"text": text, "label": label} for text, label in asked.items()],
+    }
+    report = check_file(write_rows(tmp_path / "a.jsonl", [row]))
+    assert (report["rows"], report["wrong"]) == (4, 0)
