@@ -1,16 +1,17 @@
 """Strings as padded tensors of indices, and the checks on such tensors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from fologic.batch.strings import Strings, to_indices
+from fologic.batch.strings import Strings, as_rows, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
+from fologic.nli.tokenizers import SPLITS, Tokenizer
 
 _NATIVE = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 # torch stores these types, but has few operations on them.

@@ -14,7 +14,7 @@ from fologic.logic.classifier import LABELS
 from fologic.nli.gold_labels import NOT_ENTAILED, GoldLabels, UnnamedLabelsError
 from fologic.nli.languages import Languages, one_language_a_row
 
-__all__ = ["RowSource", "ReadOptions", "Row", "UnnamedLabelsError", "read_rows"]
+__all__ = ["ReadOptions", "Row", "RowSource", "UnnamedLabelsError", "read_rows"]
 
 _COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "text1", "context", "text"),
