@@ -231,9 +231,9 @@ def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -
 
     check_output_folder(output, model)
     report = learning.train(data, model, output, **options)
-    from fologic.probes.training import is_first_process
+    from fologic.compiler.runtime.ranks import rank
 
-    if is_first_process():
+    if rank() == 0:
         reports.train(report, as_json)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fologic.errors import FologicError, LimitError
-from fologic.nli.prefixes import DEFAULT_PREFIXES
+from fologic.nli.prefixes import PrefixMatcher
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.grammar import EVERYONE, READERS, Clauses, Literal
 from fologic.probes.nlsat.solver import Clause
 
 MAX_GROUND_CLAUSES = 1_000_000
 
-_PREFIX = re.compile(f"(?:{'|'.join(DEFAULT_PREFIXES)}) ")
+_PREFIXES = PrefixMatcher()
 _SENTENCE = re.compile(r"[^.?\s][^.?]*")
 
 
@@ -59,10 +59,8 @@ def _quoted(sentence: str) -> str:
 def _read_query(text: str, fragment: str, line: int) -> Literal:
     """One ground literal, after any number of negation prefixes."""
     sentence = " ".join(text.split()).rstrip(".? ")
-    plain, start, negations = sentence.lower(), 0, 0
-    while prefix := _PREFIX.match(plain, start):
-        start, negations = prefix.end(), negations + 1
-    match READERS[fragment](plain[start:]):
+    plain, negations = _PREFIXES.cancel(sentence.lower())
+    match READERS[fragment](plain):
         case [[literal]] if literal.subject != EVERYONE:
             return literal.negated() if negations % 2 else literal
     cause = f"the query is not a single fact in the {fragment} fragment: {_quoted(sentence)}"
