@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
@@ -9,6 +10,15 @@ from fologic.errors import FologicError
 from fologic.nli.tokens import SEPARATOR, is_combining, tokenize, written_tokens
 
 DEFAULT_PREFIXES = ("it is not true that", "it is false that")
+# With `spellings`, these are what a negation-proof model cancels unless it is given others.
+COMMON_WORDINGS = tuple(
+    f"{start} {end} that"
+    for starts, ends in [
+        (["it is not", "it's not", "it isn't"], ["true", "the case", "correct"]),
+        (["it is", "it's"], ["false", "untrue", "incorrect"]),
+    ]
+    for end, start in product(ends, starts)
+)
 MAX_DEPTH = 1000  # prefixes put in front of one hypothesis
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no space between words.
@@ -23,7 +33,7 @@ class PrefixMatcher:
 
     def __init__(self, prefixes: Iterable[str] = DEFAULT_PREFIXES) -> None:
         longest_first = sorted(prefixes, key=len, reverse=True)
-        spelled = "|".join(map(_pattern, longest_first))
+        spelled = _any_of([written_tokens(prefix) for prefix in longest_first])
         self._match = re.compile(rf"\s*({spelled})\s*", re.IGNORECASE).match
 
     def starts(self, text: str) -> bool:
@@ -55,6 +65,20 @@ def as_written(prefix: str) -> str:
     """The prefix with the space that follows it, if its script has spaces."""
     prefix = prefix.strip()
     return prefix if _is_unspaced(prefix[-1:]) else f"{prefix} "
+
+
+def spellings(wordings: Iterable[str]) -> tuple[str, ...]:
+    """Each wording with either apostrophe, and with or without a comma before a last "that".
+
+    Those of `COMMON_WORDINGS` meet condition (N), so they can be matched as text or as tokens.
+    """
+    return tuple(
+        dict.fromkeys(
+            re.sub("['’]", apostrophe, re.sub(r"(?i),?(?=\s+that$)", comma, wording, count=1))
+            for wording in wordings
+            for comma, apostrophe in product(["", ","], "'’")
+        )
+    )
 
 
 def checked_texts(prefixes: str | Iterable[str]) -> tuple[str, ...]:
@@ -115,12 +139,22 @@ def _pieces(tokens: Iterable[str]) -> list[str]:
     return [piece for token in tokens for piece in re.split(_UNSPACED, token) if piece]
 
 
-def _pattern(prefix: str) -> str:
-    patterns = []
-    for token in written_tokens(prefix):
-        forms = dict.fromkeys([token, unicodedata.normalize("NFD", token)])
-        ends_a_word = re.match(r"\w", token) and not _is_unspaced(token[-1])
-        patterns.append(
-            f"(?:{'|'.join(map(re.escape, forms))})" + (r"(?!\w)" if ends_a_word else "")
-        )
-    return r"\s*".join(patterns)
+def _any_of(prefixes: Sequence[Sequence[str]]) -> str:
+    """A pattern that reads the tokens that prefixes share only once, however many there are."""
+    if len(prefixes) == 1:
+        return r"\s*".join(map(_token_pattern, prefixes[0]))
+    rests = defaultdict(list)
+    for first, *rest in prefixes:
+        rests[first].append(rest)
+    branches = []
+    for first, after in rests.items():
+        longer = [rest for rest in after if rest]
+        more = rf"(?:\s*{_any_of(longer)})" + ("" if all(after) else "?")
+        branches.append(_token_pattern(first) + (more if longer else ""))
+    return f"(?:{'|'.join(branches)})"
+
+
+def _token_pattern(token: str) -> str:
+    forms = dict.fromkeys([token, unicodedata.normalize("NFD", token)])
+    ends_a_word = re.match(r"\w", token) and not _is_unspaced(token[-1])
+    return f"(?:{'|'.join(map(re.escape, forms))})" + (r"(?!\w)" if ends_a_word else "")

@@ -5,11 +5,13 @@ import pytest
 
 from fologic.errors import FologicError
 from fologic.nli.prefixes import (
+    COMMON_WORDINGS,
     DEFAULT_PREFIXES,
     PrefixMatcher,
     as_written,
     check_prefixes,
     checked_texts,
+    spellings,
     starts_with_prefix,
 )
 from fologic.nli.tokens import SEPARATOR, tokenize
@@ -81,3 +83,14 @@ def test_a_script_without_spaces_needs_none(prefix, text):
 def test_prefixes_without_spaces_may_not_overlap_either():
     with pytest.raises(FologicError, match="contains"):
         checked_texts(["并非", "并非如此"])
+
+
+def test_the_common_wordings_in_all_their_spellings_read_in_one_way():
+    spelled = spellings(COMMON_WORDINGS)
+    assert checked_texts(spelled) == spelled
+    assert {*DEFAULT_PREFIXES, "it isn’t the case, that", "it's not true that"} <= {*spelled}
+    assert PrefixMatcher(spelled).cancel(" ".join([*spelled, "so"])) == ("so", len(spelled))
+
+
+def test_of_prefixes_that_start_alike_the_longest_is_found():
+    assert PrefixMatcher(["not", "not so", "not so, that"]).cancel("not so not so, a") == (", a", 2)
