@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import compress, cycle, repeat
+from itertools import chain, compress, cycle, repeat
 from typing import Any
 
 from fologic.circuit import to_circuit
@@ -30,12 +30,12 @@ def evaluate_prefixes(sentence: FormulaLike, string: str | Sequence[str]) -> lis
     """
     sentence, tokens = as_formula(sentence), _as_string(string)
     if trace := _running_verdict(sentence):
-        return [sentence.decide(""), *trace(tokens)]
+        return [sentence.decide(""), *chain.from_iterable(trace(tokens))]
     return [sentence.decide(tokens[:length]) for length in range(len(tokens) + 1)]
 
 
 @lru_cache(maxsize=256)
-def _running_verdict(sentence: Formula) -> Callable[[Sequence[str]], list[bool]] | None:
+def _running_verdict(sentence: Formula) -> Callable[[Sequence[str]], list[list[bool]]] | None:
     outputs = [to_circuit(sentence)]
     return compile_trace(running(outputs)) if is_causal(outputs) else None
 

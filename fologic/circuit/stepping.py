@@ -20,11 +20,11 @@ def compile_sweeps(outputs: Sequence[Wire]) -> Callable[[Tokens], Any]:
     return define("s", [*lines, f"return {loops.listed(outputs)}"], loops.constants)
 
 
-def compile_trace(wires: Sequence[Wire]) -> Callable[[Tokens], list[Any]]:
-    """The same for wires that have a value at each position: it gives a list, one for each."""
+def compile_trace(wires: Sequence[Wire]) -> Callable[[Tokens], list[list[Any]]]:
+    """A function from a string to the values of the wires, in a list for each position."""
     loops = _Loops()
     lines = [line for sweep in [*sweeps(wires), sweep_of(wires)] for line in loops.lines(sweep)]
-    lines = ["trace = []", *lines, f" trace.append(({loops.listed(wires)}))", "return trace"]
+    lines = ["trace = []", *lines, f" trace.append([{loops.listed(wires)}])", "return trace"]
     return define("s", lines, loops.constants)
 
 

@@ -1,21 +1,24 @@
 """`fologic eval`."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fologic.circuit.evaluator import evaluate_prefixes
 from fologic.cli.hints import note_impossible_tokens, note_words
 from fologic.cli.options import (
     PATH,
     FormulaCommand,
+    formula_text,
     json_option,
+    parse_sentence_or_classifier,
     read_classifier,
-    read_sentence_or_classifier,
     words_option,
 )
-from fologic.cli.output import note, say, say_json
+from fologic.cli.output import note, say, say_json, say_table
 from fologic.cli.strings import (
     check_sources,
     file_option,
@@ -25,7 +28,8 @@ from fologic.cli.strings import (
 )
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
-from fologic.logic.syntax import Formula
+from fologic.logic.parser import parse_parts
+from fologic.logic.syntax import Formula, Node
 
 _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 
@@ -37,6 +41,9 @@ _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 @words_option
 @click.option("--classifier", type=PATH, help="Label strings with this file, in place of FORMULA.")
 @click.option("--explain", is_flag=True, help="Show the counts and comparisons behind a verdict.")
+@click.option(
+    "--prefixes", is_flag=True, help="Give a verdict for each prefix, the empty one first."
+)
 @click.option("--score", type=PATH, help="Compare the verdicts with the labels in a data set.")
 @json_option
 def eval_command(
@@ -46,6 +53,7 @@ def eval_command(
     words: bool,
     classifier: Path | None,
     explain: bool,
+    prefixes: bool,
     score: Path | None,
     as_json: bool,
 ) -> None:
@@ -63,14 +71,17 @@ def eval_command(
         sentence = read_classifier(classifier)
         strings = strings if formula is None else (formula, *strings)
     elif formula is not None:
-        sentence = read_sentence_or_classifier(formula)
+        text, source = formula_text(formula)
+        sentence = parse_sentence_or_classifier(text, source)
     else:
         raise click.UsageError("Missing argument 'FORMULA'.")
     if isinstance(sentence, Classifier):
-        if score or explain:
-            raise click.UsageError("--score and --explain take a sentence, not a classifier")
+        if score or explain or prefixes:
+            raise click.UsageError("--score, --explain and --prefixes take no classifier")
         check_sources(strings, file)
         return _say_labels(sentence, strings, file, words, as_json)
+    if prefixes and (score or explain):
+        raise click.UsageError("--prefixes goes with neither --score nor --explain")
     if score is not None:
         from fologic.cli.score import report_score
 
@@ -80,9 +91,14 @@ def eval_command(
     check_sources(strings, file)
     if not words:
         note_words(sentence)
+    each = chain.from_iterable(string_blocks(strings, file, words))
     if explain:
-        blocks = string_blocks(strings, file, words)
-        _explain(sentence, [string for block in blocks for string in block], as_json)
+        _explain(sentence, parse_parts(text, source=source), list(each), as_json)
+    elif prefixes and as_json:
+        say_json({"verdicts": [evaluate_prefixes(sentence, string) for string in each]})
+    elif prefixes:
+        for string in each:
+            click.echo(" ".join(map(_shown, evaluate_prefixes(sentence, string))))
     elif as_json:
         say_json({"verdicts": [*map(bool, b"".join(_verdicts(sentence, strings, file, words)))]})
     else:
@@ -126,18 +142,30 @@ def _say_labels(
             click.echo("\n".join(block))
 
 
-def _explain(sentence: Formula, strings: list[Any], as_json: bool) -> None:
+def _explain(sentence: Formula, named: dict[str, Node], strings: list[Any], as_json: bool) -> None:
     from fologic.circuit.explanation import Explainer
 
-    explainer = Explainer(sentence)
+    explainer = Explainer(sentence, named)
     verdicts = map(sentence.decide, strings)
     if as_json:
         say_json({"verdicts": list(verdicts), "explanations": list(map(explainer, strings))})
         return
-    for verdict, explanation in zip(verdicts, map(explainer, strings), strict=True):
-        say(str(verdict).lower())
+    for string, verdict in zip(strings, verdicts, strict=True):
+        explanation = explainer(string)
+        say(_shown(verdict))
+        if rows := explanation.get("positions"):
+            cells = [[row["part"], *map(_cell, row["values"])] for row in rows]
+            say_table(["p", *map(str, range(1, len(string) + 1))], [["symbol", *string], *cells])
         for count in explanation["counts"]:
             say("  {count} = {value}".format(**count))
         for comparison in explanation["comparisons"]:
-            holds = str(comparison["holds"]).lower()
+            holds = _shown(comparison["holds"])
             say("  {comparison}: {left} {relation} {right} is ".format(**comparison) + holds)
+
+
+def _shown(verdict: bool) -> str:
+    return "true" if verdict else "false"
+
+
+def _cell(value: bool | int | str) -> int | str:
+    return "⊥⊤"[value] if isinstance(value, bool) else value

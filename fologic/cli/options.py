@@ -201,7 +201,7 @@ def read_formula(argument: str) -> "Formula":
     from fologic.cli.hints import note_fractions
     from fologic.logic.parser import parse
 
-    text, source = _formula_text(argument)
+    text, source = formula_text(argument)
     sentence = parse(text, source=source)
     note_fractions(sentence)
     return sentence
@@ -209,18 +209,21 @@ def read_formula(argument: str) -> "Formula":
 
 def read_sentence_or_classifier(argument: str) -> "Formula | Classifier":
     """`read_formula`, for a command that also takes a classifier."""
+    return parse_sentence_or_classifier(*formula_text(argument))
+
+
+def parse_sentence_or_classifier(text: str, source: str | None) -> "Formula | Classifier":
     from fologic.cli.hints import note_fractions
     from fologic.logic.classifier import Classifier, sentence_or_classifier
 
-    text, source = _formula_text(argument)
     found = sentence_or_classifier(text, source=source)
     note_fractions(*(found if isinstance(found, Classifier) else [found]))
     return found
 
 
-def _formula_text(argument: str) -> tuple[str, str | None]:
-    """With the name of its file, if it has one."""
-    if re.fullmatch(r"[\w./\\-]+\.foc", argument):
+def formula_text(argument: str) -> tuple[str, str | None]:
+    """What a FORMULA argument holds, and the name of its file if it has one."""
+    if re.fullmatch(r"[\w./\\-]+\.(foc|cr)", argument):
         raise FologicError(f"to read a formula from a file, write @{argument}")
     source = argument[1:] if argument.startswith("@") else None
     text = argument if source is None else _read_input(source)

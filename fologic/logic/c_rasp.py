@@ -1,11 +1,10 @@
 """C-RASP programs, in the syntax of `.cr` files. Each line becomes a formula or a term about p."""
 
 import re
-from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
-from lark import Lark, Token, UnexpectedInput, UnexpectedToken, v_args
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken, v_args
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
@@ -29,12 +28,23 @@ def read_program(text: str, source: str | None) -> tuple[Formula, dict[str, Node
         cause, place = _syntax_error(error, text)
         raise FologicError(locate(cause, text, place, source)) from None
     except VisitError as error:
+        place = (
+            next(
+                (
+                    c.start_pos
+                    for c in cast(Tree[Token], error.obj).children
+                    if isinstance(c, Token)
+                ),
+                0,
+            )
+            or 0
+        )
         if not isinstance(fault := error.orig_exc, FologicError):
             raise fault from None
-        raise type(fault)(locate(str(fault), text, builder.place, source)) from None
+        raise type(fault)(locate(str(fault), text, place, source)) from None
     if not isinstance(builder.latest, Formula):
         cause = "the last line of a program is its verdict, so it must be a truth value"
-        raise FologicError(locate(cause, text, builder.place, source))
+        raise FologicError(locate(cause, text, len(text.rstrip()), source))
     sentence, *lines = unshadowed([ExistsIn("p", LAST, builder.latest), *builder.lines.values()])
     return sentence, dict(zip(builder.lines, lines, strict=True))
 
@@ -58,14 +68,7 @@ def _syntax_error(error: UnexpectedInput, text: str) -> tuple[str, int]:
 _BEYOND = "#cstar and match compare the symbols at two positions, which C-RASP itself cannot"
 
 
-def _placed(rule: Callable[..., Any], name: str, children: list[Any], meta: object) -> Any:
-    """Run a rule, and note its operator as the place of any error."""
-    builder: Any = rule.__self__  # type: ignore[attr-defined]
-    builder.place = next((c.start_pos for c in children if isinstance(c, Token)), builder.place)
-    return rule(*children)
-
-
-@v_args(wrapper=_placed)
+@v_args(inline=True)
 class _Builder(Transformer_NonRecursive[Token, Any]):
     """One method for each rule of the grammar."""
 
@@ -73,7 +76,6 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         super().__init__()
         self.lines: dict[str, Node] = {}
         self.latest: Node | None = None
-        self.place = 0
 
     def assignment(self, name: Token, value: Node) -> None:
         self.lines[str(name)] = self.latest = value

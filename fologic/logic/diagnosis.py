@@ -25,8 +25,8 @@ _HINTS = [
     ),
     (r"=", r"[<>]", "write >= or <= to compare, and -> for an implication"),
     (
-        r"(Q_\S+|MOD\S+)\(\s*\w+['′]*",
-        r"[-+−]",
+        r"(Q_\S+|MOD\S+)\(\s*\w+['′]*\s*[-+−]",
+        r"",
         "positions cannot be added in this logic; an offset is a number, as in p-1",
     ),
     (r"", r"%", "there is no remainder of counts; MOD^r_m(p) tests a position"),
