@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fologic.batch.plan import BadInput, Plan
+from fologic.batch.costed import BadInput, Plan
 from fologic.batch.rows import Rows
 from fologic.batch.strings import Strings
 from fologic.compiler.program.runner import Runner

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fologic.batch.costed import Plan
 from fologic.batch.lookups import Lookups
-from fologic.batch.plan import Plan
 from fologic.batch.planes import Planes
 from fologic.compiler.program.kernels import TensorLookups, TensorPlanes
 from fologic.compiler.program.layers import LAUNCHES_A_LAYER, Layers, layered

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fologic.batch.plan import Plan
+from fologic.batch.costed import Plan
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import Strings, text_indices
 from fologic.errors import FologicError

@@ -1,170 +1,194 @@
-"""How to run sentences on a batch: a kernel takes tallies, and gates turn them into verdicts.
+"""The plan: a circuit fitted to an alphabet, as plain data that each target renders.
 
-A tally is a count that is simple enough for a kernel. Each count of the normal form is rewritten
-as a sum of tallies, so that large coefficients are left to the gates.
+A tally is a total that is simple enough for a kernel. Each total of the circuit is rewritten as a
+sum of tallies, so that large coefficients are left to the gates.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from math import lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import NDArray
 
-from fologic.batch import single
-from fologic.batch.lookups import MOST_PACKED_SYMBOLS, Lookups
-from fologic.batch.planes import Planes
-from fologic.batch.rows import Array, Rows, all_below
-from fologic.batch.strings import Strings, as_rows, to_indices
-from fologic.batch.tables import Parts, by_limb, by_symbol, restricted
 from fologic.circuit import to_circuits
 from fologic.circuit.bounds import largest_value
-from fologic.circuit.code import gate_function
-from fologic.circuit.nodes import (
-    Total,
-    affine,
-)
-from fologic.circuit.stages import gates_of, period, totals_of
+from fologic.circuit.nodes import Bit, Gate, Outcome, Total, Wire, affine
+from fologic.circuit.stages import gates_of, has_order, sources_of
+from fologic.circuit.sweeps import Sweep, is_causal, running, sweep_of, sweeps
 from fologic.logic.alphabet import Alphabet
-from fologic.logic.dag import replaced
-from fologic.logic.syntax import Formula, Weights
+from fologic.logic.dag import fold, walk
+from fologic.logic.syntax import ONES, Formula, Weights, weights
 
-_FEW_SYMBOLS = 32  # a table that lists more is never split into its symbols
-_FEW_ROWS = 16  # for which Python's integers are faster than arrays
-_MOST_ROWS = 1 << 16
-_VALUES_A_BLOCK = 1 << 25
+Array = NDArray[Any]
 
-
-class BadInput(Exception):
-    """Some token or length is out of range. The caller finds out which."""
+_FEW_SYMBOLS = 32  # a table that lists more is never split into counts
+_LIMB = 24  # bits, so that a limb's sum over any string that fits in memory fits in 64
 
 
+class Run(NamedTuple):
+    """Consecutive tokens of one weight."""
+
+    first: int
+    last: int
+    weight: int
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The weight of each token."""
+
+    listed: Mapping[int, int]
+    other: int  # of every other token, even one that is out of range
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        runs: list[Run] = []
+        for token, weight in sorted(self.listed.items()):
+            follows = runs and runs[-1][1:] == (token - 1, weight)
+            runs.append(Run(runs.pop().first if follows else token, token, weight))
+        return runs
+
+    @cached_property
+    def largest(self) -> int:
+        return max(map(abs, [self.other, *self.listed.values()]))
+
+    @cached_property
+    def is_count(self) -> bool:
+        """Whether each weight is 0 or 1."""
+        return {self.other, *self.listed.values()} <= {0, 1}
+
+    def dense(self, size: int, dtype: Any = np.int64) -> Array:
+        """The weights of the tokens below `size`, and then `other`, to clamp the rest to."""
+        entries = np.full(size + 1, self.other, dtype)
+        entries[list(self.listed)] = np.array([*self.listed.values()], dtype)
+        return entries
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
-    """Runs itself with NumPy. `fologic.compiler.program` runs it with torch."""
+    """Run each sweep over the string in turn, and then the gates on the sweeps' outcomes."""
 
-    def __init__(self, sentences: Sequence[Formula], alphabet: Alphabet) -> None:
-        self.alphabet = alphabet
-        circuits = to_circuits(sentences)
-        counts = totals_of(circuits)
-        self.kernel, parts = _cheapest_kernel(counts, alphabet)
-        sums = {
-            count: affine((c, Total(count.region, part)) for c, part in parts[count.weights])
-            for count in counts
+    outputs: Sequence[Bit]
+    codes: Mapping[str, int]  # the token that stands for each symbol
+    size: int  # every such token is below it
+    traced: bool = False  # whether the outputs are wires of the one sweep, wanted at each position
+    _bits: dict[int, int] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def sweeps(self) -> list[Sweep]:
+        return [sweep_of(self.outputs)] if self.traced else sweeps(self.outputs)
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """What the gates read."""
+        return [source for source in sources_of(self.outputs) if isinstance(source, Outcome)]
+
+    @cached_property
+    def gates(self) -> list[Gate]:
+        """Of the last stage, operands first."""
+        return [] if self.traced else gates_of(self.outputs)
+
+    @cached_property
+    def has_order(self) -> bool:
+        """If not, there is at most one sweep, whose outcomes are tallies over residues."""
+        return self.traced or has_order(self.outputs)
+
+    @cached_property
+    def tables(self) -> dict[Weights, Table]:
+        return {
+            wire: Table({self.codes[s]: w for s, w in wire.entries if s in self.codes}, wire.other)
+            for wire in walk(self.outputs)
+            if isinstance(wire, Weights)
         }
-        self.outputs = replaced(circuits, sums)
-        self.tallies = self.kernel.tallies
-        self.gates = gates_of(self.outputs)
-        self.period = period(*self.kernel.regions)
-        self._largest: dict[int, int] = {}
 
     def bits(self, width: int) -> int:
         """A signed type of this size holds every intermediate value on rows up to `width`."""
         length = 1 << max(6, (width - 1).bit_length())
-        if length not in self._largest:
-            self._largest[length] = max(
-                length, largest_value([*self.outputs, *self.tallies], length)
-            )
-        # Two more: a sign, and room for the difference of two branches.
-        return self._largest[length].bit_length() + 2
-
-    def widest(self, size: int) -> int:
-        """A width to cut long rows at, such that all their tiles look alike if they can."""
-        unit = lcm(self.period, 64)
-        return size - size % (unit if unit <= size else 64)
-
-    def run(self, rows: Rows, *, check: bool = False) -> Array:
-        """bool [rows, sentences]. With `check`, each tile is validated while it is in the cache."""
-        if check and not rows.lengths_fit():
-            raise BadInput
-        if len(rows) == 1 and rows.width <= single.LONGEST and self._single:
-            return self._run_one(rows.first(), check)
-        verdicts = np.empty((len(rows), len(self.outputs)), bool)
-        most = min(_MOST_ROWS, 1 + _VALUES_A_BLOCK // (len(self.gates) + len(self.tallies)))
-        for start in range(0, len(rows), most):
-            block, found = rows.take(slice(start, start + most)), verdicts[start : start + most]
-            bits = self.bits(block.width)
-            dtype = np.int16 if bits <= 16 else np.int32 if bits <= 32 else np.int64
-            totals = self._tally(block, dtype, check)
-            if bits > 64 or len(block) <= _FEW_ROWS:
-                found[:] = self.decide_exactly(totals)
-            else:
-                for column, values in enumerate(self.on_arrays(totals)):
-                    found[:, column] = values
-        return verdicts
-
-    def _tally(self, rows: Rows, dtype: DTypeLike, check: bool) -> Array:
-        """[tallies, rows]."""
-        totals = np.zeros((len(self.tallies), len(rows)), dtype)
-        if buckets := rows.buckets(self.kernel.cost, len(self.tallies)):
-            for bucket in buckets:
-                totals[:, bucket] = self._tally(rows.take(bucket), dtype, check)
-            return totals
-        size = self.kernel.tile_size(rows.tokens.itemsize)
-        for some, tile in rows.tiles(size, self.widest(size)):
-            if check and not tile.fits(len(self.alphabet)):
-                raise BadInput
-            self.kernel.add(totals[:, some], tile._replace(offset=tile.offset % self.period))
-        return totals
-
-    def _run_one(self, tokens: Array, check: bool) -> Array:
-        if check and not all_below(tokens, len(self.alphabet)):
-            raise BadInput
-        return np.array([self._on_integers([tally(tokens) for tally in self._single])])
-
-    def run_strings(self, strings: Strings) -> Array:
-        rows = as_rows(strings)
-        verdicts = np.empty((len(rows), len(self.outputs)), bool)
-        for start in range(0, len(rows), _MOST_ROWS):
-            place = slice(start, start + _MOST_ROWS)
-            flat, lengths = to_indices(self.alphabet, rows[place], first_row=start)
-            verdicts[place] = self.run(Rows.end_to_end(flat, lengths))
-        return verdicts
-
-    def decide_exactly(self, totals: Array) -> list[list[bool]]:
-        """Each row's verdicts, in Python's unbounded integers."""
-        return [*map(self._on_integers, totals.T.tolist())]
-
-    @cached_property
-    def on_arrays(self) -> Callable[[Any], list[Any]]:
-        """The gates, for arrays or tensors whose type has `bits`."""
-        return gate_function(self.outputs, self.tallies, _choose)
-
-    @cached_property
-    def _single(self) -> list[Callable[[Array], int]]:
-        if len(self.tallies) > single.MOST_TALLIES:
-            return []
-        return [single.tally_function(tally, self.alphabet) for tally in self.tallies]
-
-    @cached_property
-    def _on_integers(self) -> Callable[[Any], list[Any]]:
-        return gate_function(self.outputs, self.tallies)
+        if length not in self._bits:
+            # Two more: a sign, and room for the difference of two branches.
+            self._bits[length] = max(length, largest_value(self.outputs, length)).bit_length() + 2
+        return self._bits[length]
 
 
-def _cheapest_kernel(
-    counts: Sequence[Total], alphabet: Alphabet
-) -> tuple[Planes | Lookups, dict[Weights, Parts]]:
-    """The kernel, and the parts into which it needs each table split."""
-    distinct = dict.fromkeys(count.weights for count in counts)
-    tables = {table: restricted(table, alphabet) for table in distinct}
-    few = {old: by_symbol(new) for old, new in tables.items() if len(new.entries) <= _FEW_SYMBOLS}
-    limbs = {old: by_limb(new) for old, new in tables.items()}
-    if len(few) > MOST_PACKED_SYMBOLS:
-        limbs |= few  # so many small tables are cheaper through a histogram of their symbols
-
-    def tallies(parts: dict[Weights, Parts]) -> list[Total]:
-        found = (Total(c.region, part) for c in counts for _, part in parts[c.weights])
-        return list(dict.fromkeys(found))
-
-    options: list[tuple[Planes | Lookups, dict[Weights, Parts]]]
-    options = [(Lookups(tallies(limbs), alphabet), limbs)]
-    if len(few) == len(tables):
-        options.append((Planes(tallies(few), alphabet), few))
-    return min(options, key=lambda option: option[0].cost)
+def plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan:
+    """For the verdicts on whole strings of indices."""
+    circuits = _restricted(to_circuits(sentences), alphabet)
+    return Plan(_in_tallies(circuits), alphabet.indices, len(alphabet))
 
 
-def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
-    """`where` without branches, which random conditions would mispredict."""
-    if type(otherwise) is int and not otherwise:
-        return condition * then
-    return condition * (then - otherwise) + otherwise
+def prefix_plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan | None:
+    """For the verdicts on each prefix but the empty one, or None if a sentence looks ahead."""
+    circuits = _restricted(to_circuits(sentences), alphabet)
+    if not is_causal(circuits):
+        return None
+    return Plan(running(circuits), alphabet.indices, len(alphabet), traced=True)
+
+
+def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
+    """With tables that are equal on this alphabet, and list as few symbols as they can."""
+
+    def visit(wire: Wire, operands: list[Any]) -> Wire:
+        if not isinstance(wire, Weights):
+            return wire.rebuilt(operands)
+        listed = {symbol: w for symbol, w in wire.entries if symbol in alphabet.indices}
+        if alphabet.open or 2 * len(listed) <= len(alphabet):
+            return wire if len(listed) == len(wire.entries) else weights(listed, wire.other)
+        every = {symbol: wire.of(symbol) for symbol in alphabet.symbols}
+        [(commonest, _)] = Counter(every.values()).most_common(1)
+        return weights(every, commonest)
+
+    results = fold(circuits, visit)
+    return [results[circuit] for circuit in circuits]  # type: ignore[misc]
+
+
+def _in_tallies(circuits: Sequence[Bit]) -> list[Bit]:
+    tables = dict.fromkeys(wire.weights for wire in walk(circuits) if isinstance(wire, Total))
+    small = [table for table in tables if len(table.entries) <= _FEW_SYMBOLS]
+    parts = _by_class(small)
+    parts |= {table: _by_limb(table) for table in tables if table not in parts}
+
+    def visit(wire: Wire, operands: list[Any]) -> Any:
+        if isinstance(wire, Total):
+            return affine((c, Total(operands[0], part)) for c, part in parts[wire.weights])
+        return wire.rebuilt(operands)
+
+    results = fold(circuits, visit)
+    return [results[circuit] for circuit in circuits]
+
+
+_Parts = list[tuple[int, Weights]]  # a table is the sum of each coefficient times its part
+
+
+def _by_class(tables: Sequence[Weights]) -> dict[Weights, _Parts]:
+    """Parts that each count every symbol, or some symbols that no table tells apart."""
+    uses: dict[str, list[tuple[Weights, int]]] = {}
+    for table in tables:
+        for symbol, weight in table.entries:
+            uses.setdefault(symbol, []).append((table, weight - table.other))
+    classes: dict[tuple[tuple[Weights, int], ...], list[str]] = {}
+    for symbol, use in uses.items():
+        classes.setdefault(tuple(use), []).append(symbol)
+    parts = {table: [(table.other, ONES)] * bool(table.other) for table in tables}
+    for shared, symbols in classes.items():
+        part = weights(dict.fromkeys(symbols, 1))
+        for table, coefficient in shared:
+            parts[table].append((coefficient, part))
+    return parts
+
+
+def _by_limb(table: Weights) -> _Parts:
+    """Parts with small weights."""
+    bits = max(map(abs, [table.other, *table.table.values()])).bit_length()
+    if bits <= _LIMB:
+        return [(1, table)]
+
+    def limb(weight: int, shift: int) -> int:
+        return (abs(weight) >> shift) % (1 << _LIMB) * (1 if weight > 0 else -1)
+
+    return [
+        (1 << k, weights({s: limb(w, k) for s, w in table.entries}, limb(table.other, k)))
+        for k in range(0, bits, _LIMB)
+    ]

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fologic.batch.plan import Plan
+from fologic.batch.costed import Plan
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import index_type
 from fologic.logic.alphabet import Alphabet

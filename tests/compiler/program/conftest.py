@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from fologic.batch import lookups, plan, planes
+from fologic.batch import costed, lookups, planes
 from fologic.compiler.program.runner import Runner
 from fologic.compiler.runtime.tokens import as_batch
 
@@ -14,7 +14,7 @@ def kernel(request, monkeypatch):
     loser = lookups.Lookups if request.param == "planes" else planes.Planes
     monkeypatch.setattr(loser, "cost", property(lambda _: math.inf, lambda *_: None), raising=False)
     if request.param == "histogram":
-        for module in (lookups, plan):
+        for module in (lookups, costed):
             monkeypatch.setattr(module, "MOST_PACKED_SYMBOLS", 0)
     return request.param
 
