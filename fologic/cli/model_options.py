@@ -1,7 +1,5 @@
 """Options of the commands that run or train a pretrained model."""
 
-from pathlib import Path
-
 import click
 
 from fologic.cli.options import Decorator, count_option, together
@@ -29,10 +27,3 @@ def training_options(*, batch_size: int, learning_rate: float, max_epochs: int) 
         count_option("--max-epochs", max_epochs, "Stop after this many epochs."),
         count_option("--patience", 5, "Stop after this many epochs with no gain on the dev set."),
     )
-
-
-def check_output_folder(output: Path, model: str) -> None:
-    from fologic.data.guard import check_folder
-    from fologic.probes.model_folder import FINE_TUNED
-
-    check_folder(output, FINE_TUNED)

@@ -10,7 +10,6 @@ import click
 from fologic.cli import nlsat_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
-    check_output_folder,
     label_order_option,
     model_option,
     training_options,
@@ -28,7 +27,6 @@ from fologic.cli.options import (
     timeout_option,
     together,
 )
-from fologic.cli.output import beside
 from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
@@ -113,8 +111,7 @@ def generate(
     from fologic.probes.nlsat import Recipe, write_data_set
 
     report = write_data_set(Recipe(**options), rows, output, split=split, seed=seed)
-    with beside(output):
-        reports.generate(report, options["ratio"] is None, as_json)
+    reports.generate(report, options["ratio"] is None, as_json)
 
 
 @nlsat_command.command()
@@ -227,11 +224,10 @@ def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -
     Example:
       fologic nlsat train grl.train.jsonl --model google/flan-t5-base -o solver
     """
-    from fologic.probes.nlsat import learning
+    from fologic.probes.nlsat import training
 
-    check_output_folder(output, model)
-    report = learning.train(data, model, output, **options)
-    from fologic.compiler.runtime.ranks import rank
+    report = training.train(data, model, output, **options)
+    from fologic.compiler.runtime.ranks import rank  # only now, so that a refusal is quick
 
     if rank() == 0:
         reports.train(report, as_json)
@@ -254,9 +250,9 @@ def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **opt
     Example:
       fologic nlsat probe grl.test.jsonl larger.jsonl easy.jsonl --model solver
     """
-    from fologic.probes.nlsat import learning
+    from fologic.probes.nlsat import probing
 
-    report = learning.probe(files, model, **options)
+    report = probing.probe(files, model, **options)
     if plot:
-        learning.plot_accuracy(report, plot)
+        probing.plot_accuracy(report, plot)
     reports.probe(report, as_json)

@@ -1,10 +1,14 @@
 """What the `fologic nlsat` commands print, as tables or as JSON."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fologic.cli.output import note, say, say_json, say_table
 from fologic.probes.accuracy import Accuracy
+
+if TYPE_CHECKING:
+    from fologic.probes.nlsat.probing import ProbingReport, Tally
+    from fologic.probes.nlsat.training import TrainingReport
 
 _FAULTS_SHOWN = 20
 
@@ -90,7 +94,7 @@ def shortcuts(scores: Mapping[str, Accuracy], as_json: bool) -> None:
     say_table(["guess", "held-out rows", "accuracy (95%)"], rows)
 
 
-def train(report: dict[str, Any], as_json: bool) -> None:
+def train(report: "TrainingReport", as_json: bool) -> None:
     if as_json:
         return say_json(report)
     say_table(["epoch", "loss", "dev accuracy"], [[*row.values()] for row in report["epochs"]])
@@ -98,7 +102,7 @@ def train(report: dict[str, Any], as_json: bool) -> None:
     _say_too_long(report)
 
 
-def probe(report: dict[str, Any], as_json: bool) -> None:
+def probe(report: "ProbingReport", as_json: bool) -> None:
     if as_json:
         return say_json(report)
     remark = {True: "larger than in training", False: "", None: ""}
@@ -111,13 +115,13 @@ def probe(report: dict[str, Any], as_json: bool) -> None:
     _say_too_long(report)
 
 
-def _scores(group: dict[str, Any]) -> list[object]:
+def _scores(group: "Tally") -> list[object]:
     if not group["rows"]:
         return [0, group["too_long"], "-", "-"]
     accuracy = Accuracy(group["correct"], group["rows"])
     return [group["rows"], group["too_long"], group["majority"], str(accuracy)]
 
 
-def _say_too_long(report: dict[str, Any]) -> None:
+def _say_too_long(report: "TrainingReport | ProbingReport") -> None:
     if report["too_long"]:
         say(f"{report['too_long']:,} rows are too long for the model, and were left out.")

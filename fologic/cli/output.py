@@ -1,9 +1,6 @@
 """What the commands print. Users' text stays text: control characters are shown as escapes."""
 
-import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, redirect_stdout
-from pathlib import Path
 
 import click
 
@@ -22,11 +19,6 @@ def say(text: str = "") -> None:
 def note(text: str) -> None:
     """Print a remark on standard error."""
     click.echo(printable(text), err=True)
-
-
-def beside(output: Path) -> AbstractContextManager[object]:
-    """For the report on a file: if the file is standard output, it goes to standard error."""
-    return redirect_stdout(sys.stderr if str(output) == "-" else sys.stdout)
 
 
 def say_json(report: object) -> None:

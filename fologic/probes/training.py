@@ -21,15 +21,10 @@ from fologic.data.guard import check_folder
 from fologic.errors import FologicError, require
 from fologic.probes.model_folder import FINE_TUNED, FORMAT, RECORD
 from fologic.probes.models import Model, Text
-from fologic.probes.training_settings import Settings as Settings
+from fologic.probes.training_settings import Settings
 from fologic.progress import progress
 
 LabelledText = tuple[Text, int]
-
-
-def is_first_process() -> bool:
-    """Under torchrun every process trains, and the first one reports."""
-    return ranks.rank() == 0
 
 
 def fine_tune(

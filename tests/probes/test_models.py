@@ -12,7 +12,8 @@ from fologic.probes import scoring, training
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
 from fologic.probes.models import Model
-from fologic.probes.training import Settings, fine_tune
+from fologic.probes.training import fine_tune
+from fologic.probes.training_settings import Settings
 from tests.tiny_models import save_classifier, save_roberta, save_t5
 
 

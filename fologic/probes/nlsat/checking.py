@@ -8,13 +8,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 from fologic.data.files import PathLike, read_text, reading
-from fologic.data.names import PARQUET, suffix
+from fologic.data.names import PARQUET, check_name, suffix
 from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError
+from fologic.probes.nlsat.arguments import expect, expect_seed
 from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
-from fologic.probes.nlsat.problems import Problem
+from fologic.probes.nlsat.problems import Problem, check_fragment
 from fologic.probes.nlsat.records import read_problems
 from fologic.probes.nlsat.solver import ClauseSolver, chain_forward, closed_world_answer
 
@@ -31,6 +32,7 @@ def answer_of(theory: Theory, *, chaining: bool = False, solver: ClauseSolver | 
 
     With `chaining`, a query follows only if the rules derive it forwards, as in ProofWriter.
     """
+    expect(theory, tuple, "a Theory, as parse_english returns")
     atoms, clauses, query = theory
     if chaining and query:
         derived = chain_forward(clauses)
@@ -126,6 +128,8 @@ def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
 
 def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
     """A DIMACS file's clauses in English, a sentence each."""
+    check_fragment(fragment)
+    expect_seed(seed)
     if _format(path) != "dimacs":
         raise FologicError(f"only DIMACS is rendered, and {path} is not a DIMACS file")
     variables, clauses = read_dimacs(path)
@@ -137,6 +141,7 @@ def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
 
 def _format(path: PathLike) -> str:
     """`rows`, `dimacs` or `english`, by the file's name or else by how it starts."""
+    check_name(path)
     if suffix(path) in (".cnf", ".dimacs"):
         return "dimacs"
     # A pipe can be read only once.

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral, Real
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,6 +15,7 @@ from fologic.data.writers import write_row_files
 from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS
+from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, ClauseSolver, Solution, solver_name
@@ -47,7 +49,10 @@ class Recipe:
     timeout: float = TIMEOUT
 
     def __post_init__(self) -> None:
-        if self.sampling not in SAMPLINGS:
+        expect_list(self.variables, Integral, "whole numbers for variables")
+        if self.ratio is not None:
+            expect(self.ratio, Real, "a number for ratio")
+        if not isinstance(self.sampling, str) or self.sampling not in SAMPLINGS:
             raise FologicError(f"the sampling is hard, naive or easy, not {self.sampling!r}")
         if not self.variables:
             raise FologicError("give at least one number of variables")
@@ -179,7 +184,14 @@ class _Source:
 
 def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[ProblemRow]:
     """Distinct rows in random order, with sizes and answers as even as `rows` allows."""
+    _check_arguments(recipe, rows, seed)
     return _generate(recipe, [rows], seed)
+
+
+def _check_arguments(recipe: Recipe, rows: int, seed: int) -> None:
+    expect(recipe, Recipe, "a Recipe")
+    expect_count(rows, "rows")
+    expect_seed(seed)
 
 
 def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[ProblemRow]:
@@ -201,6 +213,8 @@ def write_data_set(
     recipe: Recipe, rows: int, path: PathLike, *, split: Sequence[float] = (), seed: int = 0
 ) -> dict[str, Any]:
     """Write one file, or a file for each share of `split`, and report."""
+    _check_arguments(recipe, rows, seed)
+    expect_list(split, Real, "shares for split")
     paths, sizes = part_paths(path, split), part_sizes(rows, split)
     stream = _generate(recipe, sizes, seed)
     answers = {part: Counter[str]() for part in paths}

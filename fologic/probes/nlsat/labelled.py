@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fologic.data.files import PathLike
 from fologic.data.tables import row_error
-from fologic.errors import FologicError
+from fologic.errors import FologicError, LimitError
 from fologic.probes.nlsat.parser import parse_english
 from fologic.probes.nlsat.records import read_problems
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
+
+if TYPE_CHECKING:
+    from fologic.probes.models import Model
 
 
 class LabelledProblem(NamedTuple):
@@ -37,6 +40,26 @@ def read_labelled(path: PathLike) -> tuple[Sequence[str], list[LabelledProblem]]
             LabelledProblem(text, answers.index(answer), fragment, sampling, _size(text, meta))
         )
     return answers, rows
+
+
+def read_alike(paths: Sequence[PathLike]) -> tuple[Sequence[str], list[list[LabelledProblem]]]:
+    """The answers that all the files share, and the rows of each."""
+    files = [read_labelled(path) for path in paths]
+    for path, (answers, _) in zip(paths, files, strict=True):
+        if answers != files[0][0]:
+            raise FologicError(f"only one of {paths[0]} and {path} has queries; run them apart")
+    return files[0][0], [rows for _, rows in files]
+
+
+def readable(model: "Model", rows: list[LabelledProblem]) -> list[LabelledProblem]:
+    """A problem that is cut short may have another answer, so long ones are left out."""
+    lengths = model.lengths([row.text for row in rows])
+    if min(lengths) > model.max_tokens:
+        raise LimitError(
+            f"the model reads {model.max_tokens:,} tokens, and the shortest problem has "
+            f"{min(lengths):,}; use fewer variables, or a T5 model"
+        )
+    return [row for row, length in zip(rows, lengths, strict=True) if length <= model.max_tokens]
 
 
 def _size(text: str, meta: dict[str, Any]) -> int:

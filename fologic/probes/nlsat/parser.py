@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fologic.errors import FologicError, LimitError
 from fologic.nli.prefixes import PrefixMatcher
+from fologic.probes.nlsat.arguments import expect
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.grammar import EVERYONE, READERS, Clauses, Literal
 from fologic.probes.nlsat.solver import Clause
@@ -32,6 +33,7 @@ class SentenceError(FologicError):
 
 def parse_english(text: str) -> Theory:
     """The ground clauses of a text in one fragment, and its query if it ends `$query$ q`."""
+    expect(text, str, "a text in English")
     body, marked, question = text.partition(QUERY_MARK)
     fragment, said = None, []
     for number, (start, sentence) in enumerate(_sentences(body), 1):

@@ -1,6 +1,7 @@
 """The phase transition, and the solver's effort on the data sets of the NLSat slides."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from random import Random
 from statistics import fmean, median
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.deadline import TIMEOUT
+from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
 from fologic.probes.nlsat.generation import Recipe, generate
 from fologic.probes.nlsat.problems import ProblemSampler, Shape, critical_ratio
-from fologic.probes.nlsat.solver import ClauseSolver, Effort
+from fologic.probes.nlsat.solver import ClauseSolver, SearchCost
 from fologic.progress import progress
 
 # Multiples of the critical ratio, closer together where the transition is.
@@ -39,6 +41,10 @@ def phase_curve(
     timeout: float = TIMEOUT,
 ) -> dict[str, Any]:
     """The share of satisfiable problems and Z3's effort, by default around the critical ratio."""
+    expect(shape, Shape, "a Shape")
+    expect_list(ratios, Real, "numbers for ratios")
+    expect_count(samples, "samples", least=1)
+    expect_seed(seed)
     counts = {*map(shape.count_at, ratios)}
     critical = critical_ratio(shape, timeout=timeout)
     counts = counts or {shape.count_at(factor * critical) for factor in _FACTORS}
@@ -67,13 +73,13 @@ def compare_with_slides(
             fragment=fragment, variables=sizes, sampling=sampling, statistics=True, timeout=timeout
         )
         metas = (row["meta"] for row in generate(recipe, rows, seed=seed))
-        ours = _summary(Effort(meta["conflicts"], meta["decisions"]) for meta in metas)
+        ours = _summary(SearchCost(meta["conflicts"], meta["decisions"]) for meta in metas)
         published = dict(zip(EFFORT, theirs, strict=True)) if theirs else None
         table.append({"data": name, "rows": rows, "ours": ours, "published": published})
     return table
 
 
-def _summary(efforts: Iterable[Effort]) -> dict[str, float]:
+def _summary(efforts: Iterable[SearchCost]) -> dict[str, float]:
     columns = zip(*efforts, strict=True)
     figures = [float(average(column)) for column in columns for average in (fmean, median)]
     return dict(zip(EFFORT, figures, strict=True))

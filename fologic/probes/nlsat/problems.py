@@ -5,20 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, combinations, islice
+from numbers import Real
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from fologic.deadline import TIMEOUT
+from fologic.deadline import TIMEOUT, Deadline
 from fologic.errors import FologicError, LimitError
+from fologic.probes.nlsat.arguments import expect, expect_count
 from fologic.probes.nlsat.solver import Clause, ClauseSolver, Solution
 from fologic.progress import progress
 
 FRAGMENTS = ("grl", "rcl", "ruletaker")
 MAX_VARIABLES = 2_000
 MAX_CLAUSES = 100_000
+
+
+def check_fragment(fragment: str) -> None:
+    if fragment not in FRAGMENTS:
+        raise FologicError(f"the fragment is grl, rcl or ruletaker, not {fragment!r}")
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,11 @@ class Shape:
     units: float = 0  # the share that have one
 
     def __post_init__(self) -> None:
-        if self.fragment not in FRAGMENTS:
-            raise FologicError(f"the fragment is grl, rcl or ruletaker, not {self.fragment!r}")
+        check_fragment(self.fragment)
+        expect_count(self.variables, "variables")
+        expect_count(self.literals, "literals")
+        expect(self.pairs, Real, "a share for pairs")
+        expect(self.units, Real, "a share for units")
         if not 2 <= self.literals <= 5:
             raise FologicError(f"a clause has 2 to 5 literals, not {self.literals}")
         if self.variables < self.literals:
@@ -141,13 +151,18 @@ def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterato
         yield zip(*alphabet[block.compress(distinct, axis=1)].tolist(), strict=True)
 
 
-@cache
 def critical_ratio(shape: Shape, *, timeout: float = TIMEOUT) -> float:
     """The clauses per variable at which half of the problems are satisfiable.
 
     A staircase steps up after a satisfiable problem and down after an unsatisfiable one, by less
     after each turn. Its seed is fixed, so that all data sets of a shape share one ratio.
     """
+    expect(shape, Shape, "a Shape")
+    return _staircase(shape, Deadline(timeout).seconds)
+
+
+@cache
+def _staircase(shape: Shape, timeout: float) -> float:
     sampler, solver = ProblemSampler(shape, Random(0)), ClauseSolver(timeout=timeout)
     steps = max(80, 20_000 // shape.nouns)  # the transition sharpens as problems grow
     ratio, turns, last, visited = 2**shape.literals / 2, 0, 0, []

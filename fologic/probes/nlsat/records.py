@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fologic.data.files import PathLike
+from fologic.data.names import check_name
 from fologic.data.tables import read_records, row_error
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
@@ -35,6 +36,7 @@ class StatedProblem(NamedTuple):
 
 
 def read_problems(path: PathLike) -> Iterator[StatedProblem]:
+    check_name(path)
     number = 0
     for number, *values, questions, triples, rules, name in read_records(
         path, _COLUMNS, optional=_COLUMNS
@@ -78,7 +80,7 @@ def _problem(
     number: int, context: Any, hypothesis: Any, question: Any, answer: Any, options: Any, meta: Any
 ) -> StatedProblem:
     if context is None:
-        raise FologicError(f"it has none of the columns {', '.join(_COLUMNS['context'])}")
+        raise FologicError(f"it has no text in any of the columns {', '.join(_COLUMNS['context'])}")
     if not isinstance(context, str) or not context.strip():
         raise FologicError(f"the context is not text: {context!r:.60}")
     if question:  # "... true, false, or unknown? Dave is not furry."

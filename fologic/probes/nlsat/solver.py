@@ -20,14 +20,14 @@ _TABLE_VARIABLES = 16
 _CACHED_BITS = 2**26
 
 
-class Effort(NamedTuple):
+class SearchCost(NamedTuple):
     conflicts: int
     decisions: int
 
 
 class Solution(NamedTuple):
     model: list[int] | None  # a true literal for each variable, or None if unsatisfiable
-    effort: Effort | None = None  # if Z3 ran
+    effort: SearchCost | None = None  # if Z3 ran
 
 
 class ClauseSolver:
@@ -55,7 +55,9 @@ class ClauseSolver:
         models, column = self._models(clauses, variables), _columns(variables)
         return (not models & column((-v,)) for v in literals)
 
-    def search(self, clauses: Sequence[Clause], variables: int) -> tuple[list[int] | None, Effort]:
+    def search(
+        self, clauses: Sequence[Clause], variables: int
+    ) -> tuple[list[int] | None, SearchCost]:
         """Solve with Z3, whatever the size: a model or None, and the effort."""
         lines = [" ".join(map(str, clause)) + " 0\n" for clause in clauses]
         text = f"p cnf {variables} {len(clauses)}\n{''.join(lines)}"
@@ -67,7 +69,7 @@ class ClauseSolver:
         except UndecidedError as error:
             size = f"{variables:,} variables and {len(clauses):,} clauses"
             raise UndecidedError(f"a problem with {size} is {error}") from None
-        effort = Effort(conflicts, decisions)
+        effort = SearchCost(conflicts, decisions)
         if found is None:
             return None, effort
         true = set(found)

@@ -1,6 +1,9 @@
+import bz2
 import csv
 import json
+import lzma
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -291,3 +294,15 @@ def test_ruletaker_layouts(tmp_path):
     }
     report = check_file(write_rows(tmp_path / "a.jsonl", [row]))
     assert (report["rows"], report["wrong"]) == (4, 0)
+
+
+def test_compressed_dimacs(cli, tmp_path):
+    packed = Path(__file__).parents[2] / "cases" / "files" / "packed.cnf.xz"
+    (other := tmp_path / "a.cnf.bz2").write_bytes(
+        bz2.compress(lzma.decompress(packed.read_bytes()))
+    )
+    for path in (packed, other):
+        assert cli("nlsat", "check", path).stdout == f"{path}: yes; no answer is stated\n"
+    other.write_bytes(other.read_bytes()[:-9])
+    result = cli("nlsat", "check", other)
+    assert result.exit_code == 2 and str(other) in result.stderr

@@ -66,7 +66,16 @@ def test_files_are_refused_before_a_model_is_loaded(cli, tmp_path):
         (["probe", mixed], "row 5: rows with and without"),
         (["probe", bare], "no answer"),
         (["train", plain, "-o", tmp_path / "out"], "too few"),
-        (["train", plain, "-o", tmp_path], "holds the model to start from"),
+        (["train", plain, "-o", tmp_path], "is the input"),
     ]:
         result = cli("nlsat", *command, "--model", tmp_path)
         assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_a_foreign_folder_is_refused_before_a_model_is_loaded(cli, tmp_path):
+    rows = data(tmp_path / "rows.jsonl", 20, variables=[5])
+    (tmp_path / "theirs").mkdir()
+    (config := tmp_path / "theirs" / "config.json").write_text("{}")
+    result = cli("nlsat", "train", rows, "--model", tmp_path / "none", "-o", config.parent)
+    assert result.exit_code == 2 and "not a fine-tuned model that fologic wrote" in result.stderr
+    assert config.read_text() == "{}"
