@@ -10,8 +10,8 @@ from threading import Thread
 from typing import NoReturn
 
 from fologic.data.files import clear_scratch
+from fologic.data.signals import STOPS, holding
 
-_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SECONDS_TO_UNWIND = 0.5
 _SHOW_CURSOR = b"\x1b[?25h"
 
@@ -48,7 +48,7 @@ def watch_signals() -> None:
     os.set_blocking(ringing, False)
     signal.set_wakeup_fd(ringing, warn_on_full_buffer=False)
     os.register_at_fork(after_in_child=lambda: signal.set_wakeup_fd(-1))
-    for number in _STOPS:
+    for number in STOPS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _unwind)
     Thread(target=_end_if_stuck, args=[listening], daemon=True).start()
@@ -60,7 +60,7 @@ def _unwind(number: int, frame: object) -> None:
 
 
 def _end_if_stuck(listening: int) -> None:
-    while (number := os.read(listening, 1)[0]) not in _STOPS:
+    while (number := os.read(listening, 1)[0]) not in STOPS:
         pass
     time.sleep(_SECONDS_TO_UNWIND)
     end_now(number)
@@ -68,6 +68,7 @@ def _end_if_stuck(listening: int) -> None:
 
 def end_now(number: int) -> NoReturn:
     """Exit as stopped by a signal, without the seconds that freeing a large heap can take."""
+    holding.acquire()
     clear_scratch()
     with suppress(OSError):
         if os.isatty(2):

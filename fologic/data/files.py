@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TextIO
 from fologic.data.guard import FolderKind, check_file, check_folder
 from fologic.data.names import COMPRESSIONS, check_name, compression, descriptor, open_bytes
 from fologic.data.names import PathLike as PathLike
+from fologic.data.signals import signals_held
 from fologic.errors import FologicError
 
 _UTF_8 = "utf-8-sig"  # with or without a BOM
@@ -73,12 +74,14 @@ def _source(path: PathLike) -> Iterator[BinaryIO]:
 
 
 class _Bytes(io.BufferedIOBase):
-    """A file's bytes. It counts their lines, since a pipe cannot be read again to find a fault."""
+    """A file's bytes, which can say on what line a fault is."""
 
     closed = False  # looked up for each line, which is slow through the inherited property
 
     def __init__(self, source: Any, path: PathLike, *, refuse_nul: bool = False) -> None:
         self.source, self.path, self.refuse_nul = source, path, refuse_nul
+        # Counting lines is slow, so a file that can be read again is counted only after a fault.
+        self.start = source.tell() if not compression(path) and source.seekable() else None
         self.line_feeds = self.returns = 0
 
     def readable(self) -> bool:
@@ -92,7 +95,17 @@ class _Bytes(io.BufferedIOBase):
 
     def line_before(self, rest: bytes) -> int:
         """The line on which `rest`, the end of what has been read, starts."""
+        if self.start is not None:
+            end = self.source.tell()
+            self.source.seek(self.start)
+            while chunk := self.source.read(min(end - self.source.tell(), 1 << 20)):
+                self._count(chunk)
         return 1 + max(self.line_feeds - rest.count(b"\n"), self.returns - rest.count(b"\r"))
+
+    def _count(self, chunk: bytes) -> None:
+        self.line_feeds += chunk.count(b"\n")
+        if not self.line_feeds:
+            self.returns += chunk.count(b"\r")
 
     def _checked(self, read: Any, size: int | None) -> bytes:
         try:
@@ -104,9 +117,8 @@ class _Bytes(io.BufferedIOBase):
                 raise
             cause = f"{self.path} is not a whole {COMPRESSIONS[ending]} file: {error}"
             raise FologicError(cause) from None
-        self.line_feeds += chunk.count(b"\n")
-        if not self.line_feeds:
-            self.returns += chunk.count(b"\r")
+        if self.start is None:
+            self._count(chunk)
         if self.refuse_nul and (place := chunk.find(0)) >= 0:
             raise UnicodeDecodeError("", chunk, place, place + 1, "NUL")
         return chunk
@@ -144,7 +156,7 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
     check_file(path) if kind is None else check_folder(path, kind)
     if os.fspath(path) == "-":
         raise FologicError("this cannot go to standard output; give a path in place of -")
-    target, streamed = Path(os.path.realpath(path)), _is_stream(path)
+    target, streamed = Path(os.path.realpath(path)), is_stream(path)
     if not streamed:
         target.parent.mkdir(parents=True, exist_ok=True)
     beside = None if streamed else target if target.is_dir() else target.parent
@@ -156,7 +168,8 @@ def replacing(path: PathLike, kind: FolderKind | None = None) -> Iterator[Path]:
             with scratch.open("rb") as written, _stream(path) as stream:
                 copyfileobj(written, stream)
         else:
-            _move(scratch, target)
+            with signals_held():
+                _move(scratch, target)
 
 
 @contextmanager
@@ -192,7 +205,7 @@ def _move(source: Path, target: Path) -> None:
         os.replace(source, target)
 
 
-def _is_stream(path: PathLike) -> bool:
+def is_stream(path: PathLike) -> bool:
     """Whether it is an open file, a pipe or a device, which a rename would destroy."""
     special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
     return special or descriptor(path) is not None
@@ -219,7 +232,7 @@ def writing(path: PathLike) -> Iterator[TextIO]:
                 yield sys.stdout
                 sys.stdout.flush()
                 return
-            if _is_stream(path) and not compression(path):
+            if is_stream(path) and not compression(path):
                 output = stack.enter_context(_stream(path))
             else:
                 output = open_bytes(stack.enter_context(replacing(path)), "wb")

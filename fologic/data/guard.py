@@ -21,6 +21,7 @@ class FolderKind(NamedTuple):
     description: str  # such as "a model"
     names: Sequence[str]  # the files that it is known to hold, so that a refusal can come early
     is_ours: Callable[[Path], bool]  # of a folder; if this cannot read it, it is not ours
+    remark: str = ""  # added to a refusal
 
 
 class _Job(NamedTuple):
@@ -99,9 +100,10 @@ def check_folder(path: PathLike, kind: FolderKind, names: Iterable[str] = ()) ->
         _check_unclaimed(file)
     taken = [file for file in files if os.path.lexists(file)]
     if taken and not _is_ours(Path(path), kind):
+        listed = ", ".join(dict.fromkeys(file.name for file in taken))
         raise FologicError(
             f"{taken[0]} would be replaced, but {path} is not {kind.description} that fologic "
-            "wrote; choose another folder, or remove the file"
+            f"wrote{kind.remark}; choose another folder, or remove {listed} from it"
         )
 
 

@@ -12,10 +12,11 @@ from typing import Any, TextIO, TypeVar
 
 import msgspec
 
-from fologic.data.files import replacing, writing
+from fologic.data.files import is_stream, replacing, writing
 from fologic.data.guard import check_file
 from fologic.data.list_cells import shows_list
-from fologic.data.names import PARQUET, PathLike, descriptor, open_bytes, suffix
+from fologic.data.names import PARQUET, PathLike, open_bytes, suffix
+from fologic.data.signals import signals_held
 from fologic.errors import FologicError, require
 
 Record = Mapping[str, Any]
@@ -60,11 +61,12 @@ def write_row_files(
     for path in files:
         check_rows_path(path)
     counts = {}
-    with ExitStack() as stack:
+    with ExitStack() as moving, ExitStack() as stack:
         for path, rows in files.items():
-            at_once = len(files) == 1 or descriptor(path) is not None
+            at_once = len(files) == 1 or is_stream(path)
             target = path if at_once else stack.enter_context(replacing(path))
             counts[path] = _write(target, _Blocks(rows), columns, name=path)
+        moving.enter_context(signals_held())  # until `stack` has moved every file
     return counts
 
 

@@ -47,8 +47,10 @@ class GoldLabels:
             raise UnnamedLabelsError(
                 f"{self._path}: its labels are only {' and '.join(map(str, sorted(self._unnamed)))}"
                 ", with no names, and corpora of two classes differ on which is entailment. Say "
-                "what 0 and 1 mean: --label-names not_entailment,entailment for WNLI, or "
-                "--label-names entailment,not_entailment for RTE (label_names= in Python)"
+                "what they mean: --label-names not_entailment,entailment for WNLI, "
+                "--label-names entailment,not_entailment for RTE, or "
+                f"--label-names {','.join(LABELS)} for rows of SNLI or MultiNLI "
+                "(label_names= in Python)"
             )
 
     def meanings(self, chunk: Chunk) -> list[str]:

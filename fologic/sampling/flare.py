@@ -27,6 +27,7 @@ FLARE_FOLDER = FolderKind(
     "an unchanged data set",
     (STRINGS_FILE, LABELS_FILE, _CHECKSUMS_FILE),
     lambda folder: (folder / _CHECKSUMS_FILE).read_text("ascii") == _checksums(folder),
+    f", as far as {_CHECKSUMS_FILE} shows (older versions left that file out)",
 )
 
 

@@ -1,12 +1,15 @@
 import bz2
 import gzip
 import lzma
+import os
+import signal
 
 import pytest
 
 from fologic import FologicError
 from fologic.data.files import read_text, reading, replacing, text_encoding, writing
 from fologic.data.guard import FolderKind, declare_output, protecting
+from fologic.data.writers import write_row_files
 
 NOTEBOOK = FolderKind("a notebook", ["cover"], lambda path: read_text(path / "cover") == "ours")
 
@@ -105,3 +108,37 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     with writing(path) as file:
         file.write("new")
     assert path.stat().st_mode == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda folder: save(folder, "cover", "page"),
+        lambda folder: write_row_files({folder / name: [{"a": 1}] for name in ("cover", "page")}),
+    ],
+    ids=["folder", "split"],
+)
+def test_a_signal_waits_until_every_file_is_in_place(tmp_path, monkeypatch, write, number):
+    def replace(source, target, move=os.replace):
+        move(source, target)
+        if target.parent == tmp_path:
+            os.kill(os.getpid(), number)
+
+    monkeypatch.setattr(os, "replace", replace)
+    usual = signal.signal(number, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            write(tmp_path)
+        assert signal.getsignal(number) is signal.default_int_handler
+    finally:
+        signal.signal(number, usual)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cover", "page"]
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize(("name", "pack"), [("a.txt", bytes), ("a.txt.gz", gzip.compress)])
+def test_a_late_fault_has_its_line_whether_or_not_the_file_is_read_again(tmp_path, name, pack, end):
+    (path := tmp_path / name).write_bytes(pack((b"ab" + end) * 500_000 + (b"\xe9" + end) * 9_000))
+    with pytest.raises(FologicError, match="line 500001:"), reading(path) as file:
+        list(file)
