@@ -11,9 +11,9 @@ import pytest
 import torch
 
 from fologic import LimitError, evaluate, parse, reference, witness
-from fologic.checker.encoding import Encoding
+from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.space import Space
 from fologic.checker.solver import Deadline, Solver
-from fologic.checker.space import Space
 from fologic.circuit import to_circuit
 from fologic.compiler import compile_formula, to_transformer
 from fologic.compiler.program.runner import Runner

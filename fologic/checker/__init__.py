@@ -1,4 +1,4 @@
-"""Deciding sentences over all string lengths, with Z3."""
+"""Deciding sentences over all string lengths, by their counts or as counter machines."""
 
 from fologic.checker.found import Witness
 from fologic.checker.search import Search

@@ -1,19 +1,20 @@
-"""A witness, kept as counts because it can be longer than memory."""
+"""A witness. Where order does not matter it is kept as counts, and can be longer than memory."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fologic.checker.positions import Cell, Venn, nth, size
-from fologic.checker.space import Space, Tally
+from fologic.checker.counts.positions import EVERYWHERE, Cell, Venn, nth, size
+from fologic.checker.counts.space import Space, Tally
 from fologic.circuit import to_circuit, to_formulas
 from fologic.circuit.code import gate_function
 from fologic.circuit.evaluator import compile_circuits
 from fologic.circuit.nodes import Bit
-from fologic.circuit.stages import totals_of
+from fologic.circuit.stages import has_order, totals_of
 from fologic.errors import LimitError
 from fologic.logic.classifier import LABELS, ClassifierLike, as_classifier
 from fologic.logic.syntax import Formula, FormulaLike
@@ -40,12 +41,15 @@ class Witness:
 
     length: int
     parts: tuple[Filling, ...]
+    spelling: tuple[str, ...] | None = None  # the tokens, if their order matters
 
     def counts(self) -> dict[str, int]:
         """How often each symbol occurs."""
         return dict(sum((Counter(part.symbols) for part in self.parts), Counter()))
 
     def tokens(self) -> list[str]:
+        if self.spelling is not None:
+            return list(self.spelling)
         if self.length > MAX_TOKENS:
             raise LimitError(
                 f"the witness has {self.length:,} tokens, and at most {MAX_TOKENS:,} are built; "
@@ -67,7 +71,7 @@ class Witness:
         return [label for label, sentence in pairs if self.satisfies(sentence)]
 
     def _verdict(self, circuit: Bit) -> bool:
-        if self.length <= _LONGEST_EVALUATED:
+        if self.length <= _LONGEST_EVALUATED or self.spelling or has_order([circuit]):
             return compile_circuits([circuit])(self.tokens())
         counts = totals_of([circuit])
         regions = list(dict.fromkeys(count.region for count in counts))
@@ -86,6 +90,11 @@ class Witness:
     def __repr__(self) -> str:
         shown = self.tokens() if self.length <= 20 else self.counts()
         return f"<Witness of length {self.length}: {shown}>"
+
+
+def spelled_witness(tokens: Sequence[str]) -> Witness:
+    parts = (Filling(Cell(EVERYWHERE, (), ()), dict(Counter(tokens))),) if tokens else ()
+    return Witness(len(tokens), parts, tuple(tokens))
 
 
 def checked_witness(space: Space, length: int, tally: Tally) -> Witness:

@@ -78,7 +78,22 @@ class Dimacs:
         return z3.get_version_string()
 
 
-KINDS = {"Script": Script, "Dimacs": Dimacs}
+class Horn:
+    """Spacer, Z3's engine for Horn clauses."""
+
+    def solve(self, script: str, seconds: float, attempt: int) -> str | None:
+        """Definitions of the unknown relations that satisfy the clauses, if it finds some."""
+        solver = z3.SolverFor("HORN", ctx=z3.Context())
+        solver.set(timeout=int(1000 * seconds), max_memory=_MEGABYTES, ctrl_c=False)
+        solver.set("spacer.global", attempt % 3 != 2)  # most proofs about counters need it
+        solver.set("spacer.random_seed", attempt)
+        for rewriting in ("slice", "inline_linear", "inline_eager"):
+            solver.set(f"xform.{rewriting}", False)  # these leave quantifiers in the answer
+        solver.from_string(script)
+        return solver.model().sexpr() if solver.check() == z3.sat else None
+
+
+KINDS = {"Script": Script, "Dimacs": Dimacs, "Horn": Horn}
 
 
 def _end_with(parent: int) -> None:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,6 +25,7 @@ from fologic.cli.options import (
 )
 from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
+from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import (
@@ -39,7 +41,8 @@ from fologic.logic.syntax import Formula
 if TYPE_CHECKING:
     from fologic.checker import Witness
 
-_LONGEST_SHOWN = 200  # tokens; a longer string is shown as counts
+_LONGEST_SHOWN = 200  # tokens; a longer string is shown as counts, or as runs if its order matters
+_MOST_RUNS = 20
 
 
 def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -165,7 +168,6 @@ def _decide(
     as_json: bool,
 ) -> None:
     from fologic.checker.search import Search
-    from fologic.checker.solver import Deadline
 
     symbols, named = read_alphabet(alphabet, words), named_symbols(question.sought)
     note_absent_symbols(question.sought, symbols)
@@ -174,7 +176,7 @@ def _decide(
     try:
         search.run(deadline)
     except UndecidedError as error:
-        if search.best is None:
+        if search.findings.best is None:
             if as_json:
                 say_json({"holds": None, "answer": "undecided", question.role: None})
             else:
@@ -182,7 +184,7 @@ def _decide(
             raise
         note(f"note: the answer is proved, but not that this string is a shortest: {error}")
 
-    found, answer = search.best, question.answers[search.best is None]
+    found, answer = search.findings.best, question.answers[search.findings.best is None]
     holds = (found is not None) == (question.role == "witness")
     report: dict[str, Any] = {"holds": holds, "answer": answer, question.role: None}
     last = "any length" if max_length is None else f"{max_length:,}"
@@ -191,7 +193,7 @@ def _decide(
     if found:
         joint = " " if words or any(len(symbol) != 1 for symbol in symbols or named) else ""
         details, meaning = question.explain(found) if question.explain else ({}, "")
-        shown = _describe(found) | {"shortest": search.low >= found.length} | details
+        shown = _describe(found) | {"shortest": search.findings.low >= found.length} | details
         report[question.role] = shown
         lines += [*_lines(question.role, shown, joint), *([meaning] if meaning else [])]
         unnamed = set() if symbols else found.counts().keys() - named
@@ -219,7 +221,7 @@ def _write_line(found: "Witness", joint: str, output: Path) -> None:
 def _describe(found: "Witness") -> dict[str, Any]:
     return {
         "length": found.length,
-        "tokens": found.tokens() if found.length <= _LONGEST_SHOWN else None,
+        "tokens": found.tokens() if found.length <= _LONGEST_SHOWN or found.spelling else None,
         "counts": [{"where": str(part.where), "symbols": part.symbols} for part in found.parts],
     }
 
@@ -227,6 +229,9 @@ def _describe(found: "Witness") -> dict[str, Any]:
 def _lines(role: str, shown: dict[str, Any], joint: str) -> list[str]:
     title = f"{'shortest ' * shown['shortest']}{role}, of length {shown['length']:,}:"
     if shown["tokens"] is not None:
+        runs = [f"{len([*run]):,} × {_quoted(s)}" for s, run in groupby(shown["tokens"])]
+        if shown["length"] > _LONGEST_SHOWN and len(runs) <= _MOST_RUNS:
+            return [title, f"  {', then '.join(runs)}"]
         return [f"{title} {_quoted(joint.join(shown['tokens']))}"]
     lines = [title]
     for part in shown["counts"]:

@@ -1,28 +1,56 @@
 """The checker's question as a script for any SMT solver."""
 
 import json
+from collections.abc import Sequence
 
-from fologic.checker.encoding import Encoding
-from fologic.checker.space import Space
+from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.space import Space
+from fologic.checker.machines.building import machine_of
+from fologic.checker.machines.clauses import Clauses
 from fologic.circuit import to_circuit, to_formulas
+from fologic.circuit.nodes import Bit
+from fologic.circuit.stages import has_order
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
 from fologic.logic.syntax import FormulaLike
 
 
 def to_smtlib(sentence: FormulaLike, alphabet: AlphabetLike = None) -> str:
-    """A QF_LIA script that is satisfiable exactly when the sentence accepts some string."""
+    """A QF_LIA script that is satisfiable exactly when the sentence accepts some string.
+
+    With order it is Horn clauses, which have no solution exactly when some string is accepted.
+    """
     sentence = as_formula(sentence)
     given = Alphabet.of(alphabet, sentence)
-    symbols = given.closed(sentence).symbols
-    encoding = Encoding(Space(to_circuit(sentence), symbols, None))
-    legend = ["n is the length of the string."]
+    symbols, circuit = given.closed(sentence).symbols, to_circuit(sentence)
+    legend, script = (_horn if has_order([circuit]) else _counts)(circuit, symbols)
     if given.open:
-        legend.append(f"{json.dumps(symbols[-1])} stands for any symbol that is not named.")
+        legend.insert(1, f"{json.dumps(symbols[-1])} stands for any symbol that is not named.")
+    return "\n".join([*(f"; {line}" for line in legend), *script, "(check-sat)"])
+
+
+def _counts(circuit: Bit, symbols: Sequence[str]) -> tuple[list[str], list[str]]:
+    encoding = Encoding(Space(circuit, symbols, None))
+    legend = ["n is the length of the string."]
     for (cell, _, classes), names in zip(encoding.space.sectors, encoding.tally, strict=True):
         legend += f"Of the positions p where {to_formulas([cell.region])[0]}:".splitlines()
         for name, alike in zip(names, classes.values(), strict=True):
-            # Symbols appear in comments alone, with their line breaks escaped.
-            legend.append(f"  {name} hold {' or '.join(map(json.dumps, alike))}")
-    comments = [f"; {line}" for line in legend]
-    return "\n".join([*comments, "(set-logic QF_LIA)", *encoding.lines(), "(check-sat)"])
+            legend.append(f"  {name} hold {_listed(alike)}")
+    return legend, ["(set-logic QF_LIA)", *encoding.lines()]
+
+
+def _horn(circuit: Bit, symbols: Sequence[str]) -> tuple[list[str], list[str]]:
+    machine = machine_of(circuit, symbols)
+    legend = [
+        "Horn clauses: unsat means that some string is accepted, and sat that none is.",
+        "A counter machine reads a symbol s, and its registers change from x to y.",
+    ]
+    if machine.guesses:
+        legend.append("It guesses each g, a value of the whole string, and checks it at the end.")
+    legend += [f"  s = {s} is {_listed(alike)}" for s, alike in enumerate(machine.classes.values())]
+    return legend, ["(set-logic HORN)", *Clauses(machine).horn()]
+
+
+def _listed(symbols: Sequence[str]) -> str:
+    """Symbols appear in comments alone, with their line breaks escaped."""
+    return " or ".join(map(json.dumps, symbols))

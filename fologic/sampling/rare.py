@@ -4,11 +4,11 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.batch.strings import index_type
-from fologic.checker.arrays import Judge
-from fologic.checker.encoding import Encoding
-from fologic.checker.positions import size
+from fologic.checker.counts.arrays import Judge
+from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.positions import size
+from fologic.checker.counts.space import Space
 from fologic.checker.solver import Deadline, Solver
-from fologic.checker.space import Space
 from fologic.circuit import to_circuit
 from fologic.sampling.language import Language
 

@@ -8,11 +8,12 @@ import pytest
 
 import fologic
 from fologic import Classifier, FologicError, LimitError, UndecidedError, parse, reference
-from fologic.checker import enumeration, mislabelled, positions, search, witness
-from fologic.checker.encoding import Encoding
+from fologic.checker import mislabelled, witness
+from fologic.checker.counts import enumeration, positions, search
+from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.space import Space
 from fologic.checker.found import checked_witness
 from fologic.checker.solver import Deadline, Solver
-from fologic.checker.space import Space
 from fologic.circuit import to_circuit
 from fologic.logic.alphabet import Alphabet
 from tests.generators import all_strings, random_sentence

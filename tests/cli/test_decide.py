@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fologic import Classifier, parse
-from fologic.checker import search
+from fologic.checker.counts import search
 from fologic.errors import UndecidedError
 from tests.checker.test_witness import knapsack
 from tests.generators import all_strings
@@ -91,7 +91,7 @@ def test_a_witness_not_shown_to_be_shortest_is_not_called_so(cli, monkeypatch):
     def out_of_time(*arguments):
         raise UndecidedError("out of time")
 
-    monkeypatch.setattr(search.Search, "_shorten", out_of_time)
+    monkeypatch.setattr(search.CountSearch, "_shorten", out_of_time)
     result = cli("sat", "#a > 5000")
     assert result.exit_code == 0 and "shortest" not in result.stdout
     assert "not that this string is a shortest" in result.stderr

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.checker.positions import Cell, Positions, Venn
+from fologic.checker.counts.positions import Cell, Positions, Venn
 from fologic.circuit.nodes import Bit
 from fologic.circuit.stages import symbol_classes, totals_of
 from fologic.deadline import check_deadline

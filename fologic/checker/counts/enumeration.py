@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.arrays import Judge
-from fologic.checker.solver import Deadline
-from fologic.checker.space import Space, Tally
+from fologic.checker.counts.arrays import Judge
+from fologic.checker.counts.space import Space, Tally
+from fologic.deadline import Deadline
 
 LONGEST = 2048
 _MOST_OPERATIONS = 2_000_000_000  # a few seconds

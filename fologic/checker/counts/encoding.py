@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fologic.checker.positions import Positions, Progression
+from fologic.checker.counts.positions import Positions, Progression
+from fologic.checker.counts.space import Space
 from fologic.checker.smtlib import definitions, linear
-from fologic.checker.space import Space
 from fologic.circuit.nodes import Wire
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.positions import size
-from fologic.checker.space import Space
+from fologic.checker.counts.positions import size
+from fologic.checker.counts.space import Space
 from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
 from fologic.circuit.stages import gates_of

@@ -1,0 +1,1 @@
+"""Sentences with order, as counter machines. `machine.py` says what one is."""

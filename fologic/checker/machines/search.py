@@ -1,0 +1,187 @@
+"""Deciding a machine. No method is complete, so several take turns and share what they learn."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+
+import numpy as np
+
+from fologic.batch.rows import Array
+from fologic.checker.counts.search import CountSearch
+from fologic.checker.findings import Findings
+from fologic.checker.found import Witness, spelled_witness
+from fologic.checker.machines.breadth import Breadth
+from fologic.checker.machines.machine import Machine
+from fologic.checker.machines.runner import LONGEST, Runner
+from fologic.checker.machines.sketch import DEAD, Sketch, sketching
+from fologic.checker.machines.solving import Unrolling, is_proved_empty
+from fologic.checker.machines.trellis import Trellis
+from fologic.circuit.nodes import ALWAYS, Bit
+from fologic.deadline import Deadline
+from fologic.errors import LimitError, UndecidedError
+
+_SKETCH_NUMBERS = 10_000_000
+_TRELLIS_EDGES = 10_000_000
+_UNROLLED_GATES = 500_000
+_FIRST_EFFORT = 200_000  # of Z3's steps
+_FIRST_SECONDS = 0.5
+
+
+class MachineSearch:
+    """Each method is a generator, which yields whenever another may have a turn.
+
+    The machine accepts no string shorter than `findings.low`. `verify` is an evaluator that does
+    not rely on it, and `relaxed` gives a circuit without order that accepts at least as much.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        findings: Findings,
+        deadline: Deadline,
+        verify: Callable[[Sequence[str]], bool],
+        relaxed: Callable[[], Bit] = lambda: ALWAYS,
+    ) -> None:
+        self._machine, self._findings, self._deadline = machine, findings, deadline
+        self._verify, self._relaxed = verify, relaxed
+        self._runner = Runner(machine)
+        self._sketch: Sketch | None = None
+
+    def run(self) -> None:
+        # The seconds that each has had. Handicaps spare an easy question the start of Z3.
+        spent = {
+            self._breadth_first(): 0.0,
+            self._sketches(): 0.002,
+            self._beams(): 0.05,
+            self._counts(): 0.1,
+            self._invariants(): 0.15,
+            self._unrolled(): 0.3,
+        }
+        while not self._findings.is_done:
+            if not spent:
+                raise UndecidedError("undecided: the search has reached its limits of memory")
+            self._deadline.check()
+            method, began = min(spent, key=spent.__getitem__), time.monotonic()
+            try:
+                next(method)
+                spent[method] += time.monotonic() - began
+            except StopIteration:
+                del spent[method]
+
+    def _found(self, classes: Sequence[int]) -> None:
+        tokens = [self._runner.classes[index][0] for index in classes]
+        if not self._verify(tokens):
+            raise AssertionError(f"the evaluator rejects {spelled_witness(tokens)}")
+        self._findings.offer(spelled_witness(tokens))
+
+    def _breadth_first(self) -> Iterator[None]:
+        """Guessed numbers are bounded by a horizon, which grows."""
+        findings, horizon = self._findings, 4 if self._machine.guesses_numbers else None
+
+        def last() -> int | None:
+            return min((n for n in (horizon, findings.last) if n is not None), default=None)
+
+        def keep(states: Array, length: int) -> Array:
+            limit = last()
+            remaining = None if limit is None else limit - length
+            if remaining is not None and remaining < 0:
+                return np.zeros(states.shape[1], bool)
+            kept = self._runner.may_accept(states, remaining)
+            if self._sketch:
+                kept[kept] = self._sketch.distance(states[:, kept]) != DEAD
+            return kept
+
+        while True:
+            search = Breadth(self._runner, keep)
+            ranges = self._runner.guess_ranges(min(last() or 0, LONGEST))
+            if (starts := self._runner.starts(ranges, search.most_states // 8)) is None:
+                return
+            for _ in search.run(starts):
+                findings.rule_out(search.length - 1)
+                yield
+            findings.rule_out(last() if search.is_exhausted else search.length - 1)
+            if search.found is not None:
+                self._found(search.found)
+            if horizon is None or not search.is_exhausted:
+                return
+            horizon += horizon // 2
+            yield
+
+    def _sketches(self) -> Iterator[None]:
+        for margin in (0, 2, 8, 32):
+            sketch = yield from sketching(self._runner, margin, _SKETCH_NUMBERS)
+            if sketch is None:
+                return
+            self._sketch = sketch
+            if sketch.is_empty:
+                self._findings.rule_out(None)
+            yield
+
+    def _beams(self) -> Iterator[None]:
+        """Narrow searches that reach long strings, though not always a shortest."""
+        findings, rng = self._findings, np.random.default_rng(0)
+        for turn in count():
+            longest, width = 2 * findings.low + (256 << 2 * turn), 8 << turn
+            longest = min(longest, LONGEST, longest if findings.last is None else findings.last)
+            layers = _TRELLIS_EDGES // (width * len(self._runner.classes) + 50)
+            if findings.low >= layers or width * len(self._runner.registers) > layers:
+                return
+            trellis = Trellis(self._runner, self._sketch, min(longest, layers), width, rng)
+            while not trellis.has(trellis.length) and trellis.grow():
+                yield
+            if trellis.has(trellis.length):
+                self._found(trellis.draw(np.array([trellis.length])).tolist())
+            yield
+
+    def _counts(self) -> Iterator[None]:
+        """What the counts alone rule out. Their own witness is sometimes a true one."""
+        findings = self._findings
+        for turn in range(4):
+            loose = Findings(findings.low, findings.last)
+            with suppress(LimitError), self._patience(turn).enforced() as deadline:
+                CountSearch(self._relaxed(), self._machine.symbols, loose).run(deadline)
+            findings.rule_out(None if loose.is_exhausted else loose.low - 1)
+            if loose.best and loose.best.length <= LONGEST // 10:
+                self._try(loose.best)
+            if loose.is_done:
+                return
+            yield
+
+    def _try(self, candidate: Witness) -> None:
+        tokens = candidate.tokens()
+        for string in (tokens, tokens[::-1]):
+            if self._verify(string):
+                self._findings.offer(spelled_witness(string))
+
+    def _invariants(self) -> Iterator[None]:
+        for turn in count():
+            if self._findings.best or len(self._machine.gates) > _UNROLLED_GATES // 50:
+                return
+            deadline = self._patience(turn + 1)
+            with suppress(UndecidedError):
+                if is_proved_empty(self._machine, _FIRST_SECONDS * 2**turn, turn, deadline):
+                    self._findings.rule_out(None)
+            if turn > 30:  # Spacer keeps answering at once, with a run or with a wrong invariant
+                return
+            yield
+
+    def _unrolled(self) -> Iterator[None]:
+        findings, effort = self._findings, _FIRST_EFFORT
+        unrolling = Unrolling(self._machine, self._deadline)
+        size = len(self._machine.gates) + len(self._machine.tables) * len(self._machine.classes)
+        turn = 1
+        while (length := findings.low) * size <= _UNROLLED_GATES and turn < 20:
+            unrolling.solver.deadline, answer = self._patience(turn), None
+            with suppress(UndecidedError):
+                answer = unrolling.attempt(length, effort << turn)
+            if answer is None:
+                turn += 1
+            elif answer:
+                self._found(unrolling.classes(length))
+            else:
+                findings.rule_out(length)
+            yield
+
+    def _patience(self, turn: int) -> Deadline:
+        return self._deadline.within(_FIRST_SECONDS * 2**turn)

@@ -1,0 +1,133 @@
+"""A finite automaton that can follow every run of a machine, and some runs that it does not have.
+
+Each counter is cut off a little outside its window, where it stands for all the values beyond. If
+the sketch cannot accept from a state, then neither can the machine, at any length.
+"""
+
+from collections.abc import Generator, Hashable
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from fologic.batch.rows import Array
+from fologic.checker.machines.machine import Memory
+from fologic.checker.machines.runner import LONGEST, Runner, keys_of
+from fologic.circuit.bounds import Interval
+from fologic.circuit.stages import sources_of
+from fologic.deadline import check_deadline
+
+DEAD = -1
+
+
+@dataclass
+class Sketch:
+    low: Array
+    high: Array
+    numbers: dict[Hashable, int]
+    steps: Array  # for each state by its number, and last for all those that were never reached
+
+    def distance(self, states: Array) -> Array:
+        """A lower bound on the symbols from each state to acceptance, or DEAD for no way."""
+        keys = keys_of(states.clip(self.low, self.high))
+        return self.steps[np.fromiter(map(self.numbers.get, keys, repeat(-1)), int)]
+
+    @property
+    def is_empty(self) -> bool:
+        return bool((self.steps == DEAD).all())
+
+
+def sketching(
+    runner: Runner, margin: int, most_numbers: int
+) -> Generator[None, None, Sketch | None]:
+    """Yields between steps, and returns the sketch, or None if it is too large or there is none."""
+    limits = _limits(runner, margin)
+    most = most_numbers // (len(runner.registers) + 8)
+    if limits is None or (frontier := _starts(runner, limits, most)) is None:
+        return None
+    low, high = (runner.column([limit[side] for limit in limits]) for side in (0, 1))
+    numbers: dict[Hashable, int] = {}
+    found: list[Array] = []
+    accepting, sources, targets = [], [np.zeros(0, int)], [np.zeros(0, int)]
+
+    def numbered(states: Array) -> tuple[Array, Array]:
+        """Which states may still accept, and their numbers. The new ones are `found`."""
+        is_alive, known = runner.may_accept(states, None), len(numbers)
+        states = states[:, is_alive].clip(low, high)
+        given = np.array([numbers.setdefault(key, len(numbers)) for key in keys_of(states)], int)
+        values, columns = np.unique(given, return_index=True)
+        found.append(states[:, columns[values >= known]])
+        return is_alive, given
+
+    numbered(frontier)
+    while (frontier := np.hstack(found)).shape[1]:
+        found.clear()
+        own = np.arange(len(numbers) - frontier.shape[1], len(numbers))
+        accepting.append(own[runner.accepts(frontier)])
+        if (spread := _beyond(runner, frontier, own, limits, most)) is None:
+            return None
+        for edges, states in runner.successors(spread[0]):
+            is_alive, given = numbered(states)
+            sources.append(spread[1][edges[is_alive] // len(runner.classes)])
+            targets.append(given)
+            most_numbers -= len(edges)
+            if len(numbers) > most or most_numbers < 0:
+                return None
+            yield
+    ends = np.concatenate([np.zeros(0, int), *accepting])
+    steps = _steps_to(ends, np.concatenate(sources), np.concatenate(targets), len(numbers) + 1)
+    return Sketch(low, high, numbers, steps)
+
+
+def _limits(runner: Runner, margin: int) -> list[Interval] | None:
+    limits = []
+    for register in runner.registers:
+        if isinstance(register, Memory):
+            limits.append(Interval(0, register.size - 1))
+        elif window := runner.machine.windows.get(register):
+            limits.append(Interval(window.low - margin, window.high + margin))
+        else:
+            return None
+    return limits
+
+
+def _starts(runner: Runner, limits: list[Interval], most: int) -> Array | None:
+    """A guess past every limit starts as one at the limit does, unless it meets another guess."""
+    reach = 1
+    for start, limit in zip(runner.machine.starts, limits, strict=True):
+        guesses = sources_of([start])
+        reach = max(reach, limit.reach * len(guesses))
+        if len(guesses) > 1 or reach > LONGEST:
+            return None
+    ranges = runner.guess_ranges(LONGEST)
+    return runner.starts([Interval(max(a, -reach), min(b, reach)) for a, b in ranges], most)
+
+
+def _beyond(
+    runner: Runner, states: Array, numbers: Array, limits: list[Interval], most: int
+) -> tuple[Array, Array] | None:
+    """With each value beyond a limit from which one symbol can reach the limit or come inside."""
+    for row, (register, limit) in enumerate(zip(runner.registers, limits, strict=True)):
+        change = runner.machine.change(register) or Interval(0, 0)
+        for end, sign, room in ((limit.high, 1, -change.low), (limit.low, -1, change.high)):
+            if room > 0 and len(columns := np.flatnonzero(states[row] == end)):
+                if len(numbers) + room * len(columns) > most:
+                    return None
+                more = states[:, columns.repeat(room)]
+                more[row] += sign * np.tile(np.arange(1, room + 1), len(columns))
+                states = np.hstack([states, more])
+                numbers = np.concatenate([numbers, numbers[columns].repeat(room)])
+    return states, numbers
+
+
+def _steps_to(ends: Array, sources: Array, targets: Array, size: int) -> Array:
+    order = targets.argsort()
+    sources, firsts = sources[order], targets[order].searchsorted(np.arange(size + 1))
+    steps, level = np.full(size, DEAD), 0
+    while len(ends):
+        check_deadline()
+        steps[ends], level = level, level + 1
+        sizes = firsts[ends + 1] - firsts[ends]
+        edges = (firsts[ends + 1] - sizes.cumsum()).repeat(sizes) + np.arange(sizes.sum())
+        ends = np.unique(sources[edges][steps[sources[edges]] == DEAD])
+    return steps
