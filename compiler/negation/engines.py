@@ -13,7 +13,7 @@ from fologic.compiler.program import compile_formula
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import to_transformer
-from fologic.errors import FologicError
+from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, describe_labels
 
@@ -175,7 +175,15 @@ class TransformerEngine(SentenceEngine):
 
     def compile(self, symbols: list[str]) -> None:
         longest = self.construction.input_length
-        self.model = to_transformer(self.sentence, symbols, max_length=longest, device="cpu")
+        try:
+            self.model = to_transformer(self.sentence, symbols, max_length=longest, device="cpu")
+        except LimitError as error:
+            if not self.construction.padded:
+                raise
+            raise LimitError(
+                f"{error}. With f, T′ reads up to {longest:,} tokens; try --transform none, "
+                "which gives the same labels without f"
+            ) from None
         self.strings = self.stock_strings = self._credit = 0
 
     @property

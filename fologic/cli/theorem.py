@@ -1,7 +1,8 @@
 """The options of `fologic theorem`, and the choice of its mode."""
 
 import sys
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -18,6 +19,9 @@ from fologic.cli.options import (
     seed_option,
 )
 from fologic.nli.prefixes import DEFAULT_PREFIXES
+
+if TYPE_CHECKING:
+    from fologic.logic.classifier import Classifier
 
 # Each mode: the parameter that chooses it, and those that not every mode takes.
 _MODES = {
@@ -61,7 +65,8 @@ _MODES = {
 @click.option(
     "--classifier",
     type=PATH,
-    help="T, as a file, or - for standard input.  [default on data: a fitted bag of words]",
+    help="T, as a file, a folder from `fologic train`, or - for standard input.  "
+    "[default on data: a fitted bag of words]",
 )
 @click.option(
     "--transform",
@@ -135,7 +140,7 @@ def theorem_command(
     if "transform" in given:
         given["padded"] = given.pop("transform") == "pad"
     if "classifier" in given:
-        given["classifier"] = read_classifier(given["classifier"])
+        given["classifier"] = _read_classifier(given["classifier"])
     if "alphabet" in given:
         given["alphabet"] = read_alphabet(given["alphabet"], words=True)
 
@@ -148,6 +153,14 @@ def theorem_command(
     if mode == "data":
         sys.exit(0 if run_on_data(as_json=as_json, **given) else 1)
     sys.exit(0 if run_test(mode, as_json=as_json, **given) else 1)
+
+
+def _read_classifier(path: Path) -> "Classifier":
+    if not path.is_dir():
+        return read_classifier(path)
+    from fologic.proofs.properties.arguments import given_classifier
+
+    return given_classifier(path)
 
 
 def _choose_mode(context: click.Context, given: dict[str, Any]) -> str:

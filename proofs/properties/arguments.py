@@ -1,9 +1,11 @@
 """What a user passes to the property tests, checked and turned into tokens."""
 
+import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from unicodedata import is_normalized, normalize
 
+from fologic.compiler import fixed_point
 from fologic.compiler.negation import ENGINES, Construction
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
@@ -38,12 +40,29 @@ def given_case(
     )
     closed = None if alphabet is None else closed_alphabet(alphabet)
     return Case(
-        EXAMPLE if classifier is None else as_classifier(classifier),
+        EXAMPLE if classifier is None else given_classifier(classifier),
         construction,
         closed,
         engine,
         fault,
     )
+
+
+def given_classifier(classifier: Classifier | PathLike) -> Classifier:
+    """T as it is, from its text or its file, or from the folder of a trained encoder."""
+    if not (isinstance(classifier, str | os.PathLike) and os.path.isdir(classifier)):
+        return as_classifier(classifier)
+    try:
+        encoder = fixed_point.load(classifier, device="cpu")
+    except FologicError as error:
+        raise FologicError(
+            f"{error}. A folder for --classifier comes from `fologic train`; "
+            "give a pretrained model with --model"
+        ) from None
+    sentences = fixed_point.extract(encoder, timeout=0)
+    if not isinstance(sentences, Classifier):
+        raise FologicError(f"{classifier} accepts or rejects strings; train T on NLI rows")
+    return sentences
 
 
 def check_integers(**given: object) -> None:

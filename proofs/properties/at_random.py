@@ -8,11 +8,12 @@ from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import AlphabetLike
-from fologic.logic.classifier import Classifier, as_classifier
+from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.arguments import (
     check_choices,
     check_integers,
     closed_alphabet,
+    given_classifier,
     open_alphabet,
     tokenized,
 )
@@ -47,7 +48,7 @@ def check_random(
         raise LimitError(f"a random trial takes a width of at most {MAX_RANDOM_WIDTH:,}")
     engines = list(ENGINES) if engine is None else [engine]
     check_choices(engines[0], fault)
-    classifier = None if classifier is None else as_classifier(classifier)
+    classifier = None if classifier is None else given_classifier(classifier)
     closed = None if alphabet is None else closed_alphabet(alphabet)
     vocabulary = closed or (() if classifier is None else open_alphabet(classifier, []))
     words = None if prefixes is None else tokenized(prefixes)

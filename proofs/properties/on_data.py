@@ -15,14 +15,19 @@ from fologic.compiler.runtime.devices import Device, real_device
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import FologicError, LimitError
-from fologic.logic.classifier import LABELS, Classifier, as_classifier, describe_labels, flipped
+from fologic.logic.classifier import LABELS, Classifier, describe_labels, flipped
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
 from fologic.nli.records import ReadOptions, Row, RowSource, read_rows
 from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
-from fologic.proofs.properties.arguments import check_integers, composed, tokenized
+from fologic.proofs.properties.arguments import (
+    check_integers,
+    composed,
+    given_classifier,
+    tokenized,
+)
 from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
@@ -117,7 +122,7 @@ def check_theorem(
         raise FologicError(f"expected an engine's class, such as KernelEngine, not {engine!r:.60}")
     if not 0 <= depth <= MAX_DEPTH:
         raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
-    classifier = None if classifier is None else composed(as_classifier(classifier))
+    classifier = None if classifier is None else composed(given_classifier(classifier))
     device = real_device(device)
     words = tokenized(prefixes)
     check_prefixes(words)
