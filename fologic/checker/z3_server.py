@@ -52,8 +52,15 @@ class Script:
 
 
 def _integers(model: Any) -> dict[str, str]:
-    found = re.findall(r"\(define-fun (\S+) \(\) Int\s+(\(-\s+)?(\d+)\)", model.sexpr())
-    return {name: f"-{digits}" if minus else digits for name, minus, digits in found}
+    """Printing the model would also print every function that its context has ever defined."""
+    context, values = model.ctx.ref(), {}
+    for index in range(z3.Z3_model_get_num_consts(context, model.model)):
+        constant = z3.Z3_model_get_const_decl(context, model.model, index)
+        name = z3.Z3_get_symbol_string(context, z3.Z3_get_decl_name(context, constant))
+        value = z3.Z3_model_get_const_interp(context, model.model, constant)
+        if z3.Z3_is_numeral_ast(context, value):
+            values[name] = z3.Z3_get_numeral_string(context, value)
+    return values
 
 
 class Dimacs:
