@@ -21,10 +21,12 @@ from fologic.logic.builders import (
 from fologic.logic.classifier import Classifier
 from fologic.logic.order import LAST
 from fologic.logic.parser import load, parse
+from fologic.logic.pattern import regex
 from fologic.logic.syntax import FALSE, LENGTH, TRUE, Formula, Term, Variable, all_of, any_of
 
 if TYPE_CHECKING:
     from fologic.checker import counterexample, equivalent, witness
+    from fologic.regular.expressibility import expressible
 
 __all__ = [
     "FALSE",
@@ -48,12 +50,14 @@ __all__ = [
     "evaluate",
     "evaluate_prefixes",
     "exists",
+    "expressible",
     "forall",
     "if_then_else",
     "load",
     "mod",
     "normalize",
     "parse",
+    "regex",
     "symbol_at",
     "up_to",
     "witness",
@@ -62,7 +66,16 @@ __all__ = [
 methods.attach()
 
 
+# These load Z3, NumPy or sympy, so each is imported when it is first named.
+_MODULES = {
+    "counterexample": "checker",
+    "equivalent": "checker",
+    "expressible": "regular.expressibility",
+    "witness": "checker",
+}
+
+
 def __getattr__(name: str) -> Any:
-    if name in ("counterexample", "equivalent", "witness"):
-        return getattr(import_module("fologic.checker"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"fologic.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'fologic' has no attribute {name!r}")

@@ -63,3 +63,15 @@ def random_ordered(rng, depth=3, *, causal=False):
         return joined(sentence(depth - 1), sentence(depth - 1))
 
     return parse(sentence(depth))
+
+
+def random_pattern(rng, depth=3, *, fancy=False):
+    """Over a and b. A fancy one has classes, anchors, counted repeats and look-aheads too."""
+    if depth <= 0:
+        return rng.choice(
+            [*"aabb", "[ab]", *["C", ".", "[^a]", r"\w", "^", "$", r"\Z", ""] * fancy]
+        )
+    left, right = (random_pattern(rng, depth - rng.randint(1, 2), fancy=fancy) for _ in range(2))
+    forms = ["{}{}", "{}{}", "({}|{})", "({})*", "({})*", "({})?"]
+    forms += ["({})+?", "({}){{1,2}}", "({}){{2,}}", "(?={}){}", "(?!{}){}"] * fancy
+    return rng.choice(forms).format(left, right)

@@ -13,6 +13,7 @@ from fologic.circuit.stepping import compile_sweeps, compile_trace
 from fologic.circuit.sweeps import is_causal, running
 from fologic.errors import FologicError
 from fologic.logic.parser import as_formula
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula, FormulaLike, Weights
 
 _MOST_SCANS = 12  # a table with more symbols is looked up token by token
@@ -29,6 +30,12 @@ def evaluate_prefixes(sentence: FormulaLike, string: str | Sequence[str]) -> lis
     A causal sentence takes one pass. One that looks ahead is evaluated on each prefix in turn.
     """
     sentence, tokens = as_formula(sentence), _as_string(string)
+    if patterns_in([sentence]):
+        from fologic.regular.sentences import left_at_prefixes
+
+        left = left_at_prefixes(sentence, tokens)
+        verdicts = {rest: evaluate_prefixes(rest, tokens) for rest in set(left)}
+        return [verdicts[rest][length] for length, rest in enumerate(left)]
     if trace := _running_verdict(sentence):
         return [sentence.decide(""), *chain.from_iterable(trace(tokens))]
     return [sentence.decide(tokens[:length]) for length in range(len(tokens) + 1)]
@@ -41,6 +48,11 @@ def _running_verdict(sentence: Formula) -> Callable[[Sequence[str]], list[list[b
 
 
 def compile_sentence(sentence: Formula) -> Callable[[Sequence[str]], bool]:
+    if patterns_in([sentence]):
+        from fologic.regular.sentences import decider
+
+        decide = decider(sentence)
+        return lambda string: decide(_as_string(string))
     return compile_circuits([to_circuit(sentence)])
 
 

@@ -24,6 +24,7 @@ _MODULES = {
     "equiv": "decide",
     "implies": "decide",
     "partition": "decide",
+    "expressible": "expressible",
     "sample": "sample",
     "compile": "transformer",
     "run": "transformer",

@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from fologic.circuit.evaluator import evaluate_prefixes
-from fologic.cli.hints import note_impossible_tokens, note_words
+from fologic.cli.hints import note_impossible_tokens, note_wildcards, note_words
 from fologic.cli.options import (
     PATH,
     FormulaCommand,
     formula_text,
     json_option,
     parse_sentence_or_classifier,
+    read_alphabet,
     read_classifier,
     words_option,
 )
@@ -29,6 +30,7 @@ from fologic.cli.strings import (
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.logic.parser import parse_parts
+from fologic.logic.pattern import any_string, patterns_in
 from fologic.logic.syntax import Formula, Node
 
 _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
@@ -39,6 +41,7 @@ _WORTH_IMPORTING_NUMPY = 1 << 19  # characters
 @strings_argument
 @file_option
 @words_option
+@click.option("--alphabet", metavar="SYMBOLS", help="With a pattern, what . and [^a] range over.")
 @click.option("--classifier", type=PATH, help="Label strings with this file, in place of FORMULA.")
 @click.option("--explain", is_flag=True, help="Show the counts and comparisons behind a verdict.")
 @click.option(
@@ -51,6 +54,7 @@ def eval_command(
     strings: tuple[str, ...],
     file: Path | None,
     words: bool,
+    alphabet: str | None,
     classifier: Path | None,
     explain: bool,
     prefixes: bool,
@@ -75,6 +79,12 @@ def eval_command(
         sentence = parse_sentence_or_classifier(text, source)
     else:
         raise click.UsageError("Missing argument 'FORMULA'.")
+    if isinstance(sentence, Formula) and patterns_in([sentence]):
+        symbols = read_alphabet(alphabet, words)
+        note_wildcards(sentence, symbols)
+        sentence = sentence if symbols is None else sentence & any_string(symbols)
+    elif alphabet is not None:
+        raise click.UsageError("--alphabet goes with a pattern; a sentence takes any symbol")
     if isinstance(sentence, Classifier):
         if score or explain or prefixes:
             raise click.UsageError("--score, --explain and --prefixes take no classifier")
@@ -113,7 +123,7 @@ def _verdicts(
     for block in string_blocks(strings, file if words else None, words):
         yield bytes(map(sentence.decide, block))
     for text in line_blocks(None if words else file):
-        if len(text) < _WORTH_IMPORTING_NUMPY:
+        if len(text) < _WORTH_IMPORTING_NUMPY or patterns_in([sentence]):
             yield bytes(map(sentence.decide, text.split("\n")[:-1]))
         else:
             from fologic.batch import evaluate_lines

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fologic.circuit.normalise.divisibility import fractional_variable
 from fologic.cli.output import note
 from fologic.logic.alphabet import named_symbols
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
 
 
@@ -21,7 +22,7 @@ def note_fractions(*sentences: Formula) -> None:
 
 def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> None:
     if alphabet is None:
-        return
+        return note_wildcards(sentence, alphabet)
     named = set(named_symbols(sentence))
     for separator in sorted({",", " "}.intersection(alphabet[1:2]) - named):
         note(f"note: {separator!r} is a symbol of this alphabet; write ab for a and b alone")
@@ -45,3 +46,9 @@ def note_impossible_tokens(classifier: Sequence[Formula]) -> None:
         if symbol != SEPARATOR and (tokens := tokenize(symbol)) != [symbol]:
             note(f"note: the classifier names {symbol!r}, but rows read that as {tokens}")
             return
+
+
+def note_wildcards(sentence: Formula, alphabet: Sequence[str] | None) -> None:
+    wild = alphabet is None and any(pattern.has_wildcard for pattern in patterns_in([sentence]))
+    if wild and (named := "".join(named_symbols(sentence))):
+        note(f"note: wildcards range over the named symbols, {named!r:.60}; see --alphabet")

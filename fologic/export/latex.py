@@ -1,6 +1,5 @@
 """Formulas as LaTeX's mathematics, using amsmath alone, so that MathJax reads it too."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import ClassVar
@@ -37,7 +36,10 @@ class LatexPrinter(PaperPrinter):
     def symbol(self, symbol: str) -> str:
         if len(symbol) == 1 and symbol.isascii() and symbol.isalnum():
             return symbol
-        return literal("texttt", json.dumps(symbol, ensure_ascii=not symbol.isprintable()))
+        return self.quoted(symbol)
+
+    def quoted(self, text: str) -> str:
+        return literal("texttt", super().quoted(text))
 
     def subscript(self, text: str) -> str:
         return f"{{{text}}}"

@@ -7,6 +7,7 @@ from typing import Self
 
 from fologic.errors import FologicError
 from fologic.logic.dag import walk
+from fologic.logic.pattern import Pattern
 from fologic.logic.syntax import Node, Symbol, Weights
 
 
@@ -29,7 +30,14 @@ class Alphabet:
 
     @classmethod
     def of(cls, alphabet: "AlphabetLike", *sentences: Node) -> Self:
-        """The alphabet that a user gave, or with None the open one of the sentences."""
+        """The alphabet that a user gave, or with None the symbols that the sentences name.
+
+        That one is open, unless there is a pattern, whose `.` must range over something definite.
+        """
+        if alphabet is None and any(isinstance(node, Pattern) for node in walk(sentences)):
+            if not (named := named_symbols(*sentences)):
+                raise FologicError("the pattern names no symbol, so it needs an alphabet")
+            return cls(named)
         if alphabet is None:
             return cls(named_symbols(*sentences), open=True)
         if isinstance(alphabet, cls):
@@ -71,7 +79,7 @@ def named_symbols(*roots: Node) -> list[str]:
     """The symbols that the roots mention, sorted."""
     found: set[str] = set()
     for node in walk(roots):
-        if isinstance(node, Symbol):
+        if isinstance(node, Symbol | Pattern):
             found |= node.symbols
         elif isinstance(node, Weights):
             found.update(node.table)

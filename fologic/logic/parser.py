@@ -20,6 +20,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.logic import order, syntax
 from fologic.logic.dag import walk
 from fologic.logic.diagnosis import locate, syntax_error
+from fologic.logic.pattern import Pattern
 from fologic.logic.substitution import substitute
 from fologic.logic.syntax import Formula, Node, SortError, Term, Variable, Weights, expect
 
@@ -308,6 +309,9 @@ class _Builder(Transformer[Token, Any]):
     def number(self, digits: Token) -> Term:
         return syntax.term(_number(digits))
 
+    def pattern(self, quoted: Token) -> Formula:
+        return Pattern(_symbol(quoted.update(value=quoted[2:])))
+
     def true(self, _: Token) -> Formula:
         return syntax.TRUE
 
@@ -376,6 +380,9 @@ def _read(text: str, source: str | None) -> _Scope:
     if not isinstance(text, str):
         raise FologicError(f"a formula is parsed from a str, not from {type(text).__name__}")
     scope = _Scope(text, source)
+    if text.startswith("re:"):
+        scope.result = Pattern(text[3:] if source is None else text[3:].removesuffix("\n"))
+        return scope
     if source and suffix(source) == ".cr":
         from fologic.logic.c_rasp import read_program
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from fologic.logic import order, syntax
 from fologic.logic.dag import fold, walk
+from fologic.logic.pattern import Pattern
 from fologic.logic.substitution import variable_names
 from fologic.logic.syntax import ONES, TRUE, Formula, Node, Rational, Weights
 
@@ -65,7 +66,10 @@ class Printer:
     def symbol(self, symbol: str) -> str:
         if len(symbol) == 1 and symbol.isalnum():
             return symbol
-        return json.dumps(symbol, ensure_ascii=not symbol.isprintable())
+        return self.quoted(symbol)
+
+    def quoted(self, text: str) -> str:
+        return json.dumps(text, ensure_ascii=not text.isprintable())
 
     def subscript(self, text: str) -> str:
         return text
@@ -116,6 +120,8 @@ class Printer:
                 return _text(Level.NOT, f"{word}{self._binder(node)}[", children[0], "]")
             case order.CountIn():
                 return self._binding_count(node, *children)
+            case Pattern(text):
+                return _text(Level.ATOM, self.name("re") + self.quoted(text))
             case syntax.Not(operand):
                 level = Level.ATOM if isinstance(operand, syntax.Compare) else Level.NOT
                 return _text(Level.NOT, sign("¬"), _within(level, children[0]))

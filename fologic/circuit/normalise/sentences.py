@@ -16,6 +16,7 @@ from fologic.errors import FologicError
 from fologic.logic import order, syntax
 from fologic.logic.dag import fold, walk
 from fologic.logic.parser import as_formula
+from fologic.logic.pattern import Pattern
 from fologic.logic.syntax import TRUE, Formula, FormulaLike, Node, Term
 
 BUDGET = 1_000_000  # steps: a few seconds
@@ -55,6 +56,10 @@ def _lower(simplifier: Simplifier, node: Node, children: list[Any]) -> Any:
             return some_position(simplifier, position, children[0], span)
         case order.ForallIn(position, span):
             return negate(some_position(simplifier, position, negate(children[0]), span))
+        case Pattern():
+            raise FologicError(
+                "this takes a sentence and not a pattern; `fologic expressible` looks for one"
+            )
         case syntax.Exists():
             return _exists(simplifier, node, children[0])
         case syntax.Forall():

@@ -1,0 +1,1 @@
+"""Regular languages: patterns, their automata, and whether a sentence defines them."""

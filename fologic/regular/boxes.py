@@ -1,0 +1,193 @@
+"""A sentence of FOC[+;MOD] for a language that counts up to a threshold decide.
+
+It is a union of boxes, each of which bounds some counts. A box starts as the exact counts of a
+shortest string that is still missing, and grows for as long as it holds no rejected string.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from fologic.logic import builders
+from fologic.logic.syntax import TRUE, Formula, Not, Symbol, Term, all_of, any_of
+from fologic.regular.automaton import Automaton, Budget, Word, search
+from fologic.regular.facts import one_of
+
+
+class Column(NamedTuple):
+    """The count of one class of symbols at one residue, from 0. None stands for all."""
+
+    letter: int | None
+    residue: int | None
+
+
+class Box(NamedTuple):
+    least: dict[Column, int]
+    most: dict[Column, int]
+    remainder: int | None  # of the length
+
+
+def boxed_sentence(automaton: Automaton, modulus: int, budget: Budget, *, upwards: bool) -> Formula:
+    """Boxes that grow `upwards` first always come to an end. The others suit short strings."""
+    finder, boxes = _Finder(automaton, modulus, budget), list[Box]()
+    while (word := finder.accepted_outside(boxes)) is not None:
+        boxes.append(finder.grown(finder.around(word), upwards))
+    for box in boxes[:]:
+        if finder.accepted_outside(others := [b for b in boxes if b is not box]) is None:
+            boxes = others
+    return any_of(map(finder.formula, boxes))
+
+
+_State = tuple[int, int, tuple[int, ...]]  # of the automaton, the length's residue, and the counts
+
+
+class _Finder:
+    def __init__(self, automaton: Automaton, modulus: int, budget: Budget) -> None:
+        self.automaton, self.modulus, self.budget = automaton, modulus, budget
+        self.letters = range(len(automaton.classes))
+
+    def around(self, word: Word) -> Box:
+        """The smallest box. Its bounds are in the order in which they are best dropped."""
+        residues = range(self.modulus) if self.modulus > 1 else ()
+        columns = [Column(a, r) for r in [*residues, None] for a in self.letters] + [
+            Column(None, None)
+        ]
+        counts = {
+            t: sum(_adds(t, a, p % self.modulus) for p, a in enumerate(word)) for t in columns
+        }
+        most = dict(sorted(counts.items(), key=lambda item: not item[1]))
+        return Box({t: n for t, n in counts.items() if n}, most, len(word) % self.modulus)
+
+    def grown(self, box: Box, upwards: bool) -> Box:
+        # Most bounds at a residue go at once, and while they stand the search is slow.
+        fine = [column for column in box.least if column.residue is not None]
+        if self._is_accepted(
+            wider := box._replace(least=_without(box.least, fine), most=_without(box.most, fine))
+        ):
+            box = wider
+        if upwards:
+            present = [column for column, n in box.most.items() if n]
+            for column in sorted(present, key=lambda c: (-c.count(None), -box.most[c])):
+                box = self._loosened(box, "most", column, range(0))
+        for column in box.least:
+            box = self._loosened(box, "least", column, range(box.least[column], 0, -1))
+        for column in box.most:
+            first = box.most[column]
+            box = self._loosened(box, "most", column, range(first, first + len(self.automaton)))
+        return wider if self._is_accepted(wider := box._replace(remainder=None)) else box
+
+    def _loosened(self, box: Box, side: str, column: Column, bounds: range) -> Box:
+        """With one bound dropped, or else as far along `bounds` as it can go."""
+        current = getattr(box, side)
+        if self._is_accepted(wider := box._replace(**{side: _without(current, [column])})):  # type: ignore[arg-type]
+            return wider
+        place, step = 0, 1
+        while step:
+            if place + step < len(bounds) and self._is_accepted(
+                wider := box._replace(**{side: current | {column: bounds[place + step]}})
+            ):
+                box, place, step = wider, place + step, 2 * step
+            else:
+                step //= 2
+        return box
+
+    def _is_accepted(self, box: Box) -> bool:
+        """Whether every string in the box is."""
+        found = self._strings([box], within=box)
+        return all(self.automaton.accepting[state] for state, inside, _ in found if inside)
+
+    def accepted_outside(self, boxes: Sequence[Box]) -> Word | None:
+        found = self._strings(boxes, within=None)
+        return next(
+            (w() for s, inside, w in found if self.automaton.accepting[s] and not inside), None
+        )
+
+    def _strings(self, boxes: Sequence[Box], within: Box | None) -> Iterator[tuple[int, bool, Any]]:
+        """A string of each kind that the boxes tell apart: its state, and whether one holds it.
+
+        They stay below the upper bounds of `within`, or with None, in the live states.
+        """
+        caps: dict[Column, int] = {}
+        for box in boxes:
+            for column, cap in [*box.least.items(), *((t, n + 1) for t, n in box.most.items())]:
+                caps[column] = max(cap, caps.get(column, 0))
+        places = {column: place for place, column in enumerate(caps)}
+
+        def successors(here: _State) -> Iterator[_State | None]:
+            state, residue, counts = here
+            self.budget.spend(len(self.letters) * (2 + len(caps) // 16))
+            for letter, target in enumerate(self.automaton.moves[state]):
+                grown, fits = list(counts), within is not None or target in self.automaton.live
+                for column in (Column(letter, residue), Column(letter, None), Column(None, None)):
+                    if (place := places.get(column)) is not None:
+                        grown[place] = min(grown[place] + 1, caps[column])
+                        fits &= within is None or grown[place] <= within.most.get(
+                            column, caps[column]
+                        )
+                yield (target, (residue + 1) % self.modulus, tuple(grown)) if fits else None
+
+        for (state, residue, counts), word in search([(0, 0, (0,) * len(caps))], successors):
+            inside = any(
+                box.remainder in (None, residue)
+                and all(counts[places[t]] >= n for t, n in box.least.items())
+                and all(counts[places[t]] <= n for t, n in box.most.items())
+                for box in boxes
+            )
+            yield state, inside, word
+
+    def formula(self, box: Box) -> Formula:
+        absent = [t for t, n in box.most.items() if not n and t.letter is not None]
+        parts = [self._never(absent)] if absent else []
+        for column in _without(box.least | box.most, absent):
+            count, least, most = self._count(column), box.least.get(column, 0), box.most.get(column)
+            if least == most:
+                parts.append(count.equals(least))
+            else:
+                parts += [count >= least] * bool(least) + [
+                    count <= n for n in [most] if n is not None
+                ]
+        if box.remainder is not None:
+            # A residue has one more position than the next just when the string ends there.
+            last, after = (
+                self._count(Column(None, r % self.modulus))
+                for r in (box.remainder - 1, box.remainder)
+            )
+            parts.append(last > after if box.remainder else last.equals(after))
+        return all_of(parts)
+
+    def _never(self, columns: Iterable[Column]) -> Formula:
+        refused = self._any(columns)
+        return (
+            builders.forall("p", refused.operand)
+            if isinstance(refused, Not)
+            else ~builders.exists("p", refused)
+        )
+
+    def _any(self, columns: Iterable[Column]) -> Formula:
+        """The position p is counted by one of the columns."""
+        letters: dict[int | None, set[int]] = {}
+        for letter, residue in columns:
+            letters.setdefault(residue, set()).update(self.letters if letter is None else [letter])
+        cases = []
+        for residue, some in letters.items():
+            parts = [one_of(self.automaton, some, set(self.letters) - some)]
+            parts += (
+                []
+                if residue is None
+                else [builders.mod((residue + 1) % self.modulus, self.modulus)]
+            )
+            cases.append(all_of(part for part in parts if part is not TRUE))
+        return any_of(cases)
+
+    def _count(self, column: Column) -> Term:
+        body = self._any([column])
+        if isinstance(body, Symbol):
+            return builders.count(dict.fromkeys(body.symbols, 1))
+        return builders.count(body)
+
+
+def _adds(column: Column, letter: int, residue: int) -> bool:
+    return column.letter in (None, letter) and column.residue in (None, residue)
+
+
+def _without(bounds: dict[Column, int], dropped: Sequence[Column]) -> dict[Column, int]:
+    return {column: n for column, n in bounds.items() if column not in dropped}

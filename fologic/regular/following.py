@@ -1,0 +1,171 @@
+"""A causal sentence that follows an automaton from one component to the next.
+
+It says that no edge is taken after which nothing is accepted, and that the last state accepts. The
+component is told by which edges have been taken, and the state within it by its potentials.
+"""
+
+import operator
+from collections.abc import Collection, Iterable, Mapping
+
+from fologic.logic import builders
+from fologic.logic.order import CountIn, ExistsIn, Span
+from fologic.logic.substitution import unshadowed
+from fologic.logic.syntax import (
+    FALSE,
+    ONES,
+    TRUE,
+    And,
+    Compare,
+    Formula,
+    Sum,
+    Symbol,
+    Term,
+    add,
+    all_of,
+)
+from fologic.regular.automaton import Automaton, Budget, search
+from fologic.regular.facts import Edge, Fact, Facts, one_of, opposite, shortest
+from fologic.regular.potentials import Component, Potential
+
+_BEFORE_P = Span("<", "p")
+
+Number = tuple[Term, Term]  # before the position p, and at the end
+
+
+def following_sentence(
+    automaton: Automaton,
+    components: Iterable[Component],
+    budget: Budget,
+    given: Mapping[Fact, Mapping[int, bool]] | None = None,
+) -> Formula:
+    """`given` are further facts that it may use, with their values at each state."""
+    if 0 not in automaton.live:
+        return FALSE
+    follower = _Follower(automaton, budget)
+    for fact, values in (given or {}).items():
+        follower.facts.add(fact, values)
+    for component in components:
+        follower.follow(component)
+    return unshadowed([follower.sentence()])[0]
+
+
+class _Follower:
+    def __init__(self, automaton: Automaton, budget: Budget) -> None:
+        self.automaton, self.facts = automaton, Facts(automaton, budget)
+        self.letters = range(len(automaton.classes))
+        self.edges = {
+            (s, a): t for s in sorted(automaton.live) for a, t in enumerate(automaton.moves[s])
+        }
+        self.safe = {edge: t for edge, t in self.edges.items() if t in automaton.live}
+        # These two kinds of fact are never needed, but they are short.
+        for letter in self.letters:
+            if edges := [edge for edge in self.safe if edge[1] == letter]:
+                test = one_of(automaton, [letter], set(self.letters) - {letter})
+                self.facts.add_latch(_ever(test), edges)
+        self._add_lengths()
+
+    def _add_lengths(self) -> None:
+        """Where every path to a state has one length, that length can tell it."""
+        successors = {s: [self.safe.get((s, a)) for a in self.letters] for s in self.automaton.live}
+        least = {state: len(word()) for state, word in search([0], successors.__getitem__)}
+        uneven = [t for (s, _), t in self.safe.items() if least[t] != least[s] + 1]
+        longer = {state for state, _ in search(uneven, successors.__getitem__)}
+        for n in {least[state] for state in least.keys() - longer}:
+            known = {s: length for s, length in least.items() if length > n or s not in longer}
+            self._add_comparisons(_counted(TRUE), known, [n])
+
+    def _add_comparisons(
+        self, number: Number, values: Mapping[int, int], ends: Iterable[int]
+    ) -> None:
+        for n in ends:
+            for relation, holds in (("=", operator.eq), (">", operator.gt)):
+                fact = Fact(*(_compared(term, relation, n) for term in number))
+                self.facts.add(fact, {state: holds(value, n) for state, value in values.items()})
+
+    def follow(self, component: Component) -> None:
+        inside = set(component.states)
+        entries = {e: t for e, t in self.safe.items() if e[0] not in inside and t in inside}
+        exits = {e for e, t in self.safe.items() if e[0] in inside and t not in inside}
+        conditions = [self._taken(entries)] if entries else []
+        for potential in component.potentials:
+            number = self._potential(potential, entries)
+            self._add_comparisons(number, potential.values, sorted(set(potential.values.values())))
+        conditions += [Fact(*map(opposite, self._taken(exits)))] if exits else []
+        if len(conditions) == 2:
+            within = Fact(*map(all_of, zip(*conditions, strict=True)))
+            self.facts.add(within, {state: state in inside for state in self.automaton.live})
+
+    def _taken(self, edges: Collection[Edge]) -> Fact:
+        others = (edge for edge in self.safe if edge not in edges)
+        self.facts.add_latch(fact := _ever(self.facts.of_edges(edges, others, once=True)), edges)
+        return fact
+
+    def _potential(self, potential: Potential, entries: Mapping[Edge, int]) -> Number:
+        """Its value where the component was entered, plus its gains since."""
+        values, gains = potential
+        start, *others = sorted({values[state] for state in entries.values() or [0]})
+        parts: list[tuple[int, Number]] = []
+        for value in others:
+            entered = self._taken({edge for edge, t in entries.items() if values[t] == value})
+            before, at_end = (builders.if_then_else(formula, 1, 0) for formula in entered)
+            parts.append((value - start, (before, at_end)))
+        earlier = self._before(values)
+        for gain in dict.fromkeys(tuple(row) for row in gains.values() if any(row)):
+            there = {state for state, row in gains.items() if tuple(row) == gain}
+            region = self.facts.of_states(there, earlier - there, at_end=False)
+            for amount in sorted(set(gain) - {0}):
+                some = {letter for letter in self.letters if gain[letter] == amount}
+                test = one_of(self.automaton, some, set(self.letters) - some)
+                parts.append((amount, _counted(_both(test, region))))
+        before, at_end = (add(((c, number[end]) for c, number in parts), start) for end in (0, 1))
+        return before, at_end
+
+    def _before(self, states: Iterable[int]) -> set[int]:
+        """The states, and all that lead to them."""
+        sources: dict[int, list[int]] = {state: [] for state in self.automaton.live}
+        for (state, _), target in self.safe.items():
+            sources[target].append(state)
+        return {state for state, _ in search(states, sources.__getitem__)}
+
+    def sentence(self) -> Formula:
+        facts, live = self.facts, self.automaton.live
+        accepting = {state for state in live if self.automaton.accepting[state]}
+        accepts = shortest(
+            facts.of_states(accepting, live - accepting, at_end=True),
+            opposite(facts.of_states(live - accepting, accepting, at_end=True)),
+        )
+        if not (fatal := self.edges.keys() - self.safe.keys()):
+            return accepts
+        survives = shortest(
+            opposite(_ever(facts.of_edges(fatal, self.safe, once=False)).at_end),
+            _always(facts.of_edges(self.safe, fatal, once=False)),
+        )
+        return _both(survives, accepts)
+
+
+def _both(*formulas: Formula) -> Formula:
+    conjuncts = (f.operands if isinstance(f, And) else [f] for f in formulas if f is not TRUE)
+    return all_of(conjunct for some in conjuncts for conjunct in some)
+
+
+def _counted(body: Formula) -> Number:
+    what = dict.fromkeys(body.symbols, 1) if isinstance(body, Symbol) else body
+    return CountIn("p", _BEFORE_P, body, ONES), builders.count(what)
+
+
+def _compared(term: Term, relation: str, number: int) -> Formula:
+    """With no minus sign before a count."""
+    terms, constant = (term.terms, term.constant) if isinstance(term, Sum) else (((1, term),), 0)
+    left = add((c, count) for c, count in terms if c > 0)
+    return Compare(relation, left, add(((-c, t) for c, t in terms if c < 0), number - constant))
+
+
+def _ever(formula: Formula) -> Fact:
+    at_end = builders.exists("p", formula) if formula.positions else builders.count(formula) > 0
+    return Fact(ExistsIn("p", _BEFORE_P, formula), at_end)
+
+
+def _always(formula: Formula) -> Formula:
+    return (
+        builders.forall("p", formula) if formula.positions else builders.count(~formula).equals(0)
+    )
