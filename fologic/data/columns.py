@@ -27,6 +27,12 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
 
+def naming_columns(labels: Iterable[str]) -> list[str]:
+    """What a column may be called that names the integers of one of these, as label_text does."""
+    endings = ("text", "name", "str", "string", "word")
+    return [name for label in labels for end in endings for name in (label + end, end + label)]
+
+
 @dataclass
 class Chunk:
     """Some rows of a table, by column. Each mapping has the roles that the table has."""

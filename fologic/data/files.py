@@ -17,6 +17,16 @@ from fologic.data.signals import signals_held
 from fologic.errors import FologicError
 
 _UTF_8 = "utf-8-sig"  # with or without a BOM
+# Files that people mistake for text, by their first bytes. No encoding would help with these.
+_NOT_TEXT = {
+    b"PK\x03\x04": "a ZIP archive or a workbook; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook; save it as CSV",
+    b"\x1f\x8b": "compressed with gzip; end its name in .gz",
+    b"BZh91AY": "compressed with bzip2; end its name in .bz2",
+    b"\xfd7zXZ": "compressed with xz; end its name in .xz",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it",
+    b"PAR1": "Parquet, which is read only as a table whose name ends in .parquet",
+}
 
 _encoding = ContextVar("encoding", default=_UTF_8)
 _scratch_folders: set[str] = set()
@@ -131,6 +141,8 @@ def _decoding(source: BinaryIO, path: PathLike, encoding: str) -> Iterator[TextI
     try:
         yield io.TextIOWrapper(counted, encoding)
     except UnicodeDecodeError as error:
+        for start in filter(error.object.startswith, _NOT_TEXT):
+            raise FologicError(f"{name} is not text, but {_NOT_TEXT[start]}") from None
         rest = error.object[error.start :]
         likely = "utf-16 or utf-16-le" if b"\0" in rest else "cp1252"
         raise FologicError(

@@ -1,4 +1,4 @@
-"""Tables of JSON objects: one a line, one after another over several lines, or in an array."""
+"""Tables in JSON: an object a line, objects over several lines, or one value with every row."""
 
 import json
 import re
@@ -26,9 +26,9 @@ def starts_json(line: str, path: PathLike) -> bool:
 
 
 def json_chunks(wanted: Wanted, lines: Iterator[str], start: int) -> Iterator[Chunk]:
-    first = next(lines)
-    lines = chain([first], lines)
-    if first.lstrip().startswith("{") and not first.rstrip().endswith(("{", "[", ",")):
+    first, *second = islice(lines, 2)
+    lines = chain([first], second, lines)
+    if second and first.lstrip().startswith("{") and not first.rstrip().endswith(("{", "[", ",")):
         return _line_by_line(wanted, lines, start)
     return _chunks(wanted, enumerate(_all_at_once("".join(lines), start, wanted.path), 1))
 
@@ -97,7 +97,28 @@ def _decoded(decode: Callable[[str], Any], lines: list[str]) -> list[Any] | None
 
 def _all_at_once(text: str, start: int, path: PathLike) -> Iterator[Any]:
     for value in _values(text, start, path):
-        yield from value if type(value) is list else [value]
+        yield from _rows(value)
+
+
+def _rows(value: Any) -> Iterable[Any]:
+    """The rows of a whole table, in the layouts of pandas' `to_json`, or else this one row."""
+    match value:
+        case list(rows) | {"data": [dict(), *_] as rows}:
+            return rows
+        case {"columns": list(names), "data": list(rows)} if all(
+            type(row) is list and len(row) == len(names) for row in rows
+        ):
+            return (dict(zip(map(str, names), row, strict=True)) for row in rows)
+        case dict() if _is_numbered(value):
+            return value.values()
+        case dict() if value and all(map(_is_numbered, value.values())):
+            numbers = dict.fromkeys(chain.from_iterable(value.values()))
+            return ({name: column.get(n) for name, column in value.items()} for n in numbers)
+    return [value]
+
+
+def _is_numbered(value: Any) -> bool:
+    return type(value) is dict and bool(value) and all(map(str.isdigit, value))
 
 
 def _values(text: str, start: int, path: PathLike) -> list[Any]:

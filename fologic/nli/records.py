@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, compress
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from fologic.data.columns import Chunk, MissingColumnError, Wanted, row_error
+from fologic.data.columns import Chunk, MissingColumnError, Wanted, naming_columns, row_error
 from fologic.data.files import PathLike
 from fologic.data.tables import read_chunks
 from fologic.errors import FologicError
@@ -19,10 +19,9 @@ __all__ = ["ReadOptions", "Row", "RowSource", "UnnamedLabelsError", "read_rows"]
 _COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "text1", "context", "text"),
     "hypothesis": ("hypothesis", "sentence2", "sentence_B", "text_b", "text2", "hypo"),
-    "label": ("gold_label", "entailment_label", "entailment_judgment", "label", "labels"),
+    "label": ("gold_label", "entailment_label", "entailment_judgment", "label", "labels", "gold"),
     "parse": ("sentence2_parse", "hypothesis_parse", "parse_hypothesis"),
 }
-_NAME_ENDINGS = ("text", "name", "str", "string", "word")  # as in label_text
 _INDICES = {name: index for index, name in enumerate(LABELS)}
 _TREE = re.compile(r"\s*(\(\s*)?\([A-Z][^\s()]*[\s(]")
 
@@ -163,12 +162,7 @@ def _wanted(path: PathLike, chosen: Mapping[str, str]) -> Wanted:
     if "hypothesis" in chosen and chosen["hypothesis"] not in _COLUMNS["hypothesis"]:
         roles["parse"] = [f"{chosen['hypothesis']}_parse"]  # the usual one is another text's
     roles |= {role: [name] for role, name in chosen.items()}
-    roles["label name"] = [
-        name
-        for label in roles["label"]
-        for end in _NAME_ENDINGS
-        for name in (label + end, end + label)
-    ]
+    roles["label name"] = naming_columns(roles["label"])
     return Wanted(path, roles, optional={"parse", "label name", "language"} - chosen.keys())
 
 

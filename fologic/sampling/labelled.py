@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from fologic.data import writers
 from fologic.data.arrow import is_arrow, is_saved_dataset
 from fologic.data.cells import SEPARATORS, first_row
-from fologic.data.columns import Chunk, Wanted, row_error
+from fologic.data.columns import Chunk, Wanted, naming_columns, row_error
 from fologic.data.delimited import TOP_LINES
 from fologic.data.files import reading
 from fologic.data.list_cells import with_lists
@@ -30,7 +30,7 @@ _LABEL_COLUMNS = ["label", "accepted", "target"]
 _COLUMNS = {
     "string": ["string", "tokens", "text", "sequence", "input"],
     "label": _LABEL_COLUMNS,
-    "label name": [f"{label}_{end}" for label in _LABEL_COLUMNS for end in ("text", "name", "str")],
+    "label name": naming_columns(_LABEL_COLUMNS),
 }
 
 

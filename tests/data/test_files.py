@@ -1,8 +1,10 @@
 import bz2
 import gzip
+import io
 import lzma
 import os
 import signal
+import zipfile
 
 import pytest
 
@@ -142,3 +144,19 @@ def test_a_late_fault_has_its_line_whether_or_not_the_file_is_read_again(tmp_pat
     (path := tmp_path / name).write_bytes(pack((b"ab" + end) * 500_000 + (b"\xe9" + end) * 9_000))
     with pytest.raises(FologicError, match="line 500001:"), reading(path) as file:
         list(file)
+
+
+def zipped(content):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("rows.csv", content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("pack", "advice"),
+    [(gzip.compress, ".gz"), (bz2.compress, ".bz2"), (lzma.compress, ".xz"), (zipped, "unpack")],
+)
+def test_a_packed_file_is_not_blamed_on_its_encoding(tmp_path, pack, advice):
+    (path := tmp_path / "rows.csv").write_bytes(pack(b"string,label\na,1\n"))
+    with pytest.raises(FologicError, match=f"is not text, but .*{advice}"):
+        read_text(path)

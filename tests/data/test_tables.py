@@ -159,3 +159,12 @@ def test_labelled_strings_in_a_saved_dataset(tmp_path, names, expected):
     assert [row[:2] for row in read_labelled(tmp_path)] == [
         *zip([["a"], []], expected, strict=True)
     ]
+
+
+@pytest.mark.parametrize("indent", [0, 2])
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table"])
+def test_the_json_layouts_of_pandas(tmp_path, orient, indent):
+    rows = [(number, "a" * number, number % 2) for number in range(1, 13)]
+    frame = pytest.importorskip("pandas").DataFrame(rows, range(12, 0, -1), ["id", "text", "label"])
+    frame.to_json(path := tmp_path / "rows.json", orient=orient, indent=indent)
+    assert list(read_records(path, {"text": ["text"], "label": ["label"]})) == rows

@@ -199,3 +199,16 @@ def test_records_of_any_columns(tmp_path):
     columns = {"text": ["context", "theory"], "meta": ["meta"]}
     path = saved(tmp_path, "id;Theory\n1;a\n")
     assert [*read_records(path, columns, optional=["meta"])] == [(2, "a", None)]
+
+
+def test_wanli(tmp_path):
+    row = '{"id": 1, "premise": "p", "hypothesis": "h", "gold": "neutral", "genre": "generated"}'
+    assert read(saved(tmp_path, row)) == [("p", "h", 1)]
+
+
+def test_a_few_rows_of_three_classes_are_told_how_to_say_so(tmp_path):
+    path = saved(tmp_path, "premise,hypothesis,label\np,h,0\nq,i,0\n")
+    with pytest.raises(FologicError, match=r"only 0,.*--label-names entailment,neutral,contradi"):
+        read(path)
+    rows = read_rows(path, label_names=["entailment", "neutral", "contradiction"])
+    assert [row.label for row in rows] == [0, 0]

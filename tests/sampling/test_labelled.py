@@ -218,3 +218,14 @@ def test_flare_replaces_only_what_it_wrote(tmp_path):
         with pytest.raises(FologicError, match="would be replaced"):
             write_flare([Example("a", True)], folder)
         assert read(folder) == [("c", True)]
+
+
+def test_a_flare_folder_with_no_checksums_is_kept_until_its_files_are_removed(cli, tmp_path):
+    command = "sample", "#a > #b", "--rows", 4, "--format", "flare", "-o", tmp_path
+    cli(*command)
+    (tmp_path / "fologic.sha256").unlink()
+    refusal = cli(*command)
+    assert refusal.exit_code == 2 and "remove main.tok, labels.txt from it" in refusal.stderr
+    for name in ("main.tok", "labels.txt"):
+        (tmp_path / name).unlink()
+    assert cli(*command).exit_code == 0
