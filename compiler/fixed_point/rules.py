@@ -12,11 +12,11 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.checker import witness
-from fologic.checker.solver import Deadline
 from fologic.circuit import normalize, to_circuits, to_formulas
 from fologic.circuit.evaluator import compile_circuits
 from fologic.circuit.nodes import Choice, Gate, Negation, Positive, Zero
 from fologic.circuit.stages import gates_of
+from fologic.deadline import Deadline, check_deadline
 from fologic.errors import LimitError
 from fologic.logic.syntax import Formula, all_of, any_of
 
@@ -28,7 +28,18 @@ def as_rules(
     sentences: Sequence[Formula], alphabet: Sequence[str], period: int, timeout: float
 ) -> list[Formula] | None:
     """Equivalent disjunctions of conjunctions, or None if there is no proof of any in time."""
-    deadline, circuits = Deadline(timeout), to_circuits(sentences)
+    try:
+        with Deadline(timeout).enforced() as deadline:
+            rules = _learnt(sentences, alphabet, period, deadline)
+    except LimitError:
+        return None
+    return rules and [normalize(rule) for rule in rules]
+
+
+def _learnt(
+    sentences: Sequence[Formula], alphabet: Sequence[str], period: int, deadline: Deadline
+) -> list[Formula] | None:
+    circuits = to_circuits(sentences)
     atoms = [gate for gate in gates_of(circuits) if _reads_only_counts(gate)]
     if not atoms:
         return None
@@ -44,12 +55,9 @@ def as_rules(
         differ = any_of(
             ~guess.iff(true) for guess, true in zip(guesses, to_formulas(circuits), strict=True)
         )
-        try:
-            if (found := witness(differ, timeout=deadline.check())) is None:
-                return [normalize(guess) for guess in guesses]
-            seen[observe(found.tokens())] = None
-        except LimitError:
-            break
+        if (found := witness(differ, timeout=deadline.check())) is None:
+            return guesses
+        seen[observe(found.tokens())] = None
     return None
 
 
@@ -61,6 +69,7 @@ def _examples(alphabet: Sequence[str], period: int) -> Iterator[list[str]]:
     """Strings of many lengths, with their symbols in many proportions."""
     rng = random.Random(0)
     for _ in range(_EXAMPLES):
+        check_deadline()
         string = [""] * int(200 ** rng.random() - 1)
         for offset in range(period):
             shares = [rng.random() ** 3 for _ in alphabet]
@@ -76,8 +85,10 @@ def _cover(table: Array, wanted: Array) -> list[list[int]]:
         return np.any([np.zeros_like(wanted), *(table[:, rule].all(1) for rule in rules)], 0)
 
     while (missing := wanted & ~covered(rules)).any():
+        check_deadline()
         rules.append(_rule(table[missing], table[~wanted]))
     for rule in rules[::-1]:
+        check_deadline()
         if (covered(others := [other for other in rules if other is not rule]) == wanted).all():
             rules = others
     return rules
