@@ -14,7 +14,7 @@ from fologic.batch.rows import Array
 from fologic.checker import witness
 from fologic.circuit import normalize, to_circuits, to_formulas
 from fologic.circuit.evaluator import compile_circuits
-from fologic.circuit.nodes import Choice, Gate, Negation, Positive, Zero
+from fologic.circuit.nodes import Choice, Gate, Negation, Positive, Wire, Zero
 from fologic.circuit.stages import gates_of
 from fologic.deadline import Deadline, check_deadline
 from fologic.errors import LimitError
@@ -40,11 +40,13 @@ def _learnt(
     sentences: Sequence[Formula], alphabet: Sequence[str], period: int, deadline: Deadline
 ) -> list[Formula] | None:
     circuits = to_circuits(sentences)
-    atoms = [gate for gate in gates_of(circuits) if _reads_only_counts(gate)]
+    atoms = _comparisons_of_counts(circuits)
     if not atoms:
         return None
     wires = [*atoms, *map(Negation, atoms)]
-    literals, observe = to_formulas(wires), compile_circuits([*wires, *circuits])
+    literals = to_formulas(wires)
+    check_deadline()
+    observe = compile_circuits([*wires, *circuits])
     seen = dict.fromkeys(map(observe, _examples(alphabet, period)))
     for _ in range(_MOST_ROUNDS):
         table, verdicts = np.split(np.array(list(seen), bool), [len(literals)], axis=1)
@@ -61,8 +63,13 @@ def _learnt(
     return None
 
 
-def _reads_only_counts(gate: Gate) -> bool:
-    return isinstance(gate, Positive | Zero) and Choice not in map(type, gates_of([gate]))
+def _comparisons_of_counts(circuits: Sequence[Wire]) -> list[Gate]:
+    """The comparisons that read no choice."""
+    choosing: set[Wire] = set()
+    for gate in (gates := gates_of(circuits)):
+        if isinstance(gate, Choice) or not choosing.isdisjoint(gate.children):
+            choosing.add(gate)
+    return [gate for gate in gates if isinstance(gate, Positive | Zero) and gate not in choosing]
 
 
 def _examples(alphabet: Sequence[str], period: int) -> Iterator[list[str]]:

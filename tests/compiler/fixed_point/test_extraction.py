@@ -1,5 +1,6 @@
 import random
 from itertools import count, islice, product
+from types import SimpleNamespace
 
 import pytest
 
@@ -89,6 +90,20 @@ def test_rules_are_shorter_and_still_equal(outputs):
 def test_with_no_time_for_a_proof_the_arithmetic_stands():
     [model] = lively_models(1)
     assert extract(model, timeout=1e-9) is extract(model, timeout=0)
+
+
+def test_no_example_is_evaluated_once_the_time_is_up(monkeypatch):
+    [model] = lively_models(1)
+    now, evaluated = [0], []
+
+    def compile_slowly(circuits):
+        now[0] += 2
+        return evaluated.append
+
+    monkeypatch.setattr("fologic.deadline.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr("fologic.compiler.fixed_point.rules.compile_circuits", compile_slowly)
+    assert extract(model, timeout=1) is extract(model, timeout=0)
+    assert now == [2] and not evaluated
 
 
 def test_a_classifier_gives_every_string_one_label():
