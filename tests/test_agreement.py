@@ -11,6 +11,7 @@ import pytest
 import torch
 
 from fologic import LimitError, evaluate, parse, reference, witness
+from fologic.batch.plan import plan_of
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
 from fologic.checker.solver import Deadline, Solver
@@ -45,11 +46,12 @@ def check(seed):
     expected = [reference.evaluate(sentence, string) for string in strings]
     program = compile_formula(sentence, "abc", device="cpu")
     batch = program.alphabet.encode(strings)
+    plan = plan_of([sentence], program.alphabet)
     verdicts = {
         "normal form": [evaluate(sentence, string) for string in strings],
         "Z3": list(z3_verdicts(sentence, strings)),
         "tensor program": program(*batch).tolist(),
-        "GPU kernels": Runner(program.plan, torch.device("cpu"))(*batch)[:, 0].tolist(),
+        "GPU kernels": Runner(plan, torch.device("cpu"))(*batch)[:, 0].tolist(),
     }
     if seed % TRANSFORMER_SHARE == 0:
         try:

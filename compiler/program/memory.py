@@ -1,21 +1,16 @@
-"""The memory of a device."""
+"""Moving data to a device."""
 
 import torch
 from torch import Tensor
 
-from fologic.batch.rows import Array
-
-_ELSEWHERE = 1 << 30  # bytes that a device with no driver to ask is taken to have
+from fologic.batch.plan import Array
 
 
-def upload(array: Array, device: torch.device) -> Tensor:
-    """The array on the device, without waiting for the work that is queued there."""
-    return torch.from_numpy(array).to(device, non_blocking=True)
-
-
-def free_memory(device: torch.device) -> int:
-    """Bytes that the driver has free, and that torch holds but does not use."""
-    if device.type != "cuda":
-        return _ELSEWHERE
-    cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return torch.cuda.mem_get_info(device)[0] + cached
+def upload(values: Array | Tensor, device: torch.device) -> Tensor:
+    """The values on the device, without waiting for the work that is queued there."""
+    tensor = torch.as_tensor(values)
+    if not (tensor.is_cpu and device.type == "cuda"):
+        return tensor.to(device)
+    if not tensor.is_pinned():  # a copy from pageable memory would wait
+        tensor = torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True).copy_(tensor)
+    return tensor.to(device, non_blocking=True)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from fologic.batch.costed import BadInput, Plan
+from fologic.batch.plan import plan_of
 from fologic.batch.rows import Rows
 from fologic.batch.strings import Strings
 from fologic.compiler.program.runner import Runner
@@ -65,11 +66,11 @@ class Program(nn.Module):
         device = self.device
         if device.type == "cpu":
             return self._on_cpu(tokens, lengths, check)
-        if check:
-            self.alphabet.check(tokens, lengths)
         if device not in self._runners:
-            self._runners = {device: Runner(self.plan, device, fused=self.fused)}
-        return self._runners[device](tokens, lengths)[:, self._columns]
+            plan = plan_of(as_sentences(self.sentence), self.alphabet)
+            self._runners = {device: Runner(plan, device, fused=self.fused)}
+        verdicts = self._runners[device](tokens, lengths, self.alphabet.check if check else None)
+        return verdicts[:, self._columns]
 
     def _on_cpu(self, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
         rows = Rows(tokens.cpu().numpy(), None if lengths is None else lengths.cpu().numpy())

@@ -4,8 +4,10 @@ import pytest
 import torch
 
 from fologic.batch import costed, lookups, planes
-from fologic.compiler.program.runner import Runner
+from fologic.batch.plan import plan_of
+from fologic.compiler.program.runner import MEMORY, Runner
 from fologic.compiler.runtime.tokens import as_batch
+from fologic.logic.classifier import as_sentences
 
 
 @pytest.fixture(params=["planes", "lookups", "histogram"])
@@ -25,8 +27,9 @@ def both_paths(device):
 
     def run(program, tokens, lengths=None, *, memory=None):
         verdicts = program.to(device)(tokens, lengths)
-        runner = Runner(program.plan, program.device)
-        assert torch.equal(runner(*as_batch(tokens, lengths), memory=memory).squeeze(1), verdicts)
+        plan = plan_of(as_sentences(program.sentence), program.alphabet)
+        runner = Runner(plan, program.device, memory=memory or MEMORY)
+        assert torch.equal(runner(*as_batch(tokens, lengths)).squeeze(1), verdicts)
         return verdicts.tolist()
 
     return run
