@@ -42,7 +42,7 @@ def test_what_a_classifier_cannot_do(cli, tmp_path):
         ([path, "ab"], "more than one label"),
         ([path, "c"], "no label"),
         ([path], "give some strings"),
-        ([path, "a", "--explain"], "not a classifier"),
+        ([path, "a", "--explain"], "take no classifier"),
         (["let neutral := true;", "a"], "defines no sentence entailment"),
         ([], "Missing argument"),
     ]:
