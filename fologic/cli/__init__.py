@@ -20,6 +20,7 @@ _MODULES = {
     "prove": "prove",
     "eval": "evaluate",
     "normalize": "normalize",
+    "typeset": "typeset",
     "sat": "decide",
     "valid": "decide",
     "equiv": "decide",

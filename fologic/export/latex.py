@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from fologic.export.escapes import SIGNS, literal
 from fologic.export.paper import PaperPrinter
 from fologic.logic.dag import walk
+from fologic.logic.escapes import SIGNS, literal
 from fologic.logic.syntax import Node, Rational, Weights, formula
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more

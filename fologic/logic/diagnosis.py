@@ -13,6 +13,7 @@ _HINTS = [
     (r"MOD[\d^_{}]*", r"[\^_]", "a modular predicate is written MOD^r_m(p), with numbers"),
     (r"\d", r"\.", "a decimal has digits on both sides of its point"),
     (r"", r"\.\d", "a decimal has digits on both sides of its point"),
+    (r"#_", r"", "a count has no subscript: write #a"),
     (r"(#|Q_)", r'"', "a quote is not closed"),
     (r"(#|Q_)", r"", 'a symbol is missing: a letter, a digit, or "text" in straight quotes'),
     (r"(?i:let)\s+[^\s:]+", r"=", "a definition is written let name := body;"),
@@ -29,6 +30,9 @@ _HINTS = [
         r"",
         "positions cannot be added in this logic; an offset is a number, as in p-1",
     ),
+    (r"", r"\|\s*\w+\s*\|", "the length of the string is #p[true], and #a counts a symbol"),
+    (r"\|\s*\w+\s*\|", r"", "the length of the string is #p[true], and #a counts a symbol"),
+    (r"", r"[⋀⋁]", "a range of integers is written ⋁_{i=1}^{w} φ"),
     (r"", r"%", "there is no remainder of counts; MOD^r_m(p) tests a position"),
 ]
 

@@ -1,6 +1,7 @@
 """From formulas to text that parses to the same formula."""
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -64,7 +65,7 @@ class Printer:
         return str(number)
 
     def symbol(self, symbol: str) -> str:
-        if len(symbol) == 1 and symbol.isalnum():
+        if len(symbol) == 1 and symbol.isalnum() and unicodedata.is_normalized("NFKC", symbol):
             return symbol
         return self.quoted(symbol)
 

@@ -402,6 +402,13 @@ def term(value: Term | Rational) -> Term:
     return Sum((), exact(value))
 
 
+def as_integer(node: object) -> int | None:
+    """The value of a term that is just a whole number."""
+    if isinstance(node, Sum) and not node.terms and isinstance(node.constant, int):
+        return node.constant
+    return None
+
+
 def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 0) -> Term:
     """Σ coefficient · term + constant. Inner sums stay nested, so that a chain builds quickly."""
     kept = []

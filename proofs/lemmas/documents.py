@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fologic.data.files import PathLike, writing
 from fologic.errors import FologicError
-from fologic.export.escapes import prose
+from fologic.logic.escapes import prose
 from fologic.proofs.lemmas.bounded import EQUAL, FLIPS
 from fologic.proofs.lemmas.claims import CLAIMS
 from fologic.proofs.lemmas.identities import ENCODER

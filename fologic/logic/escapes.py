@@ -21,15 +21,15 @@ _RESERVED = {
 }
 SIGNS = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True)) | _RESERVED
 
-_LITERAL = _RESERVED | {" ": r"\ "}
-_LITERAL_OR_PLAIN = re.compile("([{0}])|([^{0}]+)".format(re.escape("".join(_LITERAL))))
+LITERAL = _RESERVED | {" ": r"\ "}
+_LITERAL_OR_PLAIN = re.compile("([{0}])|([^{0}]+)".format(re.escape("".join(LITERAL))))
 _QUOTES = {"“": "``", "”": "''"}
 _INDEX_OR_CHARACTER = re.compile(r"([_^])(\{[^}]*\}|[^\W_])|.")
 
 
 def literal(font: str, text: str) -> str:
     """A user's text, for mathematics mode, where each character stands for itself."""
-    return _LITERAL_OR_PLAIN.sub(lambda m: _LITERAL[m[1]] if m[1] else rf"\{font}{{{m[2]}}}", text)
+    return _LITERAL_OR_PLAIN.sub(lambda m: LITERAL[m[1]] if m[1] else rf"\{font}{{{m[2]}}}", text)
 
 
 def prose(text: str) -> str:
