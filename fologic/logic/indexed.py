@@ -33,7 +33,7 @@ class Expansion:
         try:
             self._value(tree)
         except RecursionError:
-            raise LimitError("a formula with ⋀ or ⋁ nests at most about 150 levels deep") from None
+            raise LimitError("a formula with ⋀ or ⋁ nests at most about 300 levels deep") from None
 
     def _value(self, tree: Any) -> Any:
         if not isinstance(tree, Tree):
