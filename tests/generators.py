@@ -5,7 +5,7 @@ from itertools import product
 from fologic import parse
 from fologic.proofs.properties.random_sentence import random_sentence
 
-__all__ = ["all_strings", "random_ordered", "random_sentence", "random_string"]
+__all__ = ["all_strings", "random_ordered", "random_pattern", "random_sentence", "random_string"]
 
 
 def all_strings(alphabet, longest):
