@@ -21,7 +21,11 @@ _MOST_SCANS = 12  # a table with more symbols is looked up token by token
 
 def evaluate(sentence: FormulaLike, string: str | Sequence[str]) -> bool:
     """Whether the sentence holds. A str is read as characters, and a list as tokens."""
-    return (sentence if isinstance(sentence, Formula) else as_formula(sentence)).decide(string)
+    try:
+        decide = sentence.decide  # type: ignore[union-attr]
+    except AttributeError:
+        decide = as_formula(sentence).decide
+    return decide(string)
 
 
 def evaluate_prefixes(sentence: FormulaLike, string: str | Sequence[str]) -> list[bool]:

@@ -62,9 +62,7 @@ def some_position(
 
 
 def _looks_back(position: str, body: Formula) -> bool:
-    nodes = walk([body], lambda node: position in node.positions and not isinstance(node, Ranged))
-    parts = (body, *(child for node in nodes for child in node.children))
-    return any(isinstance(part, Ranged) and position in part.positions for part in parts)
+    return any(isinstance(n, Ranged) for n in walk([body], lambda n: position in n.positions))
 
 
 def _about_p(simplifier: Simplifier, position: str, body: Formula) -> Formula:
