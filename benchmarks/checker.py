@@ -18,6 +18,8 @@ import z3
 
 import fologic
 from benchmarks.harness import Result, best_times, compare, main
+from fologic.export import to_smtlib
+from tests.checker.machines.languages import ANBN, ANBNCN, CONTAINS_AB, alternations, changes, dyck
 
 PEER_SECONDS = 3
 PRIMES = [97, 89, 101, 103, 107]
@@ -173,6 +175,31 @@ def moduli_families() -> Iterator[Result]:
         yield compare(f"`witness`: five prime moduli, {name}", five, "one modulus", one, 1 / 20)
 
 
+WITH_ORDER = [
+    ("aⁿbⁿ implies Dyck-1", f"{ANBN} and not {dyck()}", "ab"),
+    ("Dyck-1 deeper than 40", f"{dyck()} and not {dyck(deepest=40)}", "ab"),
+    ("depth 40 implies depth 41", f"{dyck(deepest=40)} and not {dyck(deepest=41)}", "ab"),
+    ("12 alternations in two wordings", f"not ({alternations(12)} <-> {changes(12)})", "ab"),
+    ("40 alternations in two wordings", f"not ({alternations(40)} <-> {changes(40)})", "ab"),
+    ("500 a's, and ab", f"#a = 500 and {CONTAINS_AB}", "ab"),
+    ("aⁿbⁿcⁿ with 100 a's", f"#a = 100 and {ANBNCN}", "abc"),
+]
+
+
+def beside_spacer(name: str, sentence: str, alphabet: str) -> Result:
+    """Spacer gets fologic's own Horn clauses, and need not find a shortest string."""
+    solver = z3.SolverFor("HORN")
+    solver.set(timeout=1000 * PEER_SECONDS, **{"spacer.global": True})
+    solver.from_string(to_smtlib(sentence, alphabet))
+    start = time.perf_counter()
+    answer = {"sat": False, "unsat": True}.get(str(solver.check()))
+    theirs = time.perf_counter() - start
+    ours = partial(ask_fologic, sentence, alphabet)
+    assert answer in (ours(), None), name
+    peer = "Spacer alone" + ", with no answer" * (answer is None)
+    return Result(f"`witness`: {name}", peer, *best_times(ours, seconds=0.3), theirs)
+
+
 def run() -> Iterator[Result]:
     if not shutil.which("mona"):
         print("mona is not installed, so it is skipped", file=sys.stderr)
@@ -184,6 +211,8 @@ def run() -> Iterator[Result]:
                 path.write_text(f"ws1s; var1 n; var2 A;\n{question.mona}\n")
                 yield beside(question, "MONA", partial(ask_mona, path))
     yield from moduli_families()
+    for name, sentence, alphabet in WITH_ORDER:
+        yield beside_spacer(name, sentence, alphabet)
 
 
 if __name__ == "__main__":

@@ -14,10 +14,11 @@ from fologic import LimitError, evaluate, parse, reference, witness
 from fologic.batch.plan import plan_of
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
-from fologic.checker.solver import Deadline, Solver
+from fologic.checker.solver import Solver
 from fologic.circuit import to_circuit
 from fologic.compiler import compile_formula, to_transformer
 from fologic.compiler.program.runner import Runner
+from fologic.deadline import Deadline
 from tests.generators import random_sentence, random_string
 
 LONGEST = 6

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from fologic.checker.remote import Remote
-from fologic.deadline import TIMEOUT, Deadline
+from fologic.deadline import Deadline
 from fologic.errors import LimitError, UndecidedError
-
-__all__ = ["TIMEOUT", "Deadline", "Solver"]
 
 _LINES_A_BATCH = 5000
 _MOST_DIGITS = 4000  # Python reads and prints few more

@@ -8,8 +8,9 @@ from fologic.checker.counts.arrays import Judge
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.positions import size
 from fologic.checker.counts.space import Space
-from fologic.checker.solver import Deadline, Solver
+from fologic.checker.solver import Solver
 from fologic.circuit import to_circuit
+from fologic.deadline import Deadline
 from fologic.sampling.language import Language
 
 _EFFORT = 50_000  # of Z3's steps, for a question that need not be answered

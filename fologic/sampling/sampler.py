@@ -6,7 +6,7 @@ from itertools import chain, product
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.solver import TIMEOUT, Deadline
+from fologic.deadline import TIMEOUT, Deadline
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula

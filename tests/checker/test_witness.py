@@ -13,8 +13,9 @@ from fologic.checker.counts import enumeration, positions, search
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
 from fologic.checker.found import checked_witness
-from fologic.checker.solver import Deadline, Solver
+from fologic.checker.solver import Solver
 from fologic.circuit import to_circuit
+from fologic.deadline import Deadline
 from fologic.logic.alphabet import Alphabet
 from tests.generators import all_strings, random_sentence
 from tests.known import DECISIONS, RANDOM

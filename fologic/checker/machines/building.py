@@ -16,11 +16,9 @@ from fologic.circuit import nodes
 from fologic.circuit.nodes import Affine, Bit, Gate, Outcome, Total, Wire, inverse
 from fologic.circuit.stages import symbol_classes
 from fologic.deadline import check_deadline
-from fologic.errors import LimitError
 from fologic.logic.dag import fold, walk
 from fologic.logic.syntax import Weights, weights
 
-MAX_OFFSET = 10_000  # each position that is remembered takes a register
 _MOST_SPLITS = 3  # if-then-else terms of one comparison, each of which doubles it
 
 
@@ -73,7 +71,7 @@ def _read_at_positions(circuit: Bit) -> tuple[set[Wire], set[Wire]]:
         return set().union(*below) if isinstance(wire, Gate) else {isinstance(wire, Outcome)}
 
     reads = fold([circuit], kinds)
-    given = {w for w in reads if reads[w] == {True} and isinstance(w, Bit | Total)}
+    given: set[Wire] = {w for w in reads if reads[w] == {True} and isinstance(w, Bit | Total)}
     roots = [operand for w in reads if isinstance(w, Outcome) for operand in w.children]
     local = walk(roots, lambda wire: wire not in given)
     return set(local), given & {*roots, *(operand for w in local for operand in w.children)}
@@ -129,8 +127,6 @@ class _Builder:
         return bit, nodes.Equivalence((bit, value))
 
     def _remembered(self, bit: Signal, offset: int) -> Signal:
-        if offset > MAX_OFFSET:
-            raise LimitError(f"offsets of up to {MAX_OFFSET:,} are searched, not {offset:,}")
         value = choice(bit, constant(1), constant(0))
         for _ in range(offset):
             memory = Memory(value, 2)

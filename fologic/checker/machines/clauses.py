@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from fologic.checker.machines.machine import Machine, Memory, Signal
-from fologic.checker.smtlib import gate_term, number
+from fologic.checker.machines.relations import relations
+from fologic.checker.smtlib import gate_term, linear, number
 from fologic.circuit.nodes import Total
 from fologic.circuit.stages import gates_of
 
 
 def _bound(outputs: Sequence[Signal], names: dict[Signal, str], template: str) -> str:
     """The template, filled with the outputs' terms, inside a `let` for each gate."""
-    names, lets = dict(names), []
+    names = dict(names)
+    lets: list[str] = []
     for gate in gates_of(outputs):
         names[gate] = gate_term(gate, [names[operand] for operand in gate.children])
         if gate.children:
@@ -35,6 +37,7 @@ class Clauses:
     """`(start g… x…)`, `(step x… s y…)` and `(accepts x…)` describe the machine.
 
     The g are guesses, the x and y are registers, and s numbers the class of a symbol.
+    `(known x…)` is the part of an invariant that needs no search.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -58,10 +61,18 @@ class Clauses:
         start = _bound(machine.starts, names, call("and", "true", *facts))
         yield f"(define-fun start {_parameters([*self.guesses, *x])} Bool {start})"
         facts = [f"(<= 0 s {len(machine.classes) - 1})", *(f"(= {name} {{}})" for name in y)]
-        facts += [f"(<= 0 {names[m]} {m.size - 1})" for m in names if isinstance(m, Memory)]
         step = _bound([*machine.updates.values()], names, call("and", *facts))
         yield f"(define-fun step {_parameters([*x, 's', *y])} Bool {step})"
         yield f"(define-fun accepts {_parameters(x)} Bool {_bound([machine.accepts], names, '{}')})"
+
+        yield f"(define-fun known {_parameters(x)} Bool {call('and', 'true', *self._known(names))})"
+
+    def _known(self, names: dict[Signal, str]) -> Iterator[str]:
+        for register in self.machine.updates:
+            if isinstance(register, Memory):
+                yield f"(<= 0 {names[register]} {register.size - 1})"
+        for terms in relations(self.machine):
+            yield f"(= 0 {linear((c, names[counter]) for c, counter in terms)})"
 
     def _guess_ranges(self) -> Iterator[str]:
         for guess, name in zip(self.machine.guesses, self.guesses, strict=True):
@@ -75,20 +86,21 @@ class Clauses:
     def variables(self) -> list[str]:
         return [*self.guesses, *self.before, "s", *self.after]
 
-    def conditions(self) -> list[str]:
-        """These hold for all values of the variables if `invariant` shows that none is accepted."""
+    def conditions(self, *concluded: str) -> list[str]:
+        """If these always hold, with `known` and `invariant` concluded, no string is accepted."""
         x, y = self.before, self.after
-        holds = call("invariant", *x)
+        holds = f"{call('known', *x)} {call('invariant', *x)}"
+        start, step = call("start", *self.guesses, *x), call("step", *x, "s", *y)
         return [
-            f"(=> {call('start', *self.guesses, *x)} {holds})",
-            f"(=> (and {holds} {call('step', *x, 's', *y)}) {call('invariant', *y)})",
+            *(f"(=> {start} {call(relation, *x)})" for relation in concluded),
+            *(f"(=> (and {holds} {step}) {call(relation, *y)})" for relation in concluded),
             f"(=> (and {holds} {call('accepts', *x)}) false)",
         ]
 
     def horn(self) -> Iterator[str]:
         yield from self.definitions()
         yield f"(declare-fun invariant ({' '.join(['Int'] * len(self.before))}) Bool)"
-        for condition in self.conditions():
+        for condition in self.conditions("invariant"):
             yield f"(assert (forall {_parameters(self.variables)} {condition}))"
 
 

@@ -29,8 +29,12 @@ class Guess(Vertex):
 
     wire: Bit | Total
 
-    def range(self, longest: int) -> Interval:
-        return bounds([self.wire], longest)[self.wire]
+    def range(self, longest: int, shortest: int = 0) -> Interval:
+        low, high = bounds([self.wire], longest)[self.wire]
+        if isinstance(self.wire, Total) and self.wire.region is nodes.ALWAYS:
+            table = self.wire.weights
+            low += shortest * max(0, bounds([table], longest)[table].low)
+        return Interval(low, high)
 
 
 @interned

@@ -67,8 +67,8 @@ class Runner:
             limit(states[index], end, out=states[index])
         return states.reshape(len(rows), prod(shape))
 
-    def guess_ranges(self, longest: int) -> list[Interval]:
-        return [guess.range(longest) for guess in self.machine.guesses]
+    def guess_ranges(self, longest: int, shortest: int = 0) -> list[Interval]:
+        return [guess.range(longest, shortest) for guess in self.machine.guesses]
 
     def starts(self, ranges: Sequence[Interval], most: int) -> Array | None:
         """The first state for all guesses in these ranges, or None if there are too many."""

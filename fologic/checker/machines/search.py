@@ -23,9 +23,9 @@ from fologic.errors import LimitError, UndecidedError
 
 _SKETCH_NUMBERS = 10_000_000
 _TRELLIS_EDGES = 10_000_000
-_UNROLLED_GATES = 500_000
+_SPACER_GATES = 10_000
 _FIRST_EFFORT = 200_000  # of Z3's steps
-_FIRST_SECONDS = 0.5
+_FIRST_SECONDS, _TURNS = 0.5, 20  # for Z3, which gets twice as long at each turn
 
 
 class MachineSearch:
@@ -49,15 +49,11 @@ class MachineSearch:
         self._sketch: Sketch | None = None
 
     def run(self) -> None:
-        # The seconds that each has had. Handicaps spare an easy question the start of Z3.
-        spent = {
-            self._breadth_first(): 0.0,
-            self._sketches(): 0.002,
-            self._beams(): 0.05,
-            self._counts(): 0.1,
-            self._invariants(): 0.15,
-            self._unrolled(): 0.3,
-        }
+        # The method that has spent least goes next. A handicap spares an easy question the start
+        # of Z3, whose seconds also count double, as its turns are long.
+        spent = {self._breadth_first(): 0.0, self._sketches(): 0.002, self._beams(): 0.05}
+        by_z3 = {self._counts(): 0.1, self._invariants(): 0.15, self._unrolled(): 0.3}
+        spent |= by_z3
         while not self._findings.is_done:
             if not spent:
                 raise UndecidedError("undecided: the search has reached its limits of memory")
@@ -65,7 +61,7 @@ class MachineSearch:
             method, began = min(spent, key=spent.__getitem__), time.monotonic()
             try:
                 next(method)
-                spent[method] += time.monotonic() - began
+                spent[method] += (time.monotonic() - began) * (1 + (method in by_z3))
             except StopIteration:
                 del spent[method]
 
@@ -89,7 +85,8 @@ class MachineSearch:
                 return np.zeros(states.shape[1], bool)
             kept = self._runner.may_accept(states, remaining)
             if self._sketch:
-                kept[kept] = self._sketch.distance(states[:, kept]) != DEAD
+                steps = self._sketch.distance(states[:, kept])
+                kept[kept] = (steps != DEAD) & (remaining is None or steps <= remaining)
             return kept
 
         while True:
@@ -109,8 +106,8 @@ class MachineSearch:
             yield
 
     def _sketches(self) -> Iterator[None]:
-        for margin in (0, 2, 8, 32):
-            sketch = yield from sketching(self._runner, margin, _SKETCH_NUMBERS)
+        for margin, period in [(0, 1), (1, 2), (4, 6), (16, 12)]:
+            sketch = yield from sketching(self._runner, margin, period, _SKETCH_NUMBERS)
             if sketch is None:
                 return
             self._sketch = sketch
@@ -127,7 +124,8 @@ class MachineSearch:
             layers = _TRELLIS_EDGES // (width * len(self._runner.classes) + 50)
             if findings.low >= layers or width * len(self._runner.registers) > layers:
                 return
-            trellis = Trellis(self._runner, self._sketch, min(longest, layers), width, rng)
+            lengths = range(findings.low, min(longest, layers) + 1)
+            trellis = Trellis(self._runner, self._sketch, lengths, width, rng)
             while not trellis.has(trellis.length) and trellis.grow():
                 yield
             if trellis.has(trellis.length):
@@ -155,23 +153,20 @@ class MachineSearch:
                 self._findings.offer(spelled_witness(string))
 
     def _invariants(self) -> Iterator[None]:
-        for turn in count():
-            if self._findings.best or len(self._machine.gates) > _UNROLLED_GATES // 50:
+        for turn in range(_TURNS):
+            if self._findings.best or len(self._machine.gates) > _SPACER_GATES:
                 return
             deadline = self._patience(turn + 1)
             with suppress(UndecidedError):
                 if is_proved_empty(self._machine, _FIRST_SECONDS * 2**turn, turn, deadline):
                     self._findings.rule_out(None)
-            if turn > 30:  # Spacer keeps answering at once, with a run or with a wrong invariant
-                return
             yield
 
     def _unrolled(self) -> Iterator[None]:
         findings, effort = self._findings, _FIRST_EFFORT
         unrolling = Unrolling(self._machine, self._deadline)
-        size = len(self._machine.gates) + len(self._machine.tables) * len(self._machine.classes)
         turn = 1
-        while (length := findings.low) * size <= _UNROLLED_GATES and turn < 20:
+        while (length := findings.low) <= unrolling.longest and turn < _TURNS:
             unrolling.solver.deadline, answer = self._patience(turn), None
             with suppress(UndecidedError):
                 answer = unrolling.attempt(length, effort << turn)

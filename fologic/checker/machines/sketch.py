@@ -1,12 +1,13 @@
 """A finite automaton that can follow every run of a machine, and some runs that it does not have.
 
-Each counter is cut off a little outside its window, where it stands for all the values beyond. If
-the sketch cannot accept from a state, then neither can the machine, at any length.
+A little outside its window, a counter keeps only its remainder by some period. If the sketch cannot
+accept from a state, then neither can the machine, at any length.
 """
 
 from collections.abc import Generator, Hashable
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +21,27 @@ from fologic.deadline import check_deadline
 DEAD = -1
 
 
-@dataclass
-class Sketch:
+class _Folding(NamedTuple):
     low: Array
     high: Array
+    period: int
+
+    def __call__(self, states: Array) -> Array:
+        inside = states.clip(self.low, self.high)
+        if self.period == 1:
+            return inside
+        return inside + np.sign(states - inside) * (abs(states - inside) % self.period)
+
+
+@dataclass
+class Sketch:
+    folded: _Folding
     numbers: dict[Hashable, int]
     steps: Array  # for each state by its number, and last for all those that were never reached
 
     def distance(self, states: Array) -> Array:
         """A lower bound on the symbols from each state to acceptance, or DEAD for no way."""
-        keys = keys_of(states.clip(self.low, self.high))
+        keys = keys_of(self.folded(states))
         return self.steps[np.fromiter(map(self.numbers.get, keys, repeat(-1)), int)]
 
     @property
@@ -37,15 +49,25 @@ class Sketch:
         return bool((self.steps == DEAD).all())
 
 
+def sketch_of(runner: Runner, most_numbers: int) -> Sketch | None:
+    steps = sketching(runner, 1, 1, most_numbers)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+
+
 def sketching(
-    runner: Runner, margin: int, most_numbers: int
+    runner: Runner, margin: int, period: int, most_numbers: int
 ) -> Generator[None, None, Sketch | None]:
     """Yields between steps, and returns the sketch, or None if it is too large or there is none."""
     limits = _limits(runner, margin)
     most = most_numbers // (len(runner.registers) + 8)
-    if limits is None or (frontier := _starts(runner, limits, most)) is None:
+    if limits is None or (frontier := _starts(runner, limits, period, most)) is None:
         return None
     low, high = (runner.column([limit[side] for limit in limits]) for side in (0, 1))
+    folded = _Folding(low, high, period)
     numbers: dict[Hashable, int] = {}
     found: list[Array] = []
     accepting, sources, targets = [], [np.zeros(0, int)], [np.zeros(0, int)]
@@ -53,7 +75,7 @@ def sketching(
     def numbered(states: Array) -> tuple[Array, Array]:
         """Which states may still accept, and their numbers. The new ones are `found`."""
         is_alive, known = runner.may_accept(states, None), len(numbers)
-        states = states[:, is_alive].clip(low, high)
+        states = folded(states[:, is_alive])
         given = np.array([numbers.setdefault(key, len(numbers)) for key in keys_of(states)], int)
         values, columns = np.unique(given, return_index=True)
         found.append(states[:, columns[values >= known]])
@@ -64,7 +86,7 @@ def sketching(
         found.clear()
         own = np.arange(len(numbers) - frontier.shape[1], len(numbers))
         accepting.append(own[runner.accepts(frontier)])
-        if (spread := _beyond(runner, frontier, own, limits, most)) is None:
+        if (spread := _beyond(runner, frontier, own, limits, period, most)) is None:
             return None
         for edges, states in runner.successors(spread[0]):
             is_alive, given = numbered(states)
@@ -76,7 +98,7 @@ def sketching(
             yield
     ends = np.concatenate([np.zeros(0, int), *accepting])
     steps = _steps_to(ends, np.concatenate(sources), np.concatenate(targets), len(numbers) + 1)
-    return Sketch(low, high, numbers, steps)
+    return Sketch(folded, numbers, steps)
 
 
 def _limits(runner: Runner, margin: int) -> list[Interval] | None:
@@ -91,12 +113,12 @@ def _limits(runner: Runner, margin: int) -> list[Interval] | None:
     return limits
 
 
-def _starts(runner: Runner, limits: list[Interval], most: int) -> Array | None:
-    """A guess past every limit starts as one at the limit does, unless it meets another guess."""
+def _starts(runner: Runner, limits: list[Interval], period: int, most: int) -> Array | None:
+    """A guess past every limit starts as one near the limit does, unless it meets another guess."""
     reach = 1
     for start, limit in zip(runner.machine.starts, limits, strict=True):
         guesses = sources_of([start])
-        reach = max(reach, limit.reach * len(guesses))
+        reach = max(reach, (limit.reach + period) * len(guesses))
         if len(guesses) > 1 or reach > LONGEST:
             return None
     ranges = runner.guess_ranges(LONGEST)
@@ -104,19 +126,20 @@ def _starts(runner: Runner, limits: list[Interval], most: int) -> Array | None:
 
 
 def _beyond(
-    runner: Runner, states: Array, numbers: Array, limits: list[Interval], most: int
+    runner: Runner, states: Array, numbers: Array, limits: list[Interval], period: int, most: int
 ) -> tuple[Array, Array] | None:
-    """With each value beyond a limit from which one symbol can reach the limit or come inside."""
+    """With the values that a folded one stands for, as far out as one symbol can come back."""
     for row, (register, limit) in enumerate(zip(runner.registers, limits, strict=True)):
         change = runner.machine.change(register) or Interval(0, 0)
         for end, sign, room in ((limit.high, 1, -change.low), (limit.low, -1, change.high)):
-            if room > 0 and len(columns := np.flatnonzero(states[row] == end)):
-                if len(numbers) + room * len(columns) > most:
+            laps = -(-room // period)
+            if laps > 0 and len(columns := np.flatnonzero(sign * (states[row] - end) >= 0)):
+                if len(numbers) + laps * len(columns) > most:
                     return None
-                more = states[:, columns.repeat(room)]
-                more[row] += sign * np.tile(np.arange(1, room + 1), len(columns))
+                more = states[:, columns.repeat(laps)]
+                more[row] += sign * period * np.tile(np.arange(1, laps + 1), len(columns))
                 states = np.hstack([states, more])
-                numbers = np.concatenate([numbers, numbers[columns].repeat(room)])
+                numbers = np.concatenate([numbers, numbers[columns].repeat(laps)])
     return states, numbers
 
 

@@ -6,6 +6,8 @@ from fologic.checker.remote import Remote
 from fologic.checker.solver import Solver
 from fologic.deadline import Deadline
 
+_MOST_GATES = 500_000  # in all the copies of an unrolled machine
+
 
 def is_proved_empty(machine: Machine, seconds: float, attempt: int, deadline: Deadline) -> bool:
     """Whether Spacer finds an invariant in time, and plain queries confirm it."""
@@ -19,11 +21,12 @@ def is_proved_empty(machine: Machine, seconds: float, attempt: int, deadline: De
 def confirms(clauses: Clauses, invariant: str, deadline: Deadline) -> bool:
     """Whether a definition of `invariant` holds at the start, is kept, and excludes acceptance."""
     solver = Solver([*clauses.definitions(), invariant, *declared(clauses.variables)], deadline)
-    return not any(solver.satisfiable(f"(not {condition})") for condition in clauses.conditions())
+    conditions = clauses.conditions("known", "invariant")
+    return not any(solver.satisfiable(f"(not {condition})") for condition in conditions)
 
 
 class Unrolling:
-    """A copy of the registers for each position."""
+    """A copy of the registers for each position, up to `longest`."""
 
     def __init__(self, machine: Machine, deadline: Deadline, *, repeatable: bool = False) -> None:
         self._clauses = clauses = Clauses(machine)
@@ -31,6 +34,8 @@ class Unrolling:
         script = [*clauses.definitions(), *declared(first), f"(assert {call('start', *first)})"]
         self.solver = Solver(script, deadline, repeatable=repeatable)
         self._length = 0
+        size = 1 + len(machine.gates) + len(machine.tables) * len(machine.classes)
+        self.longest = _MOST_GATES // size
 
     def _after(self, length: int) -> list[str]:
         return self._clauses.registers(f"x{length}_")

@@ -38,25 +38,25 @@ def _lottery(prizes: Array, groups: Array, weights: Array) -> tuple[_Lottery, Ar
 
 
 class Trellis:
-    """For strings of up to `longest` symbols, with up to `width` states a layer."""
+    """For strings with one of these lengths, with up to `width` states a layer."""
 
     def __init__(
         self,
         runner: Runner,
         sketch: Sketch | None,
-        longest: int,
+        lengths: range,
         width: int,
         rng: np.random.Generator,
     ) -> None:
         self._runner, self._sketch, self._rng = runner, sketch, rng
-        self._longest, self._width = longest, width
+        self._longest, self._width = lengths[-1], width
         self._class_weights = np.log([len(alike) for alike in runner.classes])
         self._arrivals: list[_Lottery] = []  # for each layer, of the edge into each state
         self._ends: dict[int, _Lottery] = {}
         self.length = -1  # of the last layer
-        self.complete_below = longest + 1  # every accepted string that is shorter is held
+        self.complete_below = lengths.stop  # every accepted string that is shorter is held
 
-        ranges = runner.guess_ranges(longest)
+        ranges = runner.guess_ranges(lengths[-1], lengths[0])
         states = runner.starts(ranges, 4 * width)
         if states is None:
             states, self.complete_below = runner.some_starts(ranges, 4 * width, rng), 0
