@@ -1,5 +1,6 @@
 """Any model that fologic saves, compiled or trained."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from torch import Tensor
@@ -10,6 +11,7 @@ from fologic.compiler.fixed_point import FixedPointEncoder
 from fologic.compiler.fixed_point.numeric import labels_of
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import read_config
+from fologic.compiler.runtime.tokens import tokenized
 from fologic.compiler.transformer import Transformer
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
@@ -41,15 +43,35 @@ def judge(model: Model, strings: Strings, *, stock: bool = False, first_row: int
     if not isinstance(model, Transformer):
         raise FologicError(f"expected a compiled or trained model, but found {model!r:.60}")
     logits = model.logits(strings, stock=stock, first_row=first_row)
-    for row in (~logits.isfinite()).nonzero()[:1, 0].tolist():
+    return Judged(_verdicts(logits, range(first_row, first_row + len(logits))), logits)
+
+
+def judge_prefixes(
+    model: Model, strings: Strings, *, stock: bool = False, first_row: int = 0
+) -> list[Judged]:
+    """For each string, a verdict on each of its prefixes, the empty one first."""
+    if not isinstance(model, Transformer):
+        raise FologicError(f"only a compiled model judges every prefix, but found {model!r:.60}")
+    rows = tokenized(strings, model.tokenizer)
+    each = model.prefix_logits(rows, stock=stock, first_row=first_row)
+    kept = (logits[: len(row) + 1] for row, logits in zip(rows, each, strict=True))
+    return [
+        Judged(_verdicts(logits, [row] * len(logits)), logits)
+        for row, logits in enumerate(kept, first_row)
+    ]
+
+
+def _verdicts(logits: Tensor, rows: Sequence[int]) -> list[bool] | list[str]:
+    """From a compiled model's logits, each of which belongs to one of `rows`."""
+    for index in (~logits.isfinite()).nonzero()[:1, 0].tolist():
         raise FologicError(
-            f"the model gives row {first_row + row} no finite logit: its weights were changed, "
+            f"the model gives row {rows[index]} no finite logit: its weights were changed, "
             "perhaps by passing through a 16-bit type; compile it again"
         )
     accepted = (logits > 0).tolist()
-    if not model.is_classifier:
-        return Judged(accepted, logits)
-    for row, holding in enumerate(accepted, first_row):
+    if logits.dim() == 1:
+        return accepted
+    for row, holding in zip(rows, accepted, strict=True):
         if sum(holding) != 1:
             raise FologicError(f"the classifier gives row {row} {describe_labels(holding)}")
-    return Judged([LABELS[holding.index(True)] for holding in accepted], logits)
+    return [LABELS[holding.index(True)] for holding in accepted]

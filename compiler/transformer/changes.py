@@ -13,7 +13,10 @@ from torch import Tensor, nn
 from torch.nn.modules import module as registry
 
 # Besides weights and hooks, the attributes that change what an encoder's modules compute.
-_SETTINGS = ("forward", "eps", "p", "activation", "norm_first", "batch_first", "add_zero_attn")
+_SETTINGS = {
+    *("forward", "_sa_block", "_ff_block", "unchecked", "activation", "eps", "p", "dropout"),
+    *("norm_first", "batch_first", "add_zero_attn", "num_heads"),
+}
 
 
 def parts_of(model: nn.Module) -> list[nn.Module]:
@@ -25,13 +28,28 @@ def parts_of(model: nn.Module) -> list[nn.Module]:
 
 
 def outline(parts: Iterable[nn.Module]) -> list[tuple[Any, ...]]:
-    """The type and settings of each module."""
-    return [(type(part), *map(vars(part).get, _SETTINGS)) for part in parts]
+    """The type and settings of each module, and the names of its weights."""
+    return [
+        (
+            type(part),
+            {name: vars(part)[name] for name in _SETTINGS.intersection(vars(part))},
+            {name for name, weights in part._parameters.items() if weights is not None},
+        )
+        for part in parts
+    ]
 
 
 def hooked(parts: Iterable[nn.Module]) -> bool:
-    return bool(registry._global_forward_hooks or registry._global_forward_pre_hooks) or any(
-        part._forward_hooks or part._forward_pre_hooks or part._backward_hooks for part in parts
+    everywhere = (
+        *(registry._global_forward_hooks, registry._global_forward_pre_hooks),
+        *(registry._global_backward_hooks, registry._global_backward_pre_hooks),
+    )
+    return any(everywhere) or any(
+        part._forward_hooks
+        or part._forward_pre_hooks
+        or part._backward_hooks
+        or part._backward_pre_hooks
+        for part in parts
     )
 
 

@@ -6,6 +6,7 @@ from numbers import Integral
 import torch
 
 from fologic.circuit import to_circuits
+from fologic.circuit.sweeps import is_causal
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.saving import Config
 from fologic.compiler.runtime.tokens import TensorAlphabet
@@ -17,9 +18,12 @@ from fologic.compiler.transformer.layout import Layout
 from fologic.compiler.transformer.lowering import Lowering
 from fologic.compiler.transformer.model import Channel, Transformer, check_dtype, significand_bits
 from fologic.compiler.transformer.precision import bits_needed
+from fologic.compiler.transformer.sources import Embeddings
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import SentencesLike, as_sentences
+from fologic.logic.dag import walk
+from fologic.logic.order import Ranged
 from fologic.nli.tokenizers import Tokenizer, pick_tokenizer
 
 MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
@@ -30,6 +34,7 @@ def to_transformer(
     alphabet: Iterable[str] | Alphabet | None = None,
     *,
     max_length: int,
+    causal: bool = False,
     words: bool = False,
     tokenizer: Tokenizer | None = None,
     dtype: torch.dtype | None = None,
@@ -37,6 +42,7 @@ def to_transformer(
 ) -> Transformer:
     """An encoder that is right on every string of at most `max_length` symbols.
 
+    A sentence with order, or any with `causal`, runs under a causal mask and judges every prefix.
     With no `dtype` it is float32 if the error bound allows, and otherwise float64. With no
     `tokenizer`, the symbols show whether a str is characters, words or an NLI row; `words`
     rules out the first.
@@ -46,32 +52,39 @@ def to_transformer(
     sentences = as_sentences(sentence)
     target = pick_device(device)
 
-    lowering = Lowering(
-        to_circuits(sentences), TensorAlphabet.of(alphabet, *sentences), int(max_length)
-    )
+    circuits, symbols = to_circuits(sentences), TensorAlphabet.of(alphabet, *sentences)
+    ordered = any(isinstance(node, Ranged) for node in walk(sentences))  # even if it cancels
+    if ordered and not is_causal(circuits):
+        raise FologicError(
+            "the sentence is not causal: it needs to look ahead, since a formula about a position "
+            "holds a count over the whole string, which a causal mask hides; count up to that "
+            "position, as in #q<=p[...]"
+        )
     tokenizer = pick_tokenizer(
-        tokenizer, lowering.alphabet.symbols, classifier=len(sentences) > 1, words=words
+        tokenizer, symbols.symbols, classifier=len(sentences) > 1, words=words
     )
+    lowering = Lowering(circuits, symbols, int(max_length), causal=ordered or bool(causal))
     layout = Layout(lowering)
-    _check_size(lowering, layout)
+    _check_size(lowering.embeddings, layout)
     bits = bits_needed(layout, lowering.max_length)
     if dtype is None:
         dtype = torch.float32 if bits <= significand_bits(torch.float32) else torch.float64
     check_dtype(dtype, bits, max_length)
 
-    arrays = weights.tensors(lowering, layout)
+    arrays = weights.tensors(lowering.embeddings, layout, weights.EPS[dtype])
     state = {name: torch.from_numpy(array).to(dtype) for name, array in arrays}
     made = {"bits": bits, "tokenizer": tokenizer, "compiled_sha256": fingerprint(state)}
-    model = Transformer(_config(lowering, layout) | made)
+    model = Transformer(_config(lowering.embeddings, layout, dtype) | made)
     model.load_state_dict({name: state[name].to(target) for name in state}, assign=True)
     return model
 
 
-def _check_size(lowering: Lowering, layout: Layout) -> None:
-    layers, d = len(layout.blocks), layout.width
+def _check_size(embeddings: Embeddings, layout: Layout) -> None:
+    layers, d = len(layout.layers), layout.width
     if layers > MAX_LAYERS:
         raise LimitError(f"the model needs {layers:,} layers, and the most is {MAX_LAYERS:,}")
-    size = d * (layers * (4 * d + 2 * layout.hidden) + len(lowering.alphabet) + lowering.positions)
+    rows = len(embeddings.alphabet) + embeddings.positions
+    size = d * (layers * (4 * d + 2 * layout.hidden) + rows)
     if size > MAX_PARAMETERS:
         raise LimitError(
             f"the model needs {size:,} parameters, in {layers:,} layers of width {d:,}, "
@@ -79,27 +92,34 @@ def _check_size(lowering: Lowering, layout: Layout) -> None:
         )
 
 
-def _config(lowering: Lowering, layout: Layout) -> Config:
-    labels, definitions = describe([channel.form for channel in layout.channels])
+def _config(embeddings: Embeddings, layout: Layout, dtype: torch.dtype) -> Config:
+    labels, definitions = describe([channel.form for channel in layout.channels], layout.causal)
+    channels = [
+        Channel(c.slot, c.first, c.last, weights.worth(layout, c), label, c.form.averaged)
+        for c, label in zip(layout.channels, labels, strict=True)
+    ]
+    offsets = [
+        [head.offset for head in layer.heads] + [0] * (layout.heads - len(layer.heads))
+        for layer in layout.layers
+    ]
     return {
-        "max_length": lowering.max_length,
-        "layers": len(layout.blocks),
+        "max_length": embeddings.max_length,
+        "layers": len(layout.layers),
         "layer": {
             "d_model": layout.width,
-            "nhead": 1,
+            "nhead": layout.heads,
             "dim_feedforward": layout.hidden,
             "dropout": 0.0,
-            "layer_norm_eps": weights.EPS,
+            "layer_norm_eps": weights.EPS[dtype],
             "norm_first": True,
         },
+        "causal": layout.causal,
         "counting_layer": layout.counting,
-        "positions": lowering.positions,
+        "offsets": offsets if layout.causal else [],
+        "positions": embeddings.positions,
         "outputs": len(layout.logits),
-        "alphabet": list(lowering.alphabet.symbols),
-        "open": lowering.alphabet.open,
-        "channels": [
-            Channel(c.slot, c.first, c.last, c.scale / weights.STREAM, label)._asdict()
-            for c, label in zip(layout.channels, labels, strict=True)
-        ],
+        "alphabet": list(embeddings.alphabet.symbols),
+        "open": embeddings.alphabet.open,
+        "channels": [channel._asdict() for channel in channels],
         "definitions": definitions,
     }

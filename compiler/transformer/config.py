@@ -17,7 +17,7 @@ class _Layer(TypedDict):
     """The keywords of `nn.TransformerEncoderLayer`."""
 
     d_model: _Size
-    nhead: Literal[1]
+    nhead: _Size
     dim_feedforward: _Size
     dropout: float
     layer_norm_eps: Annotated[float, Meta(gt=0)]
@@ -30,6 +30,7 @@ class _Channel(TypedDict):
     last: _Index
     scale: float
     label: str
+    averaged: bool
 
 
 class _Config(TypedDict):
@@ -37,7 +38,9 @@ class _Config(TypedDict):
     bits: _Size
     layers: Annotated[int, Meta(ge=1, le=MAX_LAYERS)]
     layer: _Layer
-    counting_layer: _Index
+    causal: bool
+    counting_layer: _Index  # the first that counts, and with no mask the only one
+    offsets: list[list[_Index]]  # for each causal layer, how far back each head looks, or 0
     positions: _Size
     outputs: Literal[1, 3]
     alphabet: list[str]
@@ -52,7 +55,11 @@ def _from_version_1(config: Config) -> Config:
     symbols, classifier = config["alphabet"], config["outputs"] > 1
     words = any(len(symbol) != 1 for symbol in symbols)
     tokenizer = pick_tokenizer(None, symbols, classifier=classifier, words=words)
-    return config | {"tokenizer": tokenizer, "compiled_sha256": None}
+    channels = [
+        c | {"averaged": c["first"] > 2 * config["counting_layer"]} for c in config["channels"]
+    ]
+    unmasked = {"causal": False, "offsets": [], "channels": channels}
+    return config | unmasked | {"tokenizer": tokenizer, "compiled_sha256": None}
 
 
 FORMAT = Format("compiled", _Config, upgrades=[_from_version_1])

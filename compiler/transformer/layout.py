@@ -1,181 +1,237 @@
-"""From gates to a plan: which block computes each gate, and which slot carries each value.
+"""From gates to a plan: which layer computes each atom, and which slot carries each value.
 
-Each gate runs as early as it can. The residual stream is seen at numbered points: 0 after the
-embedding, 2l + 1 after the attention of layer l, and 2l + 2 after its feed-forward block.
+Each atom is computed as early as it can be. The residual stream is seen at numbered points: 0 after
+the embedding, 2l + 1 after the attention of layer l, and 2l + 2 after its feed-forward block.
+
+With no mask, one layer takes every count, and only CLS matters after it.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import gcd
+from typing import NamedTuple
 
-from fologic.compiler.transformer.gates import Atom, Form, Gadget, Neuron, linear
-from fologic.compiler.transformer.lowering import Average, Lowering
+from fologic.compiler.transformer.gates import Atom, Form, Gadget, Neuron, linear, opposite
+from fologic.compiler.transformer.lowering import Lowering
+from fologic.compiler.transformer.sources import Attended
 
-REFERENCE, UNIT = 0, 1  # the slot that stays empty, and the one that holds the unit
+REFERENCE = 0  # the slot that stays empty
+MAX_BOOST = 32
 
 Direction = tuple[tuple[Atom, int], ...]  # a form with no constant, in lowest terms
 
 
-@dataclass(eq=False)
 class Channel:
     """A slot while it holds `form`, divided by `scale`: from the point `first` to `last`."""
 
-    form: Form
-    first: int
-    last: int = 0
-    slot: int = UNIT
-    replaces: "Channel | None" = None  # which the block that writes this one erases
-
-    @property
-    def scale(self) -> int:
-        return max(self.form.reach, 1)
+    def __init__(self, form: Form, first: int, last: int = 0) -> None:
+        self.form, self.first, self.last = form, first, last
+        self.scale = max(form.size, 1)
+        self.slot = REFERENCE
 
 
 Read = dict[Channel, int]  # Σ coefficient · the channel's value
+BIAS = Channel(Form({}, 1), 0)  # the number 1, which needs no slot
+
+
+class Head(NamedTuple):
+    offset: int  # how far back it looks, or 0 if it attends uniformly
+    written: list[Channel]
 
 
 @dataclass
-class FeedForward:
-    """A feed-forward block."""
-
-    unit: Channel
+class Layer:
+    heads: list[Head] = field(default_factory=list)
     gates: list[Gadget] = field(default_factory=list)
-    written: list[Channel] = field(default_factory=list)
+    written: list[Channel] = field(default_factory=list)  # by the gates
+    erased: dict[Channel, Channel] = field(default_factory=dict)  # each with its slot's next user
 
     @property
-    def erased(self) -> list[Channel]:
-        return [channel.replaces for channel in self.written if channel.replaces]
-
-    @property
-    def size(self) -> int:
+    def neurons(self) -> int:
         return sum(len(gate.neurons) for gate in self.gates) + len(self.erased) + bool(self.erased)
 
 
 class Layout:
-    """One layer counts. Before it comes another only if a table is multiplied by a region."""
-
     def __init__(self, lowering: Lowering) -> None:
-        self.logits = lowering.logits
-        self.reads: dict[Form, Read] = {}
+        self.logits, self.causal = lowering.logits, lowering.causal
         atoms = _atoms_under(self.logits)
-        summands = [atom.summand for atom in atoms if isinstance(atom, Average)]
-        products = [atom for atom in _atoms_under(summands) if isinstance(atom, Gadget)]
-        self.counting = int(bool(products))  # the index of the layer whose attention counts
-        self.is_token = Channel(Form({lowering.is_token: 1}), 0, 2 * self.counting)
-        self.unit = Channel(Form({}, 1), 2 * self.counting + 1)
-        totals = self._schedule([atom for atom in atoms if isinstance(atom, Gadget)])
+        gates = [atom for atom in atoms if isinstance(atom, Gadget)]
+        # The first layer that counts. With no mask it waits for any table times a region.
+        self.counting = int(not self.causal and not all(gate.averaged for gate in gates))
+        self._points = _points(atoms, self.counting)
+        self.layers = [Layer() for _ in range((max([1, *self._points.values()]) + 1) // 2)]
+        end = 2 * len(self.layers)
+        self.unit = Channel(Form({}, 1, averaged=True), 2 * self.counting + 1, end)
+        # No stored value is more than this in size.
+        self.ceiling = BIAS if self.causal else self.unit
+        # A ceiling of 1/(n + 1) would leave the stream faint, so averages are stored this much larger.
+        self.boost = (
+            1 if self.causal else min(MAX_BOOST, 1 << (lowering.max_length // 4).bit_length())
+        )
 
-        # Attention averages each summand in place. At the CLS position these slots start empty.
-        self.summands = {total: self._summand(total) for total in totals}
-        self.factors: list[Channel] = []
-        if products:
-            self._multiply(products)
-        self.width = UNIT + 1
-        for channel in [*self.summands.values(), *self.factors]:
-            channel.slot, self.width = self.width, self.width + 1
-        for total, summand in self.summands.items():
-            total.slot = summand.slot
-        self._allocate(totals)
-        self.hidden = max(1, *(block.size for block in self.blocks))
+        self.channels: list[Channel] = []
+        self.reads: dict[Form, Read] = {}
+        self.summands: dict[Channel, Form] = {}  # what attention reads to write each channel
+        self.place: tuple[Form, ...] = ()  # and what it reads to find an earlier position
+        self._in_place: dict[Channel, Channel] = {}
+        self._pieces: dict[Form, list[tuple[int, Direction]]] = {}
+        self._last_reads: list[dict[Direction, int]] = [{} for _ in range(end + 1)]  # by point
 
-    @property
-    def embedded(self) -> list[Channel]:
-        """The channels that exist before counting."""
-        return [self.is_token, *self.summands.values(), *self.factors]
+        self._attend(self.unit, opposite(lowering.embeddings.is_token))
+        for logit in self.logits:
+            self._want(logit, end)
+        for gate in gates:
+            self.layers[self._points[gate] // 2 - 1].gates.append(gate)
+            for form in gate.inputs:
+                self._want(form, self._points[gate] - 1)
+        if shifts := [self._points[atom] for atom in atoms if _offset(atom)]:
+            self.place = lowering.embeddings.place
+            for form in self.place:
+                self._want(form, max(shifts) - 1)
+        self._store()
+        self._share_out_heads(self._allocate())
+        self.hidden = max(1, *(layer.neurons for layer in self.layers))
 
-    @property
-    def channels(self) -> list[Channel]:
-        written = (channel for block in self.blocks[self.counting :] for channel in block.written)
-        return [*self.embedded, self.unit, *self.summands, *written]
+    def unit_of(self, form: Form) -> Channel:
+        return self.unit if form.averaged else BIAS
 
-    def read(self, gate: Gadget, neuron: Neuron, unit: Channel) -> Read:
+    def read(self, gate: Gadget, neuron: Neuron) -> Read:
         """What a neuron reads."""
-        total = defaultdict(int, {unit: neuron.constant})
+        total = {self.unit_of(gate.inputs[0]): neuron.constant}
         for factor, form in zip(neuron.coefficients, gate.inputs, strict=True):
             for channel, coefficient in self.reads[form].items():
-                total[channel] += factor * coefficient
+                total[channel] = total.get(channel, 0) + factor * coefficient
         return {channel: c for channel, c in total.items() if c}
 
-    def _schedule(self, gates: list[Gadget]) -> list[Channel]:
-        """Fill the blocks from the counting layer on, and return the channels of the counts."""
-        depth = max([1, *(gate.depth for gate in gates)])
-        self.blocks = [FeedForward(self.unit) for _ in range(depth)]
-        start = 2 * self.counting
-        self.unit.last = start + 2 * depth
-        last_read = dict.fromkeys(self.logits, self.unit.last)
-        for gate in gates:
-            self.blocks[gate.depth - 1].gates.append(gate)
-            for form in gate.inputs:
-                last_read[form] = max(last_read.get(form, 0), start + 2 * gate.depth - 1)
+    def query(self, offset: int) -> Read:
+        """2t, where t is the position to attend to. The score 2tj - j² is highest at j = t."""
+        return dict.fromkeys(self.reads[self.place[0]], 2) | {BIAS: -2 * offset}
 
-        pieces = {form: list(_split(form)) for form in last_read}
-        wanted = dict.fromkeys(part for found in pieces.values() for _, part in found)
-        stored = _cheapest(list(wanted))
-        channels = {
-            part: Channel(Form(dict(part)), start + max(1, 2 * part[0][0].depth))
-            for part in dict.fromkeys(p for found in stored.values() for _, p in found)
-        }
-        for form, last in last_read.items():
-            read = {channels[p]: k * c for k, part in pieces[form] for c, p in stored[part]}
-            for channel in read:
-                channel.last = max(channel.last, last)
-            self.reads[form] = read | {self.unit: form.constant}
-        for channel in channels.values():
-            if channel.form.depth:
-                self.blocks[channel.form.depth - 1].written.append(channel)
-        return [channel for channel in channels.values() if not channel.form.depth]
+    def _want(self, form: Form, point: int) -> None:
+        """Note that the form is read at this point."""
+        if form not in self._pieces:
+            self._pieces[form] = list(_split(form, self._points))
+        for _, part in self._pieces[form]:
+            last_reads = self._last_reads[self._points[part[0][0]]]
+            last_reads[part] = max(last_reads.get(part, 0), point)
 
-    def _summand(self, total: Channel) -> Channel:
-        form = linear((c, atom.summand) for atom, c in total.form.terms.items())  # type: ignore[attr-defined]
-        return Channel(form, 2 * form.depth, 2 * self.counting)
+    def _attend(self, channel: Channel, summand: Form) -> None:
+        self.summands[channel] = summand
+        if self.causal:
+            self._want(summand, channel.first - 1)
+            return
+        # CLS starts empty, so the average can go to the slot that its summand has at the tokens.
+        first = max((self._points[atom] for atom in summand.terms), default=0)
+        own = self._in_place[channel] = Channel(Form(summand.terms), first, channel.first - 1)
+        self.reads[summand] = self._with_constant({own: 1}, summand)
+        self.channels.append(own)
 
-    def _multiply(self, products: list[Gadget]) -> None:
-        """Put the block that multiplies tables by regions in front."""
-        forms = [form for product in products for form in product.inputs]
-        factors = {atom: Channel(Form({atom: 1}), 0, 1) for form in forms for atom in form.terms}
-        self.reads |= {form: {factors[atom]: 1 for atom in form.terms} for form in forms}
-        self.factors = list(factors.values())
-        written = [summand for summand in self.summands.values() if summand.form.depth]
-        self.blocks.insert(0, FeedForward(self.is_token, products, written))
+    def _store(self) -> None:
+        """Choose the channels, the latest first, since attention adds to what is wanted before."""
+        stored: dict[Direction, Read] = {}
+        self.channels.append(self.unit)
+        for point, last_reads in reversed(list(enumerate(self._last_reads))):
+            channels: dict[Direction, Channel] = {}
+            for part, pieces in _cheapest(list(last_reads)).items():
+                for _, piece in pieces:
+                    if piece not in channels:
+                        channels[piece] = Channel(Form(dict(piece)), point)
+                    channels[piece].last = max(channels[piece].last, last_reads[part])
+                stored[part] = {channels[piece]: c for c, piece in pieces}
+            self.channels += channels.values()
+            if point % 2:
+                for piece, channel in channels.items():
+                    self._attend(channel, linear((c, atom.inputs[0]) for atom, c in piece))
+        self.channels.sort(key=lambda channel: channel.first)
+        for form, parts in self._pieces.items():
+            read = {channel: k * c for k, part in parts for channel, c in stored[part].items()}
+            self.reads[form] = self._with_constant(read, form)
 
-    def _allocate(self, totals: list[Channel]) -> None:
-        """Give each later channel an empty slot, or else one whose last reader has run."""
-        empty = [factor.slot for factor in self.factors]
-        ending: dict[int, list[Channel]] = defaultdict(list)
+    def _with_constant(self, read: Read, form: Form) -> Read:
+        return read | {self.unit_of(form): form.constant} if form.constant else read
+
+    def _allocate(self) -> int:
+        """Give each channel an empty slot, or else one whose last reader has run. Count them."""
+        embedded = [channel for channel in self.channels if channel.first < self.unit.first]
+        for slot, channel in enumerate(embedded, REFERENCE + 1):
+            channel.slot = slot
+        slots, taken = len(embedded) + 1, set(self._in_place.values())
+        empty = [] if self.causal else [c.slot for c in embedded if c not in taken]  # at CLS
+        written, ending = defaultdict(list), defaultdict(list)
+        for channel in self.channels:
+            written[channel.first].append(channel)
+            if self.causal or channel.form.averaged:
+                ending[channel.last].append(channel)
+        for index, layer in enumerate(self.layers):
+            layer.written = written[2 * index + 2]
+
         spent: list[Channel] = []
-        for channel in totals:
-            ending[channel.last].append(channel)
-        for layer, block in enumerate(self.blocks[self.counting :], self.counting):
-            spent += ending[2 * layer + 1]
-            for channel in block.written:
-                if empty:
+        for point in range(self.unit.first, 2 * len(self.layers) + 1):
+            if not point % 2:  # only a feed-forward block can erase
+                spent += ending[point - 2] + ending[point - 1]
+            for channel in written[point]:
+                if channel in self._in_place:
+                    channel.slot = self._in_place[channel].slot
+                elif empty:
                     channel.slot = empty.pop()
                 elif spent:
-                    channel.replaces = spent.pop()
-                    channel.slot = channel.replaces.slot
+                    self.layers[point // 2 - 1].erased[spent[-1]] = channel
+                    channel.slot = spent.pop().slot
                 else:
-                    channel.slot, self.width = self.width, self.width + 1
-                ending[channel.last].append(channel)
+                    channel.slot, slots = slots, slots + 1
+        return slots
+
+    def _share_out_heads(self, slots: int) -> None:
+        """Each offset takes a head, or several if it has more channels than a head can carry."""
+        groups: list[dict[int, list[Channel]]] = [defaultdict(list) for _ in self.layers]
+        for channel in self.summands:
+            offset = max(map(_offset, channel.form.terms), default=0)
+            groups[channel.first // 2][offset].append(channel)
+        self.head_size = size = max(2, -(-slots // max(map(len, groups))))
+        for layer, group in zip(self.layers, groups, strict=True):
+            layer.heads = [
+                Head(offset, channels[start : start + size])
+                for offset, channels in sorted(group.items())
+                for start in range(0, len(channels), size)
+            ]
+        self.heads = max(len(layer.heads) for layer in self.layers)
+        self.width = self.heads * size
 
 
 def _atoms_under(forms: Iterable[Form]) -> list[Atom]:
     found = dict.fromkeys(atom for form in forms for atom in form.terms)
     pending = list(found)
-    for gate in pending:
-        for form in gate.inputs if isinstance(gate, Gadget) else ():
+    for above in pending:
+        for form in above.inputs:
             new = [atom for atom in form.terms if atom not in found]
             found |= dict.fromkeys(new)
             pending += new
     return pending
 
 
-def _split(form: Form) -> Iterator[tuple[int, Direction]]:
-    """The form, less its constant, as multiples of parts that one block each can write."""
-    by_depth = defaultdict(list)
+def _points(atoms: list[Atom], counting: int) -> dict[Atom, int]:
+    """The point at which each atom is first known. Any other is embedded, at 0."""
+    points: dict[Atom, int] = defaultdict(int)
+    for atom in sorted(atoms, key=lambda atom: atom.rank):
+        ready = max((points[below] for form in atom.inputs for below in form.terms), default=0)
+        if isinstance(atom, Gadget):
+            points[atom] = ready // 2 * 2 + 2
+        elif isinstance(atom, Attended):
+            points[atom] = 2 * max((ready + 1) // 2, counting) + 1
+    return points
+
+
+def _offset(atom: Atom) -> int:
+    return atom.offset if isinstance(atom, Attended) else 0
+
+
+def _split(form: Form, points: dict[Atom, int]) -> Iterator[tuple[int, Direction]]:
+    """The form, less its constant, as multiples of parts that one block or head each can write."""
+    by_writer = defaultdict(list)
     for atom in sorted(form.terms, key=lambda atom: atom.rank):
-        by_depth[atom.depth].append((atom, form.terms[atom]))
-    for terms in by_depth.values():
+        by_writer[points[atom], _offset(atom)].append((atom, form.terms[atom]))
+    for terms in by_writer.values():
         factor = gcd(*(c for _, c in terms)) * (1 if terms[0][1] > 0 else -1)
         yield factor, tuple((atom, c // factor) for atom, c in terms)
 

@@ -1,7 +1,10 @@
 """The logits of a compiled model, in linear time and memory.
 
-Uniform attention is a mean, and only the counting layer's has values. So after it CLS is the only
-position that matters, and before it each distinct pair of a symbol and a position is done once.
+Uniform attention is a mean. With no mask only the counting layer's has values, so after it CLS is
+the only position that matters, and before it each distinct pair of a symbol and a position is done
+once. Under a causal mask it is a running mean, and a head with an offset copies from one position.
+
+No hook is set, so `forward` is all that calling a module would do.
 """
 
 from collections.abc import Sequence
@@ -17,27 +20,31 @@ if TYPE_CHECKING:
 BLOCK_ACTIVATIONS = 1 << 20  # computed at a time
 _TOKENS_A_PAIR = 16  # with more, doing every pair is cheaper than finding those that occur
 _FEW_PAIRS = 8  # and so it is with this few
+_TOKENS_A_BAG = 1 << 12  # one thread sums a bag
+_TAME = 2.0**64  # a LayerNorm with smaller weights cannot overflow
 
 
-def attends_as_compiled(model: "Transformer") -> bool:
-    """Whether the counting layer's attention is uniform, and no other layer's writes anything.
+def attends_uniformly(model: "Transformer") -> bool:
+    """Whether each layer that counts has no queries or keys, and each other has no attention.
 
-    Then `linear_logits` equals the stock pass, whatever the other weights are.
+    Then the linear path equals the stock pass, whatever the other weights are.
     """
-    zeros = []
+    zeros, unread = [], []
     layer: Any
     for index, layer in enumerate(model.encoder.layers):
         attention = layer.self_attn
-        if index == model.counting_layer:  # its queries and keys
-            weight, bias = attention.in_proj_weight, attention.in_proj_bias
+        weight, bias = attention.in_proj_weight, attention.in_proj_bias
+        if model.causal or index == model.counting_layer:
             zeros += [weight[: 2 * model.width], bias[: 2 * model.width]]
-        else:
-            output = attention.out_proj
-            zeros += [output.weight, output.bias]
+        else:  # its output is 0 times whatever comes in, which is NaN if that is not finite
+            zeros += [weight, bias, attention.out_proj.weight, attention.out_proj.bias]
+            unread += [layer.norm1.weight, layer.norm1.bias]
+    if unread:
+        zeros.append(~(torch.cat(unread).abs() < _TAME))
     return not any(torch.stack([tensor.count_nonzero() for tensor in zeros]).tolist())
 
 
-def linear_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Tensor:
+def unmasked_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Tensor:
     """For valid strings that are laid end to end in `tokens`."""
     symbols, positions = model.symbols, model.positions
     period, starts = positions.shape[0], lengths.cumsum(0) - lengths
@@ -54,22 +61,53 @@ def linear_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Tens
 
     layers: list[Any] = list(model.encoder.layers)
     before, after = layers[: model.counting_layer], layers[model.counting_layer :]
-    attention, rows = after[0].self_attn, BLOCK_ACTIVATIONS // max(model.width, model.hidden)
     # The last row is CLS, which starts as zeros.
-    stream = _feed_forward(before, functional.pad(embedded, (0, 0, 0, 1)), rows)
-    weight, bias = attention.in_proj_weight[-model.width :], attention.in_proj_bias[-model.width :]
-    values = functional.linear(after[0].norm1(stream), weight, bias)
-    totals = functional.embedding_bag(pairs, values, starts, mode="sum") + values[-1]
-    cls = stream[-1] + attention.out_proj(totals / (lengths[:, None] + 1))
-    return model.read_out(_feed_forward(after, cls, rows))
+    stream = _feed_forward(before, functional.pad(embedded, (0, 0, 0, 1)), model)
+    values = _values(after[0], stream)
+    totals = _sums(values, pairs, starts) + values[-1]
+    cls = stream[-1] + after[0].self_attn.out_proj.forward(totals / (lengths[:, None] + 1))
+    return model.read_out(_feed_forward(after, cls, model))
 
 
-def _feed_forward(layers: Sequence[Any], x: Tensor, rows: int) -> Tensor:
-    """The layers without their attention, on about `rows` positions at a time."""
-    if layers and len(x) > (step := max(256, rows)):
-        return torch.cat([_feed_forward(layers, block, rows) for block in x.split(step)])
+def causal_stream(model: "Transformer", stream: Tensor) -> Tensor:
+    """The encoder's output for an input [1 + length, batch, width]."""
+    attended = torch.arange(1, len(stream) + 1, device=stream.device)[:, None, None]
+    layer: Any
+    for layer, offsets in zip(model.encoder.layers, model.config["offsets"], strict=True):
+        heads = _values(layer, stream).chunk(len(offsets), dim=-1)
+        mixed = [
+            values[(attended.flatten() - 1 - offset).clamp(min=0)]
+            if offset
+            else values.cumsum(0) / attended
+            for values, offset in zip(heads, offsets, strict=True)
+        ]
+        stream = stream + layer.self_attn.out_proj.forward(torch.cat(mixed, dim=-1))
+        stream = _feed_forward([layer], stream.flatten(0, 1), model).view_as(stream)
+    return stream
+
+
+def _values(layer: Any, x: Tensor) -> Tensor:
+    attention, width = layer.self_attn, x.shape[-1]
+    weight, bias = attention.in_proj_weight[-width:], attention.in_proj_bias[-width:]
+    return functional.linear(layer.norm1.forward(x), weight, bias)
+
+
+def _sums(values: Tensor, indices: Tensor, starts: Tensor) -> Tensor:
+    """The sum of `values[indices]` from each start to the next."""
+    if len(indices) > _TOKENS_A_BAG:
+        cuts = torch.arange(0, len(indices), _TOKENS_A_BAG, device=starts.device)
+        cuts = torch.cat([starts, cuts]).sort().values
+        values = functional.embedding_bag(indices, values, cuts, mode="sum")
+        indices = torch.arange(len(cuts), device=starts.device)
+        starts = torch.searchsorted(cuts, starts)
+    return functional.embedding_bag(indices, values, starts, mode="sum")
+
+
+def _feed_forward(layers: Sequence[Any], x: Tensor, model: "Transformer") -> Tensor:
+    """The layers without their attention, on a block of positions at a time."""
+    if layers and len(x) > (rows := max(256, BLOCK_ACTIVATIONS // max(model.width, model.hidden))):
+        return torch.cat([_feed_forward(layers, block, model) for block in x.split(rows)])
     for layer in layers:
-        # No hook is set, so `forward` is all that calling a module would do.
         hidden = layer.activation(layer.linear1.forward(layer.norm2.forward(x)))
         x = x + layer.linear2.forward(hidden)
     return x

@@ -1,7 +1,7 @@
 """A stock `nn.TransformerEncoder` between two embeddings and a linear read-out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from math import log2
 from typing import Any, NamedTuple, Self
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
@@ -18,8 +19,9 @@ from fologic.compiler.transformer.changes import fingerprint, hooked, outline, p
 from fologic.compiler.transformer.config import FORMAT
 from fologic.compiler.transformer.linear import (
     BLOCK_ACTIVATIONS,
-    attends_as_compiled,
-    linear_logits,
+    attends_uniformly,
+    causal_stream,
+    unmasked_logits,
 )
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
@@ -35,8 +37,9 @@ class Channel(NamedTuple):
     slot: int
     first: int
     last: int
-    scale: float  # times the slot, and after counting times n + 1, it is the label's value
+    scale: float  # times the slot, it is the label's value
     label: str
+    averaged: bool  # if so, that value is divided by the number of positions attended to
 
 
 class _TokenizingAlphabet(TensorAlphabet):
@@ -63,12 +66,19 @@ class Transformer(nn.Module):
         self.layers: int = config["layers"]
         self.width: int = config["layer"]["d_model"]
         self.hidden: int = config["layer"]["dim_feedforward"]
+        self.causal: bool = config["causal"]
         self.counting_layer: int = config["counting_layer"]
         self.is_classifier: bool = config["outputs"] > 1
         self.channels = [Channel(**channel) for channel in config["channels"]]
         self.definitions: str = config["definitions"]
         if self.counting_layer >= self.layers:
             raise FologicError(f"the counting layer is not among the {self.layers} layers")
+        heads = config["layer"]["nhead"]
+        if (
+            self.width % heads
+            or [*map(len, config["offsets"])] != [heads] * self.layers * self.causal
+        ):
+            raise FologicError(f"the width or the offsets do not suit layers of {heads} heads")
         with torch.device("meta"):
             self.symbols = nn.Parameter(torch.empty(len(self.alphabet), self.width))
             self.positions = nn.Parameter(torch.empty(config["positions"], self.width))
@@ -110,7 +120,7 @@ class Transformer(nn.Module):
         if (compiled := self.config["compiled_sha256"]) is not None:
             return bool(compiled == fingerprint(self.state_dict()))
         finite = all(weights.isfinite().all() for weights in self.parameters())
-        return None if finite and attends_as_compiled(self) else False
+        return None if finite and attends_uniformly(self) else False
 
     def check_precision(self) -> None:
         if len(dtypes := {str(weights.dtype) for weights in self.parameters()}) > 1:
@@ -140,6 +150,8 @@ class Transformer(nn.Module):
             "layers": self.layers,
             "width": self.width,
             "hidden": self.hidden,
+            "heads": self.config["layer"]["nhead"],
+            "causal": self.causal,
             "parameters": self.parameter_count,
             "dtype": str(self.dtype).removeprefix("torch."),
             "bits": self.bits,
@@ -159,18 +171,32 @@ class Transformer(nn.Module):
 
         After a change that only the stock pass would show, such as a hook, it runs that pass.
         """
-        tokens, lengths = self._checked(tokens, lengths)
-        if lengths is None:
-            lengths = torch.full((len(tokens),), tokens.shape[1], device=self.device)
-        inside = torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]
-        return self._logits(tokens[inside], lengths)
+        return self._logits(*self._end_to_end(*self._checked(tokens, lengths)))
 
     def logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
         """For strs or lists of tokens: by `linear_time`, or else by `forward`."""
-        rows = tokenized(strings, self.tokenizer)
-        tokens, lengths = map(torch.tensor, to_indices(self.alphabet, rows, first_row=first_row))
-        self._check_lengths(lengths, first_row)
-        return self._logits(tokens.to(self.device), lengths.to(self.device), stock=stock)
+        return self._logits(*self._indices(strings, first_row), stock=stock)
+
+    def prefixes(self, tokens: Any, lengths: Any = None) -> Tensor:
+        """A causal model's logits [batch, length + 1] for every prefix, the empty one first.
+
+        They come from the stock forward pass, and are NaN past the end of a row.
+        """
+        self._expect_causal()
+        width = self.alphabet.batch(tokens, lengths)[0].shape[1]
+        tokens, lengths = self._checked(tokens, lengths)
+        with self.full_precision() as model:
+            return _widened(model.unchecked_prefixes(tokens, lengths), width + 1).to(self.dtype)
+
+    def prefix_logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
+        """The same for strs or lists of tokens: in linear time, or else by `prefixes`."""
+        self._expect_causal()
+        tokens, lengths = self._indices(strings, first_row)
+        if not len(lengths):
+            return self.read_out(self.symbols[:0, None])
+        linear, width = not stock and self._is_linear(), int(lengths.max()) + 1
+        run = self._linear_prefixes if linear else self.prefixes
+        return self._in_blocks(lambda *block: _widened(run(*block), width), tokens, lengths, linear)
 
     def accepts(self, strings: Strings) -> Tensor:
         return self.logits(strings) > 0
@@ -186,15 +212,23 @@ class Transformer(nn.Module):
 
     def unchecked(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
         """`forward` for valid input on the model's device. It never waits for the device."""
+        if self.causal:
+            return at_ends(self.unchecked_prefixes(tokens, lengths), lengths)
         padding = None
         if lengths is not None:
             padding = torch.arange(tokens.shape[1] + 1, device=tokens.device) > lengths[:, None]
             tokens = tokens.masked_fill(padding[:, 1:], 0)
         return self.read_out(self.encoder(self.embed(tokens), src_key_padding_mask=padding)[0])
 
-    def read_out(self, cls: Tensor) -> Tensor:
-        logits = self.readout(cls)
-        return logits if self.is_classifier else logits[:, 0]
+    def unchecked_prefixes(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """`prefixes` likewise. Padding comes last, so the causal mask hides it."""
+        size = tokens.shape[1] + 1
+        mask = self.symbols.new_full((size, size), -torch.inf).triu(1)
+        return self._at_prefixes(lambda x: self.encoder(x, mask, is_causal=True), tokens, lengths)
+
+    def read_out(self, stream: Tensor) -> Tensor:
+        logits = self.readout(stream)
+        return logits if self.is_classifier else logits[..., 0]
 
     @contextmanager
     def full_precision(self) -> Iterator[Self]:
@@ -202,26 +236,82 @@ class Transformer(nn.Module):
         check_dtype(self.dtype, self.bits, self.max_length)
         backend: Any = torch.backends.cuda if self.device.type == "cuda" else torch.backends.mkldnn
         reduced = backend.matmul.fp32_precision not in ("none", "ieee")
-        with torch.autocast(self.device.type, enabled=False):
+        # CUDA's fused attention may use TF32 whatever torch is set to.
+        unfused = sdpa_kernel(SDPBackend.MATH) if self.device.type == "cuda" else nullcontext()
+        with torch.autocast(self.device.type, enabled=False), unfused:
             yield deepcopy(self).double() if reduced and self.dtype == torch.float32 else self
 
     def _logits(self, tokens: Tensor, lengths: Tensor, *, stock: bool = False) -> Tensor:
         """For valid strings that are laid end to end in `tokens`."""
         if not len(lengths):
             return self.read_out(self.symbols[:0])
-        if not stock and self._is_linear():
-            with self.full_precision() as model:
-                return linear_logits(model, tokens, lengths).to(self.dtype)
-        longest = int(lengths.max()) + 1
-        rows = max(1, BLOCK_ACTIVATIONS // (longest * max(longest, self.width, self.hidden)))
-        pieces = tokens.split(lengths.tolist())
-        blocks = (pieces[start : start + rows] for start in range(0, len(pieces), rows))
-        padded = (nn.utils.rnn.pad_sequence(list(block), batch_first=True) for block in blocks)
-        return torch.cat(list(map(self, padded, lengths.split(rows))))
+        if stock or not self._is_linear():
+            return self._in_blocks(self, tokens, lengths, linear=False)
+        if self.causal:
+            return self._in_blocks(
+                lambda *block: at_ends(self._linear_prefixes(*block), block[1]), tokens, lengths
+            )
+        with self.full_precision() as model:
+            return unmasked_logits(model, tokens, lengths).to(self.dtype)
+
+    def _linear_prefixes(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        with self.full_precision() as model:
+            logits = model._at_prefixes(lambda x: causal_stream(model, x), tokens, lengths)
+        return logits.to(self.dtype)
+
+    def _at_prefixes(
+        self, encoder: Callable[[Tensor], Tensor], tokens: Tensor, lengths: Tensor | None
+    ) -> Tensor:
+        if lengths is None:
+            return self.read_out(encoder(self.embed(tokens))).transpose(0, 1)
+        past = torch.arange(tokens.shape[1] + 1, device=tokens.device) > lengths[:, None]
+        logits = self._at_prefixes(encoder, tokens.masked_fill(past[:, 1:], 0), None)
+        return logits.masked_fill(past[..., None] if self.is_classifier else past, torch.nan)
+
+    def _in_blocks(
+        self, run: Callable[..., Tensor], tokens: Tensor, lengths: Tensor, linear: bool = True
+    ) -> Tensor:
+        """`run(tokens, lengths)` on padded blocks of strings, each of about one length."""
+        starts, (ordered, order) = lengths.cumsum(0) - lengths, lengths.sort(descending=True)
+        tokens, sizes = functional.pad(tokens, (0, 1)), ordered.tolist()
+        results, done = [], 0
+        while done < len(sizes):
+            longest = sizes[done]
+            scores = 0 if linear else (longest + 1) * self.config["layer"]["nhead"]
+            each = (longest + 1) * max(scores, self.width, self.hidden)
+            rows = order[done : done + max(1, BLOCK_ACTIVATIONS // each)]
+            places = starts[rows, None] + torch.arange(longest, device=tokens.device)
+            results.append(run(tokens[places.clamp(max=len(tokens) - 1)], lengths[rows]))
+            done += len(rows)
+        return torch.cat(results)[order.argsort()]
 
     def _is_linear(self) -> bool:
         parts = parts_of(self)
-        return outline(parts) == self._outline and not hooked(parts) and attends_as_compiled(self)
+        if outline(parts) != self._outline or hooked(parts):
+            return False
+        # Only with the compiler's weights is it known where a head with an offset looks.
+        return (
+            bool(self.exact) if any(map(any, self.config["offsets"])) else attends_uniformly(self)
+        )
+
+    def _expect_causal(self) -> None:
+        if not self.causal:
+            raise FologicError(
+                "this model judges only whole strings; for every prefix, compile it with "
+                "--causal, or causal=True"
+            )
+
+    def _indices(self, strings: Strings, first_row: int) -> tuple[Tensor, Tensor]:
+        """The strings' tokens end to end, and their lengths."""
+        rows = tokenized(strings, self.tokenizer)
+        tokens, lengths = map(torch.tensor, to_indices(self.alphabet, rows, first_row=first_row))
+        self._check_lengths(lengths, first_row)
+        return tokens.to(self.device), lengths.to(self.device)
+
+    def _end_to_end(self, tokens: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
+        if lengths is None:
+            return tokens.flatten(), torch.full((len(tokens),), tokens.shape[1], device=self.device)
+        return tokens[torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]], lengths
 
     def _checked(self, tokens: Any, lengths: Any) -> tuple[Tensor, Tensor | None]:
         tokens, lengths = self.alphabet.check(tokens, lengths)
@@ -237,6 +327,18 @@ class Transformer(nn.Module):
                 f"row {first_row + row} has {int(lengths[row]):,} tokens, but the model was "
                 f"compiled for at most {self.max_length:,}; compile it with a larger max_length"
             )
+
+
+def at_ends(prefixes: Tensor, lengths: Tensor | None) -> Tensor:
+    """From the logits of every prefix, those of the whole strings."""
+    if lengths is None:
+        return prefixes[:, -1]
+    return prefixes[torch.arange(lengths.shape[0], device=lengths.device), lengths]
+
+
+def _widened(prefixes: Tensor, width: int) -> Tensor:
+    padding = (0, width - prefixes.shape[1])
+    return functional.pad(prefixes.movedim(1, -1), padding, value=torch.nan).movedim(-1, 1)
 
 
 def expect_compiled(model: object) -> None:

@@ -1,12 +1,13 @@
 """How many significand bits make the model right on every string up to `max_length`.
 
 This is a forward error analysis of the plan, for any order of summation. An error E stands for
-E · 2⁻ᵖ units at p bits. The model is right if no channel, step input or logit is off by 1/3; the
-bound asks for 1/4, and the difference covers the terms of second order.
+E · 2⁻ᵖ times the layout's ceiling, at p bits. The model is right if no channel, step input, score
+or logit is off by 1/3 of its unit. The bound asks for 1/4, and the difference covers the terms of
+second order, and the variance in LayerNorm, which with no boost is under a quarter of one rounding.
 """
 
-from fologic.compiler.transformer.gates import Gadget, Neuron, Switch, barrier
-from fologic.compiler.transformer.layout import Channel, FeedForward, Layout, Read
+from fologic.compiler.transformer.gates import Form, Gadget, Neuron, Step, barrier
+from fologic.compiler.transformer.layout import BIAS, Head, Layer, Layout, Read
 
 # Reading one channel rounds up to 4 times in LayerNorm, once in its weight, and once more for the
 # empty channel that cancels the mean. Each further channel adds one rounding.
@@ -14,77 +15,107 @@ _ROUNDINGS_A_READ = 6
 # A stored value and the mean are each at most 5/4, and the mean is read twice.
 _SWELL = 4
 # In the softmax, the division and the output projection, besides one for each position.
-_ROUNDINGS_AN_AVERAGE = 10
-_LEAST_BITS = 12  # one more than float16, whose range is too small for the stream
+_ROUNDINGS_A_HEAD = 10
+# In scaling a query and a key, in their two products, and in the sum of those.
+_ROUNDINGS_A_SCORE = 8
+_LEAST_BITS = 12  # one more than float16, whose range is too small for LayerNorm's eps
 
 
 def bits_needed(layout: Layout, max_length: int) -> int:
-    errors = _Errors(layout)
-    for block in layout.blocks[: layout.counting]:
-        errors.feed_forward(block)
-    errors.average(max_length + 1)
-    for block in layout.blocks[layout.counting :]:
-        errors.feed_forward(block)
-    reads = [layout.reads[logit] for logit in layout.logits]
-    logits = [errors.carried(read) + _noise(read) for read in reads]
-    worst = max(*logits, *errors.of.values(), errors.at_steps)
-    return max((4 * worst - 1).bit_length(), _LEAST_BITS)
+    errors = _Errors(layout, max_length)
+    for layer in layout.layers:
+        for head in layer.heads:
+            errors.attend(head)
+        errors.feed_forward(layer)
+    for logit in layout.logits:
+        errors.require(logit, errors.of_read(layout.reads[logit]))
+    for channel, error in errors.of.items():
+        errors.require(channel.form, error)
+    return max((4 * errors.worst - 1).bit_length(), _LEAST_BITS)
 
 
 def _noise(read: Read) -> int:
     """What rounding adds to a read."""
-    size = sum(abs(c) * channel.scale for channel, c in read.items())
-    return _SWELL * (len(read) + _ROUNDINGS_A_READ) * size
+    size = sum(abs(c) * channel.scale for channel, c in read.items() if channel is not BIAS)
+    return (len(read) + _ROUNDINGS_A_READ) * (_SWELL * size + abs(read.get(BIAS, 0)))
 
 
 class _Errors:
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, max_length: int) -> None:
+        self.layout, self.max_length = layout, max_length
         # Two embeddings are rounded, and then their sum.
-        self.of = {channel: 3 * channel.scale for channel in layout.embedded}
-        self.at_steps = 0
+        embedded = (channel for channel in layout.channels if channel.first < layout.unit.first)
+        self.of = {BIAS: 0} | {channel: 3 * channel.scale for channel in embedded}
+        self.worst = 0  # in the unit of the value that has it
+
+    def require(self, form: Form, error: int) -> None:
+        """The form must be known to within its unit, which may be less than the ceiling."""
+        fine = form.averaged and self.layout.causal
+        self.worst = max(self.worst, error * (self.max_length + 1 if fine else 1))
 
     def carried(self, read: Read) -> int:
         """The error that a read inherits from its channels."""
         return sum(abs(c) * self.of[channel] for channel, c in read.items())
 
-    def average(self, n: int) -> None:
-        """Each of n positions brings its own error, and each addition rounds the sum so far."""
-        layout = self.layout
-        for total, summand in [(layout.unit, layout.is_token), *layout.summands.items()]:
-            # The unit is the average of 1 - is_token, and that 1 is a second term to read.
-            read = {summand: 2 if total is layout.unit else 1}
-            mass = sum(abs(c) * max(-a.low, a.high) for a, c in total.form.terms.items()) or 1
-            each = self.carried(read) + _noise(read)
-            self.of[total] = n * each + (n + _ROUNDINGS_AN_AVERAGE) * mass
+    def of_read(self, read: Read) -> int:
+        return self.carried(read) + _noise(read)
 
-    def feed_forward(self, block: FeedForward) -> None:
-        errors = {gate: self._gate(gate, block.unit) for gate in block.gates}
-        heights = {g: sum(_height(g, neuron) for neuron in g.neurons) for g in block.gates}
-        for channel in block.written:
+    def attend(self, head: Head) -> None:
+        """Each of n positions brings its own error, and each addition rounds the sum so far."""
+        layout, n = self.layout, self.max_length + 1
+        if head.offset:
+            self._find(head.offset)
+        for channel in head.written:
+            each = self.of_read(layout.reads[layout.summands[channel]])
+            mass = sum(abs(c) * atom.size for atom, c in channel.form.terms.items()) or 1
+            # Where one position gives all of the sum, the others add nothing to round.
+            additions = 1 if head.offset or (layout.causal and channel is layout.unit) else n
+            error = each * (1 if layout.causal else n) + (additions + _ROUNDINGS_A_HEAD) * mass
+            self.of[channel] = self.of.get(channel, 0) + error
+
+    def _find(self, offset: int) -> None:
+        """The score 2tj - j² is whole. If its best leads by 1/3, the rest weigh under 2⁻⁶⁰."""
+        layout, n = self.layout, self.max_length
+        place, square = (self.of_read(layout.reads[form]) for form in layout.place)
+        product = self.of_read(layout.query(offset)) * n + 2 * n * place
+        self.require(layout.place[1], product + square + _ROUNDINGS_A_SCORE * 3 * n * n)
+
+    def feed_forward(self, layer: Layer) -> None:
+        errors = {gate: self._gate(gate) for gate in layer.gates}
+        heights = {g: sum(_height(g, neuron) for neuron in g.neurons) for g in layer.gates}
+        # The variance scales all that the block writes. After a boost it has no bias to upset.
+        shrinking = self.layout.boost**2 // 4
+        for channel in layer.erased.values():
+            noise = _noise({channel: 3, self.layout.ceiling: 2 * channel.scale})
+            self.of[channel] = noise + shrinking * channel.scale
+        for channel in dict.fromkeys([*layer.written, *layer.erased.values()]):
             gates = {a: abs(c) for a, c in channel.form.terms.items() if isinstance(a, Gadget)}
             error = self.of.get(channel, 0) + sum(c * errors[g] for g, c in gates.items())
             # The sum takes in the slot's old value, and two neurons if that is erased.
             terms = sum(len(gate.neurons) for gate in gates) + 4
             mass = sum(c * heights[gate] for gate, c in gates.items()) + 7 * channel.scale
-            if channel.replaces:
-                error += _noise({channel: 3, block.unit: 2 * channel.scale})
-            self.of[channel] = error + terms * mass
+            self.of[channel] = (
+                error + terms * mass + shrinking * channel.scale * channel.form.averaged
+            )
 
-    def _gate(self, gate: Gadget, unit: Channel) -> int:
-        inputs = [self.carried(self.layout.reads[form]) for form in gate.inputs]
-        noise = sum(_noise(self.layout.read(gate, neuron, unit)) for neuron in gate.neurons)
-        if isinstance(gate, Switch):
-            # The branch that is not taken gives exactly 0.
-            condition = inputs[0] + self.of[unit]
-            branches = zip(gate.inputs[1:], inputs[1:], strict=True)
-            return noise + max(error + barrier(form) * condition for form, error in branches)
-        # The neurons of a step read the same input, so its error cancels, leaving 0 or the unit.
-        self.at_steps = max(self.at_steps, inputs[0] + self.of[unit] + noise)
-        return self.of[unit] + noise
+    def _gate(self, gate: Gadget) -> int:
+        layout = self.layout
+        first, *others = (self.carried(layout.reads[form]) for form in gate.inputs)
+        first += self.of[layout.unit_of(gate.inputs[0])]
+        noise = sum(_noise(layout.read(gate, neuron)) for neuron in gate.neurons)
+        if isinstance(gate, Step):
+            # Its neurons read the same input, so that error cancels, leaving 0 or the unit.
+            self.require(gate.inputs[0], first + sum(others) + -(-noise // gate.gain))
+            return noise + (self.of[layout.unit] if gate.averaged else 0)
+        # The branch of a switch that is not taken gives exactly 0.
+        branches = zip(gate.inputs[1:], others, strict=True)
+        return noise + max(error + barrier(form) * first for form, error in branches)
 
 
 def _height(gate: Gadget, neuron: Neuron) -> int:
     """The most that a neuron gives, with room for its error."""
-    pairs = zip(neuron.coefficients, gate.inputs, strict=True)
-    return 1 + max(0, neuron.constant + sum(max(c * f.low, c * f.high) for c, f in pairs))
+    high, size = neuron.constant, abs(neuron.constant)
+    for c, form in zip(neuron.coefficients, gate.inputs, strict=True):
+        high += c * (form.high if c > 0 else form.low)
+        size += abs(c) * form.size
+    return 1 + max(0, min(high, size))

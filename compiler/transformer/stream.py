@@ -23,8 +23,9 @@ _CELL_INCHES = 0.3
 class Snapshot(NamedTuple):
     """The channels in use at one point, with their values [channels, positions].
 
-    Before counting there is a column for CLS and for each token, which holds that position's share
-    of the labelled count. After it there is one column, for CLS.
+    Under a causal mask there is a column for CLS and for each token, with the label's value there.
+    With no mask those columns hold each position's share of the labelled count, and after counting
+    there is one column, for CLS.
     """
 
     name: str
@@ -51,9 +52,10 @@ def residual_stream(model: Transformer, string: Sequence[str]) -> list[Snapshot]
     for point in sorted({channel.first for channel in model.channels}):
         live = model.channels_at(point)
         stream = seen[point][:, 0].detach().cpu().double()
-        if point > 2 * model.counting_layer:
-            stream = stream[:1] * len(stream)
-        values = torch.stack([stream[:, channel.slot] * channel.scale for channel in live])
+        attended = torch.arange(1, len(stream) + 1)
+        if not model.causal and point > 2 * model.counting_layer:
+            stream, attended = stream[:1], attended[-1:]
+        values = torch.stack([stream[:, c.slot] * c.scale * attended**c.averaged for c in live])
         snapshots.append(Snapshot(_name(point), live, values))
     return snapshots
 

@@ -1,6 +1,7 @@
 """`fologic compile` and `fologic run`."""
 
 import logging
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,11 @@ from fologic.logic.syntax import any_of
     help="The longest string that it must get right. It refuses longer ones.",
 )
 @click.option(
+    "--causal",
+    is_flag=True,
+    help="Use a causal mask, and judge every prefix. A sentence with order always does.",
+)
+@click.option(
     "--dtype",
     type=click.Choice(["float16", "bfloat16", "float32", "float64"]),
     help="Refused if it is too narrow.  [default: float32 if that is enough, or else float64]",
@@ -59,6 +65,7 @@ def compile_command(
     nli: bool,
     output: Path,
     max_length: int,
+    causal: bool,
     dtype: str | None,
     onnx: Path | None,
     as_json: bool,
@@ -88,6 +95,7 @@ def compile_command(
         sentence,
         symbols,
         max_length=max_length,
+        causal=causal,
         words=words,
         tokenizer="nli" if nli else None,
         dtype=chosen,
@@ -103,10 +111,9 @@ def compile_command(
     if as_json:
         say_json(model.summary())
         return
-    say(
-        "{0}: layers {layers}, width {width}, {parameters:,} parameters, {dtype} "
-        "({bits} bits needed up to length {max_length:,})".format(output, **model.summary())
-    )
+    text = "{0}: {1}layers {layers}, width {width}, {parameters:,} parameters, {dtype} "
+    text += "({bits} bits needed up to length {max_length:,})"
+    say(text.format(output, "causal, " * model.causal, **model.summary()))
 
 
 @click.command("run", cls=FormulaCommand)
@@ -115,6 +122,9 @@ def compile_command(
 @file_option
 @words_option
 @click.option("--stock", is_flag=True, help="Use the stock forward pass, which is quadratic.")
+@click.option(
+    "--prefixes", is_flag=True, help="Give a verdict for each prefix, the empty one first."
+)
 @plot_option
 @device_option
 @json_option
@@ -124,6 +134,7 @@ def run_command(
     file: Path | None,
     words: bool,
     stock: bool,
+    prefixes: bool,
     plot: Path | None,
     device: str | None,
     as_json: bool,
@@ -141,28 +152,37 @@ def run_command(
     if plot is not None and (len(strings) != 1 or file is not None):
         raise click.UsageError("--plot takes exactly one STRING")
 
-    from fologic.compiler.models import judge, load
+    from fologic.compiler.models import judge, judge_prefixes, load
     from fologic.compiler.transformer import Transformer, plot_stream
 
     model = load(folder, device=device)
     if not isinstance(model, Transformer):
-        if stock or plot:
+        if stock or prefixes or plot:
             raise click.UsageError(
-                f"--stock and --plot are for compiled models; {folder} was trained"
+                f"--stock, --prefixes and --plot are for compiled models; {folder} was trained"
             )
     elif model.exact is False:
         note(f"The weights in {folder} were changed after compiling, so its verdicts may be wrong.")
 
     report: dict[str, list[Any]] = {"verdicts": [], "logits": []}
     row = 1
+    lines: Iterable[str]
+    rows: Iterable[tuple[object, object]]
     for block in string_blocks(strings, file, words and model.tokenizer == "characters"):
-        verdicts, logits = judge(model, block, stock=stock, first_row=row)
+        if prefixes:
+            each = judge_prefixes(model, block, stock=stock, first_row=row)
+            lines = (" ".join(map(str, judged.verdicts)) for judged in each)
+            rows = ((judged.verdicts, judged.logits.tolist()) for judged in each)
+        else:
+            verdicts, logits = judge(model, block, stock=stock, first_row=row)
+            lines, rows = map(str, verdicts), zip(verdicts, logits.tolist(), strict=True)
         row += len(block)
         if as_json:
-            report["verdicts"] += verdicts
-            report["logits"] += logits.tolist()
+            for verdict, logit in rows:
+                report["verdicts"].append(verdict)
+                report["logits"].append(logit)
         else:
-            click.echo("\n".join(map(str, verdicts)).lower())
+            click.echo("\n".join(lines).lower())
         if plot is not None and isinstance(model, Transformer):
             plot_stream(model, block[0], plot)
     if as_json:
