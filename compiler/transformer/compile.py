@@ -56,9 +56,9 @@ def to_transformer(
     ordered = any(isinstance(node, Ranged) for node in walk(sentences))  # even if it cancels
     if ordered and not is_causal(circuits):
         raise FologicError(
-            "the sentence is not causal: it needs to look ahead, since a formula about a position "
-            "holds a count over the whole string, which a causal mask hides; count up to that "
-            "position, as in #q<=p[...]"
+            "the sentence is not causal: it needs to look ahead, as a count or a quantifier over "
+            "the whole string stands inside a formula about a position; limit it, as in q<=p, or "
+            "end the outer quantifier's scope with brackets"
         )
     tokenizer = pick_tokenizer(
         tokenizer, symbols.symbols, classifier=len(sentences) > 1, words=words

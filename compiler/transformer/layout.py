@@ -65,7 +65,7 @@ class Layout:
         self.unit = Channel(Form({}, 1, averaged=True), 2 * self.counting + 1, end)
         # No stored value is more than this in size.
         self.ceiling = BIAS if self.causal else self.unit
-        # A ceiling of 1/(n + 1) would leave the stream faint, so averages are stored this much larger.
+        # A ceiling of 1/(n + 1) would leave the stream faint, so averages are stored larger.
         self.boost = (
             1 if self.causal else min(MAX_BOOST, 1 << (lowering.max_length // 4).bit_length())
         )

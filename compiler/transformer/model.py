@@ -224,7 +224,9 @@ class Transformer(nn.Module):
         """`prefixes` likewise. Padding comes last, so the causal mask hides it."""
         size = tokens.shape[1] + 1
         mask = self.symbols.new_full((size, size), -torch.inf).triu(1)
-        return self._at_prefixes(lambda x: self.encoder(x, mask, is_causal=True), tokens, lengths)
+        return self._at_prefixes(
+            lambda x: self.encoder(x, mask=mask, is_causal=True), tokens, lengths
+        )
 
     def read_out(self, stream: Tensor) -> Tensor:
         logits = self.readout(stream)

@@ -12,6 +12,7 @@ from fologic.compiler.transformer.model import Channel, Transformer, expect_comp
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import LimitError
+from fologic.logic.classifier import LABELS
 
 MAX_DRAWN_TOKENS = 200
 MAX_DRAWN_POINTS = 24
@@ -75,35 +76,47 @@ def plot_stream(model: Transformer, string: Sequence[str], path: PathLike) -> No
     snapshots = residual_stream(model, string)
     if len(snapshots) > MAX_DRAWN_POINTS:
         raise LimitError(f"a picture has at most {MAX_DRAWN_POINTS} panels, not {len(snapshots):,}")
-    heights = [min(len(snapshot.channels), _ROWS_A_PANEL) for snapshot in snapshots]
-    longest = min(_LABEL_CHARACTERS, max(len(channel.label) for channel in model.channels))
-    across = max(6.4, 1.5 + 0.075 * longest + 1.4 * _CELL_INCHES * (len(string) + 1))
-    logits = ", ".join(f"{x:+.4g}" for x in model.logits([string]).flatten().tolist())
+    logits = model.logits([string]).flatten()
+    panels = [_rows(snapshot) for snapshot in snapshots]
+    if model.causal:
+        names = LABELS if model.is_classifier else ["verdict"]
+        verdicts = (model.prefix_logits([string]) > 0).view(len(string) + 1, -1).T.long()
+        panels.append(
+            ("read-out, on each prefix", dict(zip(names, verdicts.tolist(), strict=True)))
+        )
+    heights = [len(rows) for _, rows in panels]
+    longest = max(len(label) for _, rows in panels for label in rows)
+    across = max(6.4, 1 + 0.075 * longest + 1.4 * _CELL_INCHES * (len(string) + 1))
     with figure(path, (across, 1 + _CELL_INCHES * sum(h + 1.5 for h in heights))) as drawing:
-        panels = drawing.subplots(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
-        for axes, snapshot in zip(panels, snapshots, strict=True):
-            _draw(axes, snapshot, len(string) + 1)
-        names = ["CLS", *(_shortened(token, 16) for token in string)]
-        panels[0].xaxis.tick_top()
-        panels[0].set_xticks(range(len(names)), names, rotation=90 * (max(map(len, names)) > 3))
-        drawing.supxlabel(f"read-out: {logits}", fontsize="medium")
+        column = drawing.subplots(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+        for axes, (title, rows) in zip(column, panels, strict=True):
+            _draw(axes, title, rows, len(string) + 1)
+        tokens = ["CLS", *(_shortened(token, 16) for token in string)]
+        column[0].xaxis.tick_top()
+        column[0].set_xticks(range(len(tokens)), tokens, rotation=90 * (max(map(len, tokens)) > 3))
+        shown = ", ".join(f"{x:+.4g}" for x in logits.tolist())
+        drawing.supxlabel(f"read-out: {shown}", fontsize="medium")
 
 
-def _draw(axes: Any, snapshot: Snapshot, columns: int) -> None:
-    """If the channels do not all fit, those that are newest and not zero come first."""
+def _rows(snapshot: Snapshot) -> tuple[str, dict[str, list[int]]]:
+    """A panel's title and labelled rows. If not all fit, those newest and not zero come first."""
     rows = list(zip(snapshot.channels, snapshot.values.round().long().tolist(), strict=True))
     rows.sort(key=lambda row: (not any(row[1]), -row[0].first))
     shown = sorted(rows[:_ROWS_A_PANEL])
-    values = torch.tensor([numbers for _, numbers in shown])
+    hidden = f" ({len(shown)} of {len(rows):,} channels)" if len(shown) < len(rows) else ""
+    labelled = {f"{_shortened(c.label, _LABEL_CHARACTERS)}   [{c.slot}]": row for c, row in shown}
+    return snapshot.name + hidden, labelled
+
+
+def _draw(axes: Any, title: str, rows: dict[str, list[int]], columns: int) -> None:
+    values = torch.tensor([*rows.values()])
     shades = values / values.abs().amax(1, keepdim=True).clamp(min=1)
     axes.imshow(shades.numpy(), cmap="RdBu", vmin=-2.5, vmax=2.5, aspect="auto")
-    for y, (_, numbers) in enumerate(shown):
+    for y, numbers in enumerate(rows.values()):
         for x, number in enumerate(numbers):
             axes.text(x, y, number, ha="center", va="center", size=8, alpha=1 if number else 0.35)
-    labels = [f"{_shortened(c.label, _LABEL_CHARACTERS)}   [{c.slot}]" for c, _ in shown]
-    axes.set_yticks(range(len(shown)), labels, size=9)
-    hidden = f" ({len(shown)} of {len(rows):,} channels)" if len(shown) < len(rows) else ""
-    axes.set_title(snapshot.name + hidden, loc="left", size=10)
+    axes.set_yticks(range(len(rows)), [*rows], size=9)
+    axes.set_title(title, loc="left", size=10)
     axes.set(xticks=[], xlim=(-0.5, columns - 0.5), frame_on=False)
     axes.tick_params(length=0)
 

@@ -15,7 +15,7 @@ from sympy import Matrix, Rational
 from fologic.circuit.nodes import ALWAYS
 from fologic.compiler.negation import Construction
 from fologic.compiler.transformer import gates, to_transformer, weights
-from fologic.compiler.transformer.layout import REFERENCE
+from fologic.compiler.transformer.layout import MAX_BOOST, REFERENCE
 from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
 from fologic.logic.builders import count, if_then_else
@@ -71,12 +71,15 @@ def length_of_f(wrong: bool) -> Iterator[Any]:
 
 @identity(twin="the stream is 2¹⁰ times as large")
 def layer_norm(wrong: bool) -> Iterator[Any]:
-    """LayerNorm's gain is 1/√eps to within 2⁻⁵³ of it, while no value passes 2 units."""
-    eps, largest = Rational(weights.EPS), 2 * Rational(weights.STREAM) * (1024 if wrong else 1)
-    variance = largest**2 / (1 + slack)
-    squared_ratio = eps / (variance + eps)
-    yield 1 - squared_ratio
-    yield squared_ratio - (1 - Rational(1, 2**53)) ** 2
+    """LayerNorm's gain is constant to within b²/2⁵⁴ of it, while no value passes 2 units that
+    are stored b times as large as the embeddings."""
+    eps = Rational(weights.EPS[torch.float64])
+    for boost in (1, MAX_BOOST):
+        largest = 2 * boost * Rational(weights.STREAM) * (1024 if wrong else 1)
+        variance = largest**2 / (1 + slack)
+        squared_ratio = eps / (variance + eps)
+        yield 1 - squared_ratio
+        yield squared_ratio - (1 - Rational(boost**2, 2**54)) ** 2
 
 
 @identity(twin="there is no CLS position")
@@ -87,7 +90,8 @@ def attention(wrong: bool) -> Iterator[Any]:
     model = to_transformer(count("a") > count("b"), "ab", max_length=longest, device="cpu")
     layer: Any
     (layer,) = model.encoder.layers
-    mix, gain = layer.self_attn, 1 / sympy.sqrt(Rational(layer.norm1.eps))
+    mix, gain = layer.self_attn, sympy.diag(*_exact(layer.norm1.weight))
+    gain /= sympy.sqrt(Rational(layer.norm1.eps))
     stream = _exact(model.embed(torch.tensor([[0, 1]]))[:, 0]).T  # columns for CLS, a and b
     normed = gain * (stream - sympy.ones(model.width) * stream / model.width)
     projected = _exact(mix.in_proj_weight) * normed + _exact(mix.in_proj_bias) * sympy.ones(1, 3)

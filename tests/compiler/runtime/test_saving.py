@@ -49,6 +49,23 @@ def test_each_format_version_keeps_its_tokens(cli, version):
         assert verdicts == ["entailment", "contradiction", "neutral"]
 
 
+def test_a_causal_model_runs(cli):
+    """It is of Dyck-1 with no aaa."""
+    result = cli("run", SAVED / "2/compiled-causal", "aabbab", "aaabbb", "ba", "--prefixes")
+    assert (result.stderr, result.stdout.splitlines()) == (
+        "",
+        ["true false false false true false true", "true" + " false" * 6, "true false false"],
+    )
+
+
+@pytest.mark.parametrize("changes", [{"offsets": []}, {"offsets": [[0], [0]]}, {"causal": False}])
+def test_offsets_that_suit_no_layer(cli, tmp_path, changes):
+    folder = shutil.copytree(SAVED / "2/compiled-causal", tmp_path / "model")
+    rewrite(folder, **changes)
+    result = cli("run", folder, "a")
+    assert result.exit_code == 2 and "offsets" in result.stderr
+
+
 def test_only_version_2_vouches_for_its_weights():
     assert [load(SAVED / version / "compiled").exact for version in "12"] == [None, True]
 

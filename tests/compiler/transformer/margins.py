@@ -1,5 +1,7 @@
 """How far a model's channels are from the values of their labels."""
 
+from itertools import chain
+
 import torch
 
 from fologic import reference
@@ -25,13 +27,34 @@ def assert_margins(model, string):
 def assert_labels(model, string):
     """Each channel holds what the reference evaluator makes of its label."""
     for snapshot in assert_margins(model, string):
-        totals = snapshot.values.round().long().sum(1).tolist()
-        for channel, total in zip(snapshot.channels, totals, strict=True):
-            node = parse_open(f"{model.definitions}\n{channel.label}")
-            if isinstance(node, Formula):
-                assert total == reference.evaluate(node, string), channel
+        for channel, row in zip(
+            snapshot.channels, snapshot.values.round().long().tolist(), strict=True
+        ):
+            if channel.label == "p²":
+                assert row == [p * p for p in range(len(row))]
+            elif model.causal:
+                for p in range(1, len(row)):
+                    assert _holds(model, channel.label, row[p], string[:p]), (channel, p)
             else:
-                assert reference.evaluate(node.equals(total), string), channel
+                assert _holds(model, channel.label, sum(row), string), channel
+
+
+def _holds(model, label, value, string):
+    if isinstance(parse_open(f"{model.definitions}\n{label}"), Formula):
+        label = f"if({label}, 1, 0)"
+    claim = f"{'exists p=last.' * model.causal} {label} = {value}"
+    return reference.evaluate(f"{model.definitions}\n{claim}", string)
+
+
+def assert_prefixes(model, strings, expected):
+    """Both paths give each prefix its logit, and NaN past the end."""
+    lengths = torch.tensor([*map(len, strings)])
+    places = torch.arange(lengths.max() + 1).expand(len(strings), -1)
+    inside = places <= lengths[:, None]
+    for stock in (True, False):
+        logits = model.prefix_logits(strings, stock=stock).cpu()
+        assert logits.shape[:2] == inside.shape and logits[~inside].isnan().all()
+        assert_logits(model, logits[inside], places[inside], [*chain(*expected)])
 
 
 def assert_logits(model, logits, lengths, expected):

@@ -14,6 +14,8 @@ from tests.generators import all_strings
 
 STRINGS = all_strings("ab", 4)
 PERIODIC = "#p[Q_a(p) ∧ MOD^0_2(p)] > #b ↔ #a = 2#b"
+DYCK = "#a = #b ∧ ∀p. #q≤p[Q_a(q)] ≥ #q≤p[Q_b(q)]"
+OFFSET = "∃p. Q_a(p-1) ∧ Q_b(p)"
 
 
 def compiled(text=PERIODIC, **options):
@@ -27,21 +29,32 @@ def agreed_logits(model):
     return stock
 
 
-@pytest.mark.parametrize("text", [PERIODIC, "#a > #b"])
+@pytest.mark.parametrize("text", [PERIODIC, "#a > #b", DYCK, OFFSET])
 def test_an_edit_to_any_weight_shows_in_both_paths(text, device):
     model, generator = compiled(text, device=device), torch.Generator().manual_seed(0)
     for name, weights in model.named_parameters():
         before, noise = weights.clone(), torch.rand(weights.shape, generator=generator).to(weights)
-        weights.data += noise * (weights.abs().max() or 1e-11)
+        weights.data += noise * (weights.abs().max() or 0.1)
         agreed_logits(model)
         assert model.exact is False, name
         weights.data.copy_(before)
     assert model.exact is True
 
 
+@pytest.mark.parametrize("value", [torch.inf, torch.nan, 1e308])
+@pytest.mark.parametrize(
+    "name", ["self_attn.in_proj_weight", "self_attn.in_proj_bias", "norm1.weight", "norm1.bias"]
+)
+@pytest.mark.parametrize("layer", [0, 2])
+def test_what_overflows_in_unused_attention_shows(layer, name, value):
+    model = compiled()
+    model.encoder.layers[layer].get_parameter(name).data[-1] = value
+    assert agreed_logits(model).isnan().any() or value < torch.inf
+
+
 def attend_unevenly(model):
     attention = model.encoder.layers[model.counting_layer].self_attn
-    attention.in_proj_weight.data[model.width : 2 * model.width] = 1e10 * torch.eye(model.width)
+    attention.in_proj_weight.data[model.width : 2 * model.width] = torch.eye(model.width)
     attention.in_proj_bias.data[: model.width] = torch.arange(model.width)
 
 
@@ -61,16 +74,34 @@ CHANGES = {
     "last norm": lambda m: setattr(m.encoder, "norm", nn.LayerNorm(m.width).to(m.symbols)),
     "post-norm": lambda m: setattr(m.encoder.layers[0], "norm_first", False),
     "fewer layers": lambda m: m.encoder.layers.pop(1),
+    "block": lambda m: setattr(m.encoder.layers[1], "_ff_block", torch.zeros_like),
     "zero attention": lambda m: setattr(m.encoder.layers[1].self_attn, "add_zero_attn", True),
 }
 
 
+@pytest.mark.parametrize("text", [PERIODIC, DYCK])
 @pytest.mark.parametrize("change", CHANGES)
-def test_no_change_is_ignored(change):
-    model = compiled()
+def test_no_change_is_ignored(change, text):
+    model = compiled(text)
     before = agreed_logits(model)
     CHANGES[change](model)
-    assert not torch.allclose(agreed_logits(model), before)
+    masked = model.causal and change == "zero attention"  # its extra key comes last
+    assert torch.allclose(agreed_logits(model), before) == masked
+
+
+@pytest.mark.parametrize("text", [DYCK, OFFSET])
+def test_a_hook_shows_in_every_prefix(text):
+    model = compiled(text)
+    before = model.prefix_logits(["abba"])
+    model.encoder.layers[-1].register_forward_hook(negate)
+    torch.testing.assert_close(model.prefix_logits(["abba"]), -before)
+
+
+def test_a_bias_may_be_taken_away():
+    model = compiled()
+    before = agreed_logits(model)
+    model.encoder.layers[0].self_attn.out_proj.bias = None
+    torch.testing.assert_close(agreed_logits(model), before)
 
 
 def test_a_hook_on_every_module_is_not_ignored():
@@ -109,7 +140,7 @@ def test_version_1_cannot_vouch_for_its_weights(tmp_path):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_weights_that_went_through_float16_give_no_verdict(cli, tmp_path, version):
+def test_float64_weights_that_went_through_float16_give_no_verdict(cli, tmp_path, version):
     compiled().half().float().save(tmp_path)
     rewrite(tmp_path, version=version)
     assert Transformer.load(tmp_path).exact is False

@@ -23,6 +23,26 @@ def test_compile_and_run(cli, tmp_path):
     assert report == {"verdicts": [True, False], "logits": pytest.approx([1025 / 2, -1025])}
 
 
+def test_every_prefix(cli, tmp_path):
+    assert "causal, layers 1" in cli("compile", "#a > #b", "--causal", "-o", tmp_path).stdout
+    for options in ([], ["--stock"]):
+        result = cli("run", tmp_path, "abba", "", "--prefixes", *options)
+        assert result.stdout == "false true false false false\nfalse\n"
+    assert json.loads(cli("run", tmp_path, "a", "", "--prefixes", "--json").stdout) == {
+        "verdicts": [[False, True], [False]],
+        "logits": [pytest.approx([-1025, 1025 / 2]), pytest.approx([-1025])],
+    }
+    CLASSIFIER.save(tmp_path / "t.foc")
+    cli("compile", "--classifier", tmp_path / "t.foc", "--causal", "-o", tmp_path)
+    assert cli("run", tmp_path, "ba", "--prefixes").stdout == "neutral contradiction neutral\n"
+
+
+def test_a_c_rasp_program(cli, tmp_path):
+    (tmp_path / "ab.cr").write_text('#import pred\nafter = #[pred] "a" > 0\nout = after && "b"\n')
+    cli("compile", f"@{tmp_path / 'ab.cr'}", "-o", tmp_path)
+    assert cli("run", tmp_path, "bab", "aba", "").stdout == "true\nfalse\nfalse\n"
+
+
 def test_words_need_no_option_to_run(cli, tmp_path):
     cli("compile", '#"not" = 1', "--alphabet", "not so", "--words", "-o", tmp_path)
     assert cli("run", tmp_path, "not so", "not not").stdout == "true\nfalse\n"
@@ -60,6 +80,8 @@ def test_a_trained_model_runs_too(cli, tmp_path):
         (["run", "model", "ab", "aaaaa"], 3, "row 2 has 5 tokens"),
         (["run", "model", "abc"], 2, "row 1 has 'c' at position 3"),
         (["run", "model", "a", "b", "--plot", "new.png"], 2, "exactly one"),
+        (["run", "model", "ab", "--prefixes"], 2, "compile it with --causal"),
+        (["compile", "∀p. #q≤p[Q_a(q)] < #b", "-o", "new"], 2, "needs to look ahead"),
         (["run", "new", "a"], 2, "config.json"),
     ],
 )

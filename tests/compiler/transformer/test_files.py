@@ -16,6 +16,7 @@ SENTENCE = parse("#p[Q_a(p) ∧ MOD^0_2(p)] > #b ∨ #a = 2#b")
 # Only arithmetic that is float64 throughout gets this one right.
 TIE = parse(f"{2**30 + 1}#a = {2**30}#b + 2")
 CLASSIFIER = Classifier(TIE, ~TIE & SENTENCE, ~TIE & ~SENTENCE)
+ORDERED = parse("∀p. #q≤p[Q_a(q)] ≥ #q≤p[Q_b(q)] ∧ ¬(Q_a(p-1) ∧ Q_a(p-2))")
 STRINGS = all_strings("ab", 5)
 LENGTHS = [*map(len, STRINGS)]
 
@@ -26,8 +27,9 @@ def folder(tmp_path):
     return tmp_path / "model"
 
 
-def test_a_saved_model_is_the_same(tmp_path, device):
-    model = to_transformer(CLASSIFIER, max_length=8, device=device)
+@pytest.mark.parametrize("sentence", [CLASSIFIER, ORDERED])
+def test_a_saved_model_is_the_same(tmp_path, sentence, device):
+    model = to_transformer(sentence, max_length=8, device=device)
     model.save(tmp_path)
     assert len({path.stat().st_mode for path in tmp_path.iterdir()}) == 1
     loaded = Transformer.load(tmp_path, device=device)
@@ -86,6 +88,47 @@ def test_transformer_lens(sentence):
     assert labels[hook][channel.slot] == channel.label
     found = cache[hook][:, 0, channel.slot] * channel.scale * (lengths + 1)
     assert found.round().tolist() == [s.count("a") - 2 * s.count("b") for s in STRINGS]
+
+
+@pytest.mark.parametrize("sentence", [SENTENCE, ORDERED])
+def test_transformer_lens_takes_strings(sentence):
+    pytest.importorskip("transformer_lens")
+    model = to_transformer(sentence, "ab", max_length=5, device="cpu")
+    bridge, _ = to_transformer_lens(model)
+    ends = torch.tensor(LENGTHS) * model.causal
+    expected = [*map(sentence.decide, STRINGS)]
+    for logits in (bridge(STRINGS), bridge.run_with_cache(STRINGS)[0]):
+        assert_logits(model, logits[range(len(ends)), ends], LENGTHS, expected)
+    for string in ("", "abab"):
+        for logits in (
+            bridge(string),
+            bridge.run_with_cache(string)[0],
+            bridge.run_with_hooks(string),
+        ):
+            assert_logits(model, logits[:, -model.causal], [len(string)], [sentence.decide(string)])
+    assert bridge.to_str_tokens("ab") == ["[CLS]", "a", "b"]
+    for call, cause in [
+        (lambda: bridge(torch.tensor([[0, 1]])), "must start with CLS"),
+        (lambda: bridge("ab", prepend_bos=False), "must start with CLS"),
+        (lambda: bridge("abc"), "'c' at position 3"),
+        (lambda: bridge("ababab"), "at most 5 tokens"),
+    ]:
+        with pytest.raises(FologicError, match=cause):
+            call()
+
+
+def test_transformer_lens_reads_words():
+    pytest.importorskip("transformer_lens")
+    bridge, _ = to_transformer_lens(to_transformer('#"not" > 0', max_length=4, device="cpu"))
+    assert (bridge(["it is not", "knot"])[:, 0, 0] > 0).tolist() == [True, False]
+
+
+def test_the_picture_of_a_causal_model(tmp_path):
+    matplotlib = pytest.importorskip("matplotlib")
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        plot_stream(to_transformer(ORDERED, "ab", max_length=8), "aabb", tmp_path / "stream.svg")
+    picture = (tmp_path / "stream.svg").read_text(encoding="utf-8")
+    assert all(text in picture for text in ("layer 0, attention", "#q≤p[Q_a(q)]", "verdict"))
 
 
 def test_the_picture_names_its_channels(tmp_path):

@@ -8,7 +8,7 @@ from fologic import parse
 from fologic.compiler import to_transformer
 from fologic.compiler.transformer import to_onnx
 from tests.compiler.transformer.margins import assert_logits
-from tests.compiler.transformer.test_files import CLASSIFIER, STRINGS
+from tests.compiler.transformer.test_files import CLASSIFIER, ORDERED, STRINGS
 
 onnx, onnxruntime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
 
@@ -46,6 +46,24 @@ def test_a_bad_row_gives_nan_and_spares_the_others(exported, row, length):
     logits = run(path, [row, [0, *[-7] * (len(row) - 1)]], [length, 1])
     assert logits[0].isnan().all()
     assert_logits(model, logits[1:], [1], [[sentence.decide("a") for sentence in CLASSIFIER]])
+
+
+@pytest.mark.parametrize("sentence", [ORDERED, CLASSIFIER])
+def test_a_causal_graph_also_gives_every_prefix(tmp_path, sentence):
+    model = to_transformer(sentence, "ab", max_length=5, causal=True, device="cpu")
+    to_onnx(model, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+
+    def outputs(tokens, lengths):
+        given = {"tokens": np.asarray(tokens, np.int64), "lengths": np.asarray(lengths, np.int64)}
+        return [*map(torch.from_numpy, session.run(["logits", "prefixes"], given))]
+
+    for strings in (STRINGS, [""], ["abab"]):
+        batch = model.alphabet.encode(strings)
+        expected = [model(*batch), model.prefixes(*batch)]
+        torch.testing.assert_close(outputs(*batch), expected, equal_nan=True, atol=0.01, rtol=0)
+    bad = [[0] * 6, [0] * 6, [0] * 6, [7] * 6], [6, -1, 9, 1]
+    assert all(logits.isnan().all() for logits in outputs(*bad))
 
 
 def with_tf32(graph, tokens, lengths):

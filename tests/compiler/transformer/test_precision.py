@@ -53,7 +53,16 @@ def in_several_orders(a, b):
 
 
 @pytest.mark.parametrize(
-    "text", ["#a > #b", "#a = #b ∨ #b = 0", "if(#a > #b, #a, -#b) > #p[Q_a(p) ∧ MOD^0_2(p)]"]
+    "text",
+    [
+        "#a > #b",
+        "#a = #b ∨ #b = 0",
+        "if(#a > #b, #a, -#b) > #p[Q_a(p) ∧ MOD^0_2(p)]",
+        "#a = #b ∧ ∀p. #q≤p[Q_a(q)] ≥ #q≤p[Q_b(q)]",
+        "∃p=last. Q_a(p-1) ∧ #q<p[Q_b(q)] > 0",
+        "#p[Q_a(p-3)] + 3 > #b + 2",
+        "∃p=last. if(#q≤p[Q_a(q)] > #q≤p[Q_b(q)], #q≤p[Q_a(q)], 1) > 1",
+    ],
 )
 def test_the_longest_strings_that_float32_allows(text, device):
     def build(n, dtype):
@@ -74,6 +83,7 @@ def test_the_longest_strings_that_float32_allows(text, device):
     [
         "({k} + 1) * #a - {k} * #b > 7",
         "({k} + 1) * #a = {k} * #b + 7 ∨ #a = 1",
+        "∃p. ({k} + 1) * #q≤p[Q_a(q)] = {k} * #q≤p[Q_b(q)] + 8",
         "if(#a = #b, ({k} + 1) * #a - {k} * #b, -{k}) = 7",
     ],
 )
@@ -105,8 +115,9 @@ def test_sixteen_bits_are_refused(dtype):
         to_transformer(fologic.TRUE, "a", max_length=1, dtype=dtype)
 
 
-def test_settings_that_lower_precision_change_nothing(device):
-    model = to_transformer(parse("257#a = 256#b + 7"), "ab", max_length=16, device=device)
+@pytest.mark.parametrize("text", ["257#a = 256#b + 7", "∃p=last. Q_a(p-1) ∧ #q≤p[Q_a(q)] = 7"])
+def test_settings_that_lower_precision_change_nothing(text, device):
+    model = to_transformer(text, "ab", max_length=16, device=device)
     assert model.dtype == torch.float32
     strings, expected = ["ab" * 6, "ab" * 7, "ab" * 8] * 64, [False, True, False] * 64
     before = torch.get_float32_matmul_precision()
