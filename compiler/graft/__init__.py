@@ -1,0 +1,1 @@
+"""T′ from a pretrained encoder T, as a stock checkpoint. Start reading at `construction`."""
