@@ -9,7 +9,7 @@ from torch import Tensor
 from fologic.compiler.graft.forms import Channel, Form, Numbers, tensor
 
 # The scale of a stream whose variance is nothing beside LayerNorm's eps, so that it is linear.
-FAINT = 2.0**-44
+FAINT = 2.0**-54
 
 
 class Norm(NamedTuple):

@@ -128,7 +128,9 @@ class Original:
         self.family = family_of(self.config)
         self.width, self.heads = self.config.hidden_size, self.config.num_attention_heads
         self.head_size = self.width // self.heads
-        self.pooler, self.classifier = map(self._affine, (self.family.pooler, self.family.classifier))
+        self.pooler, self.classifier = map(
+            self._affine, (self.family.pooler, self.family.classifier)
+        )
 
     def __getitem__(self, name: str) -> Affine:
         return self._affine(f"{self.family.base}.{name}")

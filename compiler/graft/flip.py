@@ -32,7 +32,7 @@ class Back:
         self.activation = ACTIVATIONS[t.family.activation]
         self.layers = [new_layer() for _ in range(self.activation.layers)]
         count = self._gather(self.layers[0], trunk)
-        logits = self._classify(t.pooler(trunk.last_norm(self.stream.text)))
+        logits = self._classify(t.pooler(trunk.last_norm(self.stream.text.centred())))
         self.head = FeedForward()
         self.logits = self._flip(logits, self._is_even(count, most_prefixes), swapped)
 

@@ -7,8 +7,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from fologic.compiler.graft.blocks import Attention, Embeddings, FeedForward, Stream, counting, lookup
-from fologic.compiler.graft.forms import Form, stack, tensor
+from fologic.compiler.graft.blocks import (
+    Attention,
+    Embeddings,
+    FeedForward,
+    Stream,
+    counting,
+    lookup,
+)
+from fologic.compiler.graft.forms import Channel, Form, stack, tensor
 from fologic.errors import LimitError
 
 MAX_SYMBOLS = 512  # float32 tells this many points of a circle apart
@@ -16,7 +23,7 @@ MAX_SYMBOLS = 512  # float32 tells this many points of a circle apart
 _SHARP = 32  # this far from 0, GELU is ReLU and a softmax is a maximum, to the last bit
 _SQUARE_UNIT = 256  # a position's square is stored in these, to stay as small as the position
 
-# tanh(z) is within 3e-5 of the sum of k (gelu(az + b) − gelu(az − b) − b) over these (a, b, k).
+# tanh(z) is within 4e-5 of the sum of k (gelu(az + b) − gelu(az − b) − b) over these (a, b, k).
 TANH_TERMS = (
     (0.97741313, 0.59232504, -4.06492085),
     (1.15887846, 0.79153255, 2.42113487),
@@ -65,7 +72,7 @@ def tanh_term(feed: FeedForward, form: Form, term: tuple[float, float, float], o
 class Symbol(NamedTuple):
     """One of `kinds` things, as a point on a circle. The centre is none of them."""
 
-    point: Form
+    point: Channel
     kinds: int
 
 

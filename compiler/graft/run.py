@@ -8,7 +8,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from fologic.compiler.graft.blocks import FAINT, Embeddings, Layer, Rescale, Stream, lookup, new_layer
+from fologic.compiler.graft.blocks import (
+    FAINT,
+    Embeddings,
+    Layer,
+    Rescale,
+    Stream,
+    lookup,
+    new_layer,
+)
 from fologic.compiler.graft.families import Original, first_position
 from fologic.compiler.graft.forms import Channel, Form, stack, tensor
 from fologic.compiler.graft.gadgets import (
@@ -41,6 +49,7 @@ class Match(NamedTuple):
 
     length: Channel
     prefix: Channel
+    counts: Channel  # a prefix, unless it is a space before one that is matched too
     ends_in_word: Channel
     separator: Channel
 
@@ -93,9 +102,11 @@ class Front:
 
         If the heads are too few, a layer hands the next one a state for the letters it has read.
         """
-        values = {self.spelling.separator: (len(self.spelling.separator), 0, 0, 1)}
-        for word, prefix in self.spelling.prefixes.items():
-            values[word] = len(word), 1, prefix.ends_in_word, 0
+        separator, prefixes = self.spelling.separator, self.spelling.prefixes
+        values = {separator: (len(separator), 0, 0, 0, 1)}
+        for word, prefix in prefixes.items():
+            counts = not any(word[skipped:] in prefixes for skipped in range(1, len(word)))
+            values[word] = len(word), 1, counts, prefix.ends_in_word, 0
         offsets = range(1, self.spelling.longest)
         layers = min(most_layers, max(1, math.ceil(len(offsets) / self.t.heads)))
         each = math.ceil(len(offsets) / layers)
@@ -121,7 +132,7 @@ class Front:
         for offset in offsets:
             letter = self.positions.ahead(layer.attention, offset, self.letter)
             letters.append(self.stream.keep(layer.attention, f"letter at +{offset}", letter))
-        self.stream.erase(layer.feed, *letters)
+        self.stream.erase(layer.feed, *letters, *{state.point} - {self.letter})
         return layer, [state, *(Symbol(letter, self.kinds) for letter in letters)]
 
     def _link(self, match: Match) -> Chain:
@@ -141,7 +152,8 @@ class Front:
 
         narrow = self.stream.new("narrow precision")
         feed.write(narrow, narrow_precision(feed))  # unbalanced, as it is 0 when all is well
-        self.stream.erase(feed, following, self.continues, match.ends_in_word, match.separator)
+        self.stream.erase(feed, following, self.continues)
+        self.stream.erase(feed, match.prefix, match.ends_in_word, match.separator)
         return Chain(
             start,
             keep(feed, "in the hypothesis", step(feed, here - start + 1)),
@@ -162,8 +174,9 @@ class Front:
         # Infinity makes NaN of this LayerNorm, and attention takes it everywhere.
         feed.write(chain.narrow.at_scale(1), feed.activate(64 * chain.narrow - 32) * _OVERFLOW)
         self.stream.erase(feed, chain.in_hypothesis, chain.may_end_run, chain.run_length)
+        self.stream.erase(feed, match.length, match.counts, chain.start, first, last)
         if_pad, before_start = at.far * (1 - at.real), chain.start - here
-        before_start -= at.far * (1 - match.prefix)
+        before_start -= at.far * (1 - match.counts)
         in_run = step(feed, before_start + self.shift) - step(feed, before_start)
         self.flags = Flags(
             gone=keep(feed, "gone", step(feed, here + self.shift - last + if_pad)),

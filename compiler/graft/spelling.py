@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Spelling:
 def spell(tokenizer: Any, prefixes: Sequence[str] | None) -> Spelling:
     """With no `prefixes`, those of the common wordings that the tokenizer has tokens for."""
     wordings = COMMON_WORDINGS if prefixes is None else checked_texts(prefixes)
-    found = {wording: dict(_variants(tokenizer, wording)) for wording in wordings}
+    found = {wording: _variants(tokenizer, wording) for wording in wordings}
     unknown = [wording for wording, variants in found.items() if not variants]
     if unknown and (prefixes is not None or len(unknown) == len(found)):
         raise FologicError(f"the model's tokenizer has no tokens for the prefix {unknown[0]!r}")
@@ -69,15 +70,18 @@ def written_forms(wording: str) -> list[str]:
     return [*forms, *(f"{form}," for form in forms if re.search(r"(?i)\sthat$", form))]
 
 
-def _variants(tokenizer: Any, wording: str) -> Iterator[tuple[Tokens, Prefix]]:
+def _variants(tokenizer: Any, wording: str) -> dict[Tokens, Prefix]:
+    variants: dict[Tokens, Prefix] = {}
     for text, lead in product(written_forms(wording), _LEADS):
-        prefix = Prefix(text, as_written(text).endswith(" ") and bool(re.match(r"\w", text[-1])))
+        ends_in_word = as_written(text).endswith(" ") and bool(re.match(r"\w", text[-1]))
         before = tokenizer.tokenize(lead.strip())
-        for cased in {text, text.lower(), text.capitalize(), text.title(), text.upper()}:
+        for cased in (text, text.lower(), text.capitalize(), text.title(), text.upper()):
             tokens = tokenizer.tokenize(lead + cased)
             own = tokens[len(before) :]
             if own and tokens[: len(before)] == before and _are_known(tokenizer, own):
-                yield tuple(_folded(tokenizer, token) for token in own), prefix
+                folded = tuple(_folded(tokenizer, token) for token in own)
+                variants.setdefault(folded, Prefix(cased, ends_in_word))
+    return variants
 
 
 def _are_known(tokenizer: Any, tokens: list[str]) -> bool:
@@ -110,18 +114,25 @@ def _continuations(tokenizer: Any, ids: list[int]) -> list[int]:
 
 
 def _check(variants: dict[Tokens, Prefix]) -> None:
-    """Condition (N) for tokens: no prefix may start inside another, or it would be counted."""
-    starts = {t[:size]: prefix for t, prefix in variants.items() for size in range(1, len(t) + 1)}
+    """Condition (N) for tokens: a prefix that starts inside another must end with it.
+
+    That happens where a space is a token of its own.
+    """
+    by_first = defaultdict(list)
     for tokens, prefix in variants.items():
+        by_first[tokens[0]].append(tokens)
         if len(tokens) > MAX_PREFIX_TOKENS:
             raise LimitError(
                 f"a graft takes prefixes of at most {MAX_PREFIX_TOKENS} tokens, and "
                 f"{prefix.text!r:.80} has up to {len(tokens):,}"
             )
-        for rest in (tokens[skipped:] for skipped in range(1, len(tokens))):
-            inside = (variants.get(rest[:size]) for size in range(1, len(rest)))
-            if other := starts.get(rest) or next(filter(None, inside), None):
-                raise FologicError(
-                    f"as this model's tokenizer spells them, the prefix {other.text!r} can start "
-                    f"inside {prefix.text!r}; drop one of them"
-                )
+    for outer in variants:
+        for before, rest in ((outer[:n], outer[n:]) for n in range(1, len(outer))):
+            for inner in by_first[rest[0]]:
+                overlaps = inner[: len(rest)] == rest[: len(inner)]
+                if overlaps and not (rest in variants and before + inner in variants):
+                    raise FologicError(
+                        f"as this model's tokenizer spells them, the prefix "
+                        f"{variants[inner].text!r} can start inside {variants[outer].text!r}; "
+                        "drop one of them"
+                    )

@@ -89,7 +89,9 @@ class Writer:
         divisor = score_divisor(self.t.config, size)
         parts = [(head.query * divisor, head.key, head.value) for head in block.heads]
         weights: Weights = {}
-        for name, forms in zip(self.t.family.projections, [*zip(*parts, strict=True)] or [()] * 3, strict=True):
+        for name, forms in zip(
+            self.t.family.projections, [*zip(*parts, strict=True)] or [()] * 3, strict=True
+        ):
             rows = [(range(n * size, n * size + len(f)), f) for n, f in enumerate(forms)]
             weights |= _within(f"attention.self.{name}", self._reading(rows, width))
         starts = {head.output: n * size for n, head in enumerate(block.heads)}

@@ -10,6 +10,7 @@ import click
 
 from fologic.cli import nli_reports as reports
 from fologic.cli.data_options import data_options
+from fologic.cli.graft import graft_command
 from fologic.cli.model_options import (
     bfloat16_option,
     label_order_option,
@@ -237,3 +238,6 @@ def similarity(
     reports.similarity(study, prefixes, phrases, as_json)
     if plot:
         pictures.draw_similarities(plot, study.models, prefixes, phrases)
+
+
+nli_command.add_command(graft_command)

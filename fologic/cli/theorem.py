@@ -8,9 +8,11 @@ import click
 from click.core import ParameterSource
 
 from fologic.cli.data_options import data_options
+from fologic.cli.model_options import label_order_option
 from fologic.cli.options import (
     OUTPUT_FILE,
     PATH,
+    count_option,
     device_option,
     json_option,
     plot_option,
@@ -30,10 +32,24 @@ _MODES = {
     "strings": ("strings", "alphabet"),
     "data": ("data", "depth", "seed", "save_classifier", "save_sentence", "save_data", "plot"),
 }
+# A pretrained T has one construction, so it takes none of the options that choose one.
+_ONLY_WITH_MODEL = ("rows", "deepest", "label_order")
+_WITH_MODEL = (
+    *("model", "data", "depth", "prefixes", "seed", "plot", "device"),
+    *("columns", "label_names", "language", *_ONLY_WITH_MODEL),
+)
 
 
 @click.command("theorem")
 @click.argument("data", type=PATH, required=False)
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="T, as a pretrained BERT, RoBERTa or DeBERTa-v3 model's name or folder. T′ is its graft.",
+)
+@count_option("--rows", None, "With --model, rows to draw.  [default: what takes a few minutes]")
+@count_option("--deepest", None, "With --model, also give so many rows all the prefixes that fit.")
+@label_order_option
 @click.option(
     "--random",
     "trials",
@@ -125,6 +141,7 @@ def theorem_command(
     \b
     Examples:
       fologic theorem snli_1.0_dev.jsonl --depth 8 --plot theorem.png
+      fologic theorem snli_1.0_dev.jsonl --model cross-encoder/nli-MiniLM2-L6-H768
       fologic theorem --random 100 --classifier mine.foc
       fologic theorem --exhaustive --width 13 --checkpoint run.json
     """
@@ -150,6 +167,10 @@ def theorem_command(
 
     if world_size() > 1 and "checkpoint" not in _MODES[mode]:
         raise click.UsageError("torchrun splits only --random and --exhaustive over its ranks")
+    if "model" in given:
+        from fologic.cli.theorem_model import run_on_model
+
+        sys.exit(0 if run_on_model(as_json=as_json, **given) else 1)
     if mode == "data":
         sys.exit(0 if run_on_data(as_json=as_json, **given) else 1)
     sys.exit(0 if run_test(mode, as_json=as_json, **given) else 1)
@@ -168,6 +189,10 @@ def _choose_mode(context: click.Context, given: dict[str, Any]) -> str:
     flags = {option.name: option.opts[0] for option in context.command.params} | {"data": "DATA"}
     mode = next((mode for mode, names in _MODES.items() if names[0] in given), "data")
     for name in given:
+        if "model" in given and name not in _WITH_MODEL:
+            raise click.UsageError(f"{flags[name]} does not go with --model")
+        if "model" not in given and name in _ONLY_WITH_MODEL:
+            raise click.UsageError(f"{flags[name]} goes with --model")
         takers = [flags[names[0]] for names in _MODES.values() if name in names]
         if takers and name not in _MODES[mode]:
             chosen = "a data set" if mode == "data" else flags[_MODES[mode][0]]

@@ -88,6 +88,14 @@ def _load(kind: Any, name: str, **options: Any) -> Any:
         ) from None
 
 
+def load_config(name: PathLike) -> Any:
+    """A model's config as it was saved, without its weights."""
+    require("transformers", extra="models")
+    from transformers import AutoConfig
+
+    return _load(AutoConfig, os.fspath(name))
+
+
 def _network(kind: Any, name: str, config: Any, *, new_head: bool) -> Any:
     config.use_cache = False
     with torch.random.fork_rng(devices=[]):

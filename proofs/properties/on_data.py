@@ -13,13 +13,14 @@ from fologic.compiler.negation import Construction, KernelEngine, NegationAware
 from fologic.compiler.program import compile_formula
 from fologic.compiler.runtime.devices import Device, real_device
 from fologic.data.files import PathLike
-from fologic.data.plots import figure
 from fologic.errors import FologicError, LimitError
 from fologic.logic.classifier import LABELS, Classifier, describe_labels, flipped
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
+from fologic.nli.depth_plot import draw_accuracies
+from fologic.nli.given_rows import open_rows
 from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
-from fologic.nli.records import ReadOptions, Row, RowSource, read_rows
+from fologic.nli.records import ReadOptions, Row, RowSource
 from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
 from fologic.proofs.properties.arguments import (
@@ -83,19 +84,10 @@ class DataReport:
 
     def plot(self, path: PathLike) -> None:
         """Draw the accuracies of T and T′ by depth."""
-        depths = [depth.depth for depth in self.depths]
-        base, aware = np.array([(d.base_accuracy, d.accuracy) for d in self.depths], float).T
-        verdict = "holds" if self.holds else "fails"
-        with figure(path) as drawing:
-            axes = drawing.subplots()
-            axes.plot(depths, base, "o--", label="T")
-            axes.plot(depths, aware, "s-", label="T′")
-            axes.axhline(1 / len(LABELS), color="gray", linestyle=":", label="chance")
-            axes.set(xlabel="negation prefixes", ylim=(0, 1.02))
-            axes.set_ylabel(f"accuracy on {self.scored_rows:,}{' held-out' * self.fitted} rows")
-            axes.set_title(f"Theorem 1 {verdict} on {self.rows:,} rows")
-            axes.locator_params(axis="x", integer=True)
-            axes.legend(loc="lower right", ncols=3)
+        accuracies = [(depth.base_accuracy, depth.accuracy) for depth in self.depths]
+        scored = f"{self.scored_rows:,}{' held-out' * self.fitted} rows"
+        title = f"Theorem 1 {'holds' if self.holds else 'fails'} on {self.rows:,} rows"
+        draw_accuracies(path, accuracies, scored, title)
 
 
 def check_theorem(
@@ -127,7 +119,7 @@ def check_theorem(
     words = tokenized(prefixes)
     check_prefixes(words)
     source = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
-    given, layout = _open(data, read_options)
+    given, layout = open_rows(data, read_options)
     rows = NegatedRows(given, words, separator=separator, depth=depth, seed=seed)
     if not len(rows.corpus):
         kept = " that still has one once negated" if rows.not_entailed else ""
@@ -176,27 +168,6 @@ def check_theorem(
         classifier=t,
         negation_aware=t_prime,
         layout=layout,
-    )
-
-
-def _open(
-    data: PathLike | Iterable[Row], options: ReadOptions
-) -> tuple[Iterable[Row], RowSource | None]:
-    if isinstance(data, str | os.PathLike):
-        rows = read_rows(data, **options)
-        return rows, rows.layout
-    if options:
-        raise FologicError(f"{' and '.join(options)}: no such option for rows in memory")
-    return map(_checked_row, data if isinstance(data, Iterable) else [data]), None
-
-
-def _checked_row(row: object) -> Row:
-    match row:
-        case Row(str(), str(), None | 0 | 1 | 2):
-            return row
-    raise FologicError(
-        "expected a path, or Rows of a premise, a hypothesis and a label that is 0, 1, 2 or None, "
-        f"but found {row!r:.80}"
     )
 
 
