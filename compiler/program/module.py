@@ -1,14 +1,14 @@
 """The torch module that runs a sentence."""
 
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fologic.batch.costed import BadInput, Plan
-from fologic.batch.plan import plan_of
-from fologic.batch.rows import Rows
+from fologic.batch.engine import Engine
+from fologic.batch.plan import Plan
+from fologic.batch.rows import Array, BadInput, Rows
 from fologic.batch.strings import Strings
 from fologic.compiler.program.runner import Runner
 from fologic.compiler.runtime.devices import Device, pick_device
@@ -16,6 +16,8 @@ from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier, SentencesLike, as_sentences, sentence_or_classifier
 from fologic.logic.syntax import Formula
+
+_PATIENCE = 1 << 22  # whoever makes a program means to run it often, so it compiles early
 
 
 def compile_formula(
@@ -46,9 +48,10 @@ class Program(nn.Module):
         sentences = as_sentences(sentence)
         self.sentence, self.fused = sentence, fused
         self.alphabet = TensorAlphabet.of(alphabet, *sentences)
-        self.plan = Plan(sentences, self.alphabet)
+        self.engine = Engine(sentences, self.alphabet, _PATIENCE)
+        self.plan = self.engine.plan
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
-        self._runners: dict[torch.device, Runner] = {}
+        self._runners: dict[Plan, Runner] = {}
         anchor = torch.empty(0, dtype=torch.bool, device=pick_device(device))
         self.register_buffer("_anchor", anchor, persistent=False)
 
@@ -63,34 +66,59 @@ class Program(nn.Module):
         then gives its row an arbitrary verdict.
         """
         tokens, lengths = self.alphabet.batch(tokens, lengths)
-        device = self.device
-        if device.type == "cpu":
-            return self._on_cpu(tokens, lengths, check)
-        if device not in self._runners:
-            plan = plan_of(as_sentences(self.sentence), self.alphabet)
-            self._runners = {device: Runner(plan, device, fused=self.fused)}
-        verdicts = self._runners[device](tokens, lengths, self.alphabet.check if check else None)
-        return verdicts[:, self._columns]
+        if self._buffers["_anchor"].is_cpu:  # type: ignore[union-attr]
+            return self._on_cpu(self.engine.run, tokens, lengths, check)
+        return self._on_device(self.plan, tokens, lengths, check)
 
-    def _on_cpu(self, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
+    def prefixes(self, tokens: Any, lengths: Any = None, *, check: bool = True) -> Tensor:
+        """The verdict on each prefix, by its length: [batch, length + 1], False past a row's end.
+
+        A causal sentence takes one pass. One that looks ahead is run on each prefix in turn.
+        """
+        tokens, lengths = self.alphabet.batch(tokens, lengths)
+        device, (height, width) = self.device, tokens.shape
+        if device.type == "cpu":
+            return self._on_cpu(self.engine.prefixes, tokens, lengths, check)
+        if check:
+            self.alphabet.check(tokens, lengths)
+        tokens = tokens.to(device)
+        if self.engine.running:
+            rest = [self._on_device(self.engine.running.plan, tokens, None, False)]
+        else:
+            rest = [self(tokens[:, : k + 1], check=False)[:, None] for k in range(width)]
+        verdicts = torch.cat([self(tokens[:, :0], check=False)[:, None], *rest], 1)
+        if lengths is not None:
+            inside = torch.arange(width + 1, device=device) <= lengths.to(device)[:, None]
+            verdicts &= inside.view(height, width + 1, *[1] * (verdicts.dim() - 2))
+        return verdicts
+
+    def _on_cpu(
+        self, run: Callable[..., Array], tokens: Tensor, lengths: Tensor | None, check: bool
+    ) -> Tensor:
         rows = Rows(tokens.cpu().numpy(), None if lengths is None else lengths.cpu().numpy())
         try:
-            verdicts = self.plan.run(rows, check=check)
+            verdicts = run(rows, check=check, threads=torch.get_num_threads())
         except BadInput:
             self.alphabet.check(tokens, lengths)  # names the row
             raise
-        return torch.from_numpy(verdicts[:, self._columns])
+        return torch.from_numpy(verdicts[..., self._columns])
+
+    def _on_device(self, plan: Plan, tokens: Tensor, lengths: Tensor | None, check: bool) -> Tensor:
+        runner = self._runners.get(plan)
+        if not runner or runner.device != self.device:
+            runner = self._runners[plan] = Runner(plan, self.device, fused=self.fused)
+        return runner(tokens, lengths, self.alphabet.check if check else None)[..., self._columns]
 
     def accepts(self, strings: Strings) -> Tensor:
         """The verdicts on strs of characters or lists of tokens.
 
         They are counted on the host, since that takes less time than turning them into indices.
         """
-        verdicts = self.plan.run_strings(strings)[:, self._columns]
-        return torch.from_numpy(np.ascontiguousarray(verdicts)).to(self.device)
+        verdicts = self.engine.run_strings(strings, threads=torch.get_num_threads())
+        return torch.from_numpy(verdicts[:, self._columns]).to(self.device)
 
     def extra_repr(self) -> str:
-        return f"{self.alphabet}, tallies={len(self.plan.tallies)}, gates={len(self.plan.gates)}"
+        return f"{self.alphabet}, tallies={len(self.plan.outcomes)}, gates={len(self.plan.gates)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Program, (self.sentence, self.alphabet, self.device, self.fused)

@@ -6,25 +6,23 @@ sum of tallies, so that large coefficients are left to the gates.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fologic.batch.rows import Array as Array
 from fologic.circuit import to_circuits
 from fologic.circuit.bounds import largest_value
-from fologic.circuit.nodes import Bit, Gate, Outcome, Total, Wire, affine
+from fologic.circuit.nodes import Bit, Gate, Outcome, Shift, Total, Wire, affine
 from fologic.circuit.stages import gates_of, has_order, sources_of
 from fologic.circuit.sweeps import Sweep, is_causal, running, sweep_of, sweeps
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import fold, walk
 from fologic.logic.syntax import ONES, Formula, Weights, weights
 
-Array = NDArray[Any]
-
-_FEW_SYMBOLS = 32  # a table that lists more is never split into counts
+FEW_RUNS = 32  # a table with more is looked up, since comparing would take longer
 _LIMB = 24  # bits, so that a limb's sum over any string that fits in memory fits in 64
 
 
@@ -74,6 +72,7 @@ class Plan:
     outputs: Sequence[Bit]
     codes: Mapping[str, int]  # the token that stands for each symbol
     size: int  # every such token is below it
+    valid: Sequence[Run]  # the tokens that may occur, or none if any may
     traced: bool = False  # whether the outputs are wires of the one sweep, wanted at each position
     _bits: dict[int, int] = field(default_factory=dict, init=False, repr=False)
 
@@ -85,6 +84,10 @@ class Plan:
     def outcomes(self) -> list[Outcome]:
         """What the gates read."""
         return [source for source in sources_of(self.outputs) if isinstance(source, Outcome)]
+
+    @cached_property
+    def slots(self) -> dict[Outcome, int]:
+        return {outcome: slot for slot, outcome in enumerate(self.outcomes)}
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -104,6 +107,16 @@ class Plan:
             if isinstance(wire, Weights)
         }
 
+    @cached_property
+    def operations(self) -> int:
+        """About how many the sweeps take at each position."""
+        wires = [wire for sweep in self.sweeps for wire in (*sweep.wires, *sweep.outcomes)]
+        return (
+            sum(max(1, len(wire.children) - 1) for wire in wires)
+            + sum(wire.offset // 32 for wire in wires if isinstance(wire, Shift))
+            + sum(min(FEW_RUNS, len(table.listed)) for table in self.tables.values())
+        )
+
     def bits(self, width: int) -> int:
         """A signed type of this size holds every intermediate value on rows up to `width`."""
         length = 1 << max(6, (width - 1).bit_length())
@@ -116,7 +129,7 @@ class Plan:
 def plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan:
     """For the verdicts on whole strings of indices."""
     circuits = _restricted(to_circuits(sentences), alphabet)
-    return Plan(_in_tallies(circuits), alphabet.indices, len(alphabet))
+    return Plan(_in_tallies(circuits), alphabet.indices, len(alphabet), _indices(alphabet))
 
 
 def prefix_plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan | None:
@@ -124,7 +137,18 @@ def prefix_plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan | N
     circuits = _restricted(to_circuits(sentences), alphabet)
     if not is_causal(circuits):
         return None
-    return Plan(running(circuits), alphabet.indices, len(alphabet), traced=True)
+    return Plan(running(circuits), alphabet.indices, len(alphabet), _indices(alphabet), traced=True)
+
+
+def for_text(plan: Plan, alphabet: Alphabet) -> Plan:
+    """The plan whose tokens are characters' codes, so that text is read as it is."""
+    codes = {symbol: ord(symbol) for symbol in alphabet.symbols if len(symbol) == 1}
+    valid = [] if alphabet.open else Table(dict.fromkeys(codes.values(), 1), 0).runs
+    return replace(plan, codes=codes, size=max(codes.values(), default=0) + 1, valid=valid)
+
+
+def _indices(alphabet: Alphabet) -> list[Run]:
+    return [Run(0, len(alphabet) - 1, 1)]
 
 
 def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
@@ -137,8 +161,8 @@ def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
         if alphabet.open or 2 * len(listed) <= len(alphabet):
             return wire if len(listed) == len(wire.entries) else weights(listed, wire.other)
         every = {symbol: wire.of(symbol) for symbol in alphabet.symbols}
-        [(commonest, _)] = Counter(every.values()).most_common(1)
-        return weights(every, commonest)
+        uses = Counter(every.values())
+        return weights(every, max([wire.other, *uses], key=uses.__getitem__))
 
     results = fold(circuits, visit)
     return [results[circuit] for circuit in circuits]  # type: ignore[misc]
@@ -146,7 +170,7 @@ def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
 
 def _in_tallies(circuits: Sequence[Bit]) -> list[Bit]:
     tables = dict.fromkeys(wire.weights for wire in walk(circuits) if isinstance(wire, Total))
-    small = [table for table in tables if len(table.entries) <= _FEW_SYMBOLS]
+    small = [table for table in tables if len(table.entries) <= FEW_RUNS]
     parts = _by_class(small)
     parts |= {table: _by_limb(table) for table in tables if table not in parts}
 

@@ -8,14 +8,8 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.circuit.code import gate_function
-from fologic.circuit.nodes import (
-    Bit,
-    Conjunction,
-    Disjunction,
-    Residue,
-)
+from fologic.circuit.nodes import Bit, Residue
 from fologic.circuit.stages import residues_of
-from fologic.logic.dag import fold
 
 
 def mask(region: Bit, offset: int, width: int) -> Array:
@@ -32,23 +26,6 @@ def columns(region: Bit, offset: int, width: int) -> Array:
     if isinstance(region, Residue):
         return np.arange(*(min(n, width) for n in stride(region, offset).indices(width)))
     return np.flatnonzero(mask(region, offset, width))
-
-
-def density(region: Bit) -> float:
-    """An estimate, from above, of the share of all positions that are in the region."""
-
-    def visit(node: Bit, shares: list[float]) -> float:
-        if isinstance(node, Residue):
-            return 1 / node.modulus
-        return (
-            min(shares)
-            if isinstance(node, Conjunction)
-            else sum(shares)
-            if isinstance(node, Disjunction)
-            else 1
-        )
-
-    return min(1, fold([region], visit)[region])
 
 
 def stride(atom: Residue, offset: int) -> slice:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fologic.batch.rows import Array
+from fologic.batch.rows import Array, Rows
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 
 Strings = Iterable[Sequence[str]]  # each a str of characters, or a list of tokens
 
 _CHARACTERS_A_STEP = 1 << 15
+_SHORT = 100  # characters
 _ROWS_A_STEP = 1 << 10  # few enough to stay in the cache from one pass to the next
 
 
@@ -43,7 +44,7 @@ def to_indices(alphabet: Alphabet, strings: Strings, *, first_row: int = 0) -> t
     except TypeError:
         tokens, lengths = _token_indices(alphabet, rows, first_row)
     else:
-        tokens, lengths = text_indices(alphabet, text), _lengths(rows)
+        tokens, lengths = _text_indices(alphabet, text), _lengths(rows)
     if not alphabet.open and tokens.max(initial=0) == alphabet.other:
         place, ends = tokens.argmax(), lengths.cumsum()
         row = int(np.searchsorted(ends, place, side="right"))
@@ -55,7 +56,25 @@ def to_indices(alphabet: Alphabet, strings: Strings, *, first_row: int = 0) -> t
     return tokens, lengths
 
 
-def text_indices(alphabet: Alphabet, text: str) -> Array:
+def codes_of(text: str) -> Array:
+    if text.isascii():
+        return np.frombuffer(text.encode(), np.uint8)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def as_text(rows: Sequence[Any]) -> Rows | None:
+    """The rows as their characters' codes, or None unless each is a str."""
+    try:
+        codes = codes_of("\0".join(rows))
+    except TypeError:
+        return None
+    # Finding short rows' ends in the text is quicker than asking each row for its length.
+    if len(codes) < _SHORT * len(rows) and (found := Rows.between(codes, 0)).height == len(rows):
+        return found
+    return Rows.end_to_end(codes, _lengths(rows), gap=1)
+
+
+def _text_indices(alphabet: Alphabet, text: str) -> Array:
     """The index of each character, which is `other` for one that is not listed."""
     table = _by_code(alphabet)
     if text.isascii() and table.itemsize == 1:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fologic.batch.costed import Plan
+from fologic.batch.engine import Engine
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import index_type
 from fologic.logic.alphabet import Alphabet
@@ -17,15 +17,15 @@ class Language:
 
     def __init__(self, sentence: Formula, symbols: Sequence[str], *, words: bool) -> None:
         self.sentence = sentence
-        self._plan = _plan(sentence, tuple(symbols))
-        self.alphabet = self._plan.alphabet
+        self._engine = _engine(sentence, tuple(symbols))
+        self.alphabet = self._engine.alphabet
         self._is_text = not words and all(len(symbol) == 1 for symbol in symbols)
 
     def random(self, rng: np.random.Generator, size: int) -> Array:
         return rng.integers(len(self.alphabet), size=size, dtype=index_type(self.alphabet))
 
     def accepts(self, tokens: Array, lengths: Array) -> Array:
-        return self._plan.run(Rows.end_to_end(tokens, lengths))[:, 0]
+        return self._engine.run(Rows.end_to_end(tokens, lengths))[:, 0]
 
     def spell(self, tokens: Array, lengths: Array, rows: Array | slice = slice(None)) -> Array:
         """An array of the strings, or of those in `rows`."""
@@ -44,5 +44,5 @@ class Language:
 
 
 @lru_cache(maxsize=4)
-def _plan(sentence: Formula, symbols: tuple[str, ...]) -> Plan:
-    return Plan([sentence], Alphabet(symbols))
+def _engine(sentence: Formula, symbols: tuple[str, ...]) -> Engine:
+    return Engine([sentence], Alphabet(symbols))

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from fologic import Classifier, all_of, any_of, count, evaluate, mod, parse, reference, symbol_at
-from fologic.batch import lookups, planes
+from fologic.batch import arrays
 from fologic.compiler import compile_formula
 from tests.generators import random_sentence, random_string
 from tests.known import EXAMPLES, RANDOM
@@ -48,8 +48,7 @@ def test_random_sentences_agree_with_the_reference(kernel, both_paths):
 
 @pytest.mark.parametrize("text", SENTENCES)
 def test_every_shape_of_batch(text, kernel, both_paths, monkeypatch):
-    monkeypatch.setattr(planes, "_BYTES_A_TILE", 1500)
-    monkeypatch.setattr(lookups, "_WORK_A_TILE", 1)
+    monkeypatch.setattr(arrays, "TILE", 1500)
     rng, sentence = random.Random(text), parse(text)
     program = compile_formula(sentence, "abcd")
     for width in (0, 1, 8, 13, 16, 32, 33, 64, 128, 200, 1100, 5000):
@@ -147,7 +146,7 @@ def test_a_symbol_for_each_residue_takes_one_tally_each(both_paths):
     words = [f"w{index}" for index in range(100)]
     spelled = all_of(count(symbol_at(w) & mod(p, 100)) > 0 for p, w in enumerate(words, 1))
     program = compile_formula(spelled, words)
-    assert len(program.plan.tallies) == 100
+    assert len(program.plan.outcomes) == 100
     batch = program.alphabet.encode([words, words[:-1], words[::-1] + words, words[::-1]])
     assert both_paths(program, *batch) == [True, False, True, False]
 

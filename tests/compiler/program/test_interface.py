@@ -24,7 +24,7 @@ def test_an_open_alphabet_has_one_index_for_the_rest(device):
 def test_a_classifier_shares_its_counts():
     program = compile_formula(Classifier(*map(parse, ["#a > #b", "#a = #b", "#a < #b"])), "abc")
     assert program.accepts(["a", "", "b"]).tolist() == torch.eye(3).bool().tolist()
-    assert len(program.plan.tallies) == 2
+    assert len(program.plan.outcomes) == 2
 
 
 def test_casts_copies_and_pickles_change_nothing(device):

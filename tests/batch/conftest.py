@@ -1,0 +1,3 @@
+from tests.batch.forcing import kernel, native
+
+__all__ = ["kernel", "native"]
