@@ -56,6 +56,21 @@ def save_t5(folder, texts):
     return _save(folder, transformers.T5ForConditionalGeneration(config), tokenizer)
 
 
+def save_decoder(folder, texts, kind="llama", *, chat=False):
+    tokenizer = tokenizer_for(texts)
+    tokenizer.backend_tokenizer.post_processor = processors.TemplateProcessing(
+        "<s> $A", special_tokens=[("<s>", 0)]
+    )
+    if chat:
+        turns = "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>{% endfor %}"
+        tokenizer.chat_template = turns + "{% if add_generation_prompt %}<s>assistant\n{% endif %}"
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"intermediate_size": 64, "max_position_embeddings": 512, "initializer_range": 0.1}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **sizes)
+    torch.manual_seed(0)
+    return _save(folder, transformers.AutoModelForCausalLM.from_config(config), tokenizer)
+
+
 def _save(folder, network, tokenizer):
     transformers.logging.disable_progress_bar()
     network.save_pretrained(folder)

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from fologic.cli.model_reports import say_asking
 from fologic.cli.output import say, say_json, say_table
 from fologic.logic.classifier import LABELS
 
 if TYPE_CHECKING:
     from fologic.probes.accuracy import Accuracy
     from fologic.probes.negation.challenge import ChallengeFiles
+    from fologic.probes.negation.files import FileScores
     from fologic.probes.negation.inoculation import Inoculation
     from fologic.probes.negation.pool import Pool
     from fologic.probes.negation.probe import ClassAccuracies, Point, Probe
@@ -29,30 +31,73 @@ def negate(written: "ChallengeFiles", as_json: bool) -> None:
 
 
 def probe(model: str, result: "Probe", as_json: bool) -> None:
-    (device, pool, curves), disagreements = result, result.disagreements
-    rows = next(iter(curves.values()))[0].bare.overall.total
+    from fologic.probes.negation.probe import one_plain_answer
+    from fologic.probes.negation.runs import keeps_label
+
+    (device, prompt, pool, curves), disagreements = result, result.disagreements
+    rows, one_answer = next(iter(curves.values()))[0].bare.overall.total, one_plain_answer(curves)
     if as_json:
-        prefixes = [{"prefix": p, "depths": [*map(_depth, points)]} for p, points in curves.items()]
+        prefixes = [
+            {"prefix": prefix, "control": keeps_label(prefix), "depths": [*map(_depth, points)]}
+            for prefix, points in curves.items()
+        ]
         head = {"holds": not disagreements, "model": model, "device": device, "rows": rows}
+        asking = {"prompt": prompt, "one_answer": one_answer}
         depths = {"depths": prefixes[0]["depths"], "prefixes": prefixes}
-        return say_json(head | _reading(pool) | depths)
+        return say_json(head | asking | _reading(pool) | depths)
 
     say(f"{model} on {rows:,} rows: accuracy (95% interval), and the bare model's by class")
     for prefix, points in curves.items():
-        say(f"\n{prefix}")
+        say(f"\n{prefix}{' (a control, which keeps the label)' * keeps_label(prefix)}")
         say_table(
-            ["depth", "bare", *(label[0].upper() for label in LABELS), "front end"],
+            ["depth", "bare", *(label[0].upper() for label in LABELS), "mixed", "front end"],
             [
-                [depth, bare.overall, *_by_class(bare), behind.overall]
-                for depth, bare, behind, _ in points
+                [p.depth, p.bare.overall, *_by_class(p.bare), p.mixed.value, p.front_end.overall]
+                for p in points
             ],
         )
-    say(f"\nleft out: {pool.describe_left_out()}")
+    say("\nmixed: the bare model on depths 1 to this, in equal shares")
+    say("front end: the plain row's answer, flipped, so it is level by construction")
+    say(f"left out: {pool.describe_left_out()}")
     _say_reading(pool)
+    say_asking(prompt, one_answer)
     say(f"front-end labels that are not the plain row's, flipped: {disagreements:,}")
 
 
+def score(name: str, result: "FileScores", as_json: bool) -> None:
+    from fologic.probes.negation.pool import describe_counts
+
+    layout, prompt, overall, classes, by, groups, left_out, one_answer = result
+    if as_json:
+        parts = {
+            "classes": {label: _tally(found) for label, found in classes.items()},
+            "groups": [
+                {"by": dict(zip(by, key, strict=True)), **_tally(found)}
+                for key, found in groups.items()
+            ],
+        }
+        head = {"model": name, "prompt": prompt, "one_answer": one_answer}
+        total = _tally(overall) if overall else {"rows": 0, "accuracy": None, "interval": None}
+        return say_json(head | layout.report() | left_out | total | parts)
+
+    if overall:
+        say(f"{name} on {overall.total:,} rows: accuracy (95% interval) {overall}\n")
+        say_table(["label", "rows", "accuracy"], [[k, a.total, str(a)] for k, a in classes.items()])
+        say()
+    else:
+        say("No row has both a gold label and a prediction, so there is no accuracy.")
+    if groups:
+        say_table([*by, "rows", "accuracy"], [[*k, a.total, str(a)] for k, a in groups.items()])
+        say()
+    say(f"left out: {describe_counts(left_out)}")
+    say(str(layout))
+    say_asking(prompt, one_answer)
+
+
 def inoculate(model: str, result: "Inoculation", seen: Sequence[str], as_json: bool) -> None:
+    from fologic.probes.negation.probe import one_plain_answer
+
+    asking = {"prompt": result.prompt, "one_answer": one_plain_answer(result.after)}
     device, data = result.device, result.sets
     sizes = {"rows": len(data.train), "dev_rows": len(data.dev), "test_rows": len(data.test)}
     curves = {p: [*zip(result.before[p], result.after[p], strict=True)] for p in result.before}
@@ -61,7 +106,7 @@ def inoculate(model: str, result: "Inoculation", seen: Sequence[str], as_json: b
             {
                 "prefix": prefix,
                 "trained_on": prefix in seen,
-                "depths": [_depth(old, inoculated_=new.bare) for old, new in points],
+                "depths": [_depth(old, new) for old, new in points],
             }
             for prefix, points in curves.items()
         ]
@@ -70,7 +115,7 @@ def inoculate(model: str, result: "Inoculation", seen: Sequence[str], as_json: b
         if "dev" in data.sources:
             read["dev"] = _layout(data.sources["dev"])
         head = {"model": model, "device": device, **sizes, **read, "left_out": left_out}
-        return say_json(head | {"epochs": result.epochs, "prefixes": prefixes})
+        return say_json(head | asking | {"epochs": result.epochs, "prefixes": prefixes})
 
     say(
         "{}: {:,} rows to train on, {:,} to validate, {:,} to test\n".format(model, *sizes.values())
@@ -79,10 +124,14 @@ def inoculate(model: str, result: "Inoculation", seen: Sequence[str], as_json: b
     for prefix, points in curves.items():
         say(f"\n{prefix} ({'trained on' if prefix in seen else 'unseen'})")
         say_table(
-            ["depth", "bare", "inoculated", "front end"],
-            [[a.depth, a.bare.overall, b.bare.overall, a.front_end.overall] for a, b in points],
+            ["depth", "bare", "inoculated", "front end", "mixed, bare", "mixed, inoculated"],
+            [
+                [a.depth, a.bare.overall, b.bare.overall, a.front_end.overall, a.mixed, b.mixed]
+                for a, b in points
+            ],
         )
-    say()
+    say("\nmixed: depths 1 to this, in equal shares")
+    say_asking(result.prompt, one_plain_answer(result.after))
     for name, pool in data.sources.items():
         say(f"left out of {name}: {pool.describe_left_out()}")
         _say_reading(pool)
@@ -133,9 +182,11 @@ def _by_class(found: "ClassAccuracies") -> list[float | str]:
     return [found.classes[label].value if label in found.classes else "-" for label in LABELS]
 
 
-def _depth(point: "Point", **more: "ClassAccuracies") -> dict[str, Any]:
+def _depth(point: "Point", inoculated: "Point | None" = None) -> dict[str, Any]:
     """As in `fologic theorem`, `base_accuracy` is the bare model's and `accuracy` that of T′."""
-    scores = {"base_": point.bare, "": point.front_end, **more}
+    scores, mixed = {"base_": point.bare, "": point.front_end}, {"base_": point.mixed}
+    if inoculated:
+        scores["inoculated_"], mixed["inoculated_"] = inoculated.bare, inoculated.mixed
     classes = {
         label: _figures({key: score.classes[label] for key, score in scores.items()})
         for label in point.bare.classes
@@ -146,7 +197,12 @@ def _depth(point: "Point", **more: "ClassAccuracies") -> dict[str, Any]:
         **overall,
         "disagreements": point.disagreements,
         "classes": classes,
+        "mixed": _figures(mixed),
     }
+
+
+def _tally(accuracy: "Accuracy") -> dict[str, Any]:
+    return {"rows": accuracy.total, **_figures({"": accuracy})}
 
 
 def _figures(accuracies: Mapping[str, "Accuracy"]) -> dict[str, Any]:

@@ -7,11 +7,16 @@ from typing import Any
 
 import click
 
+from fologic.cli import model_reports
 from fologic.cli import nlsat_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
-    label_order_option,
+    grid_options,
     model_option,
+    model_or_predictions_options,
+    predictions_output_option,
+    running_options,
+    take,
     training_options,
 )
 from fologic.cli.options import (
@@ -60,6 +65,15 @@ _shape_options = together(
     count_option("--literals", 3, "The k of k-SAT, 2 to 5."),
     click.option("--pairs", type=SHARE, help="The share of clauses with two literals."),
     click.option("--units", type=SHARE, help="The share of clauses with one literal."),
+)
+
+_training_options = together(
+    click.option("--dev", type=PATH, help="Rows to choose the epoch by.  [default: a tenth]"),
+    training_options(batch_size=16, learning_rate=2e-5, max_epochs=10),
+)
+_scoring_options = together(
+    count_option("--rows", None, "Rows to score of each size and sampling.  [default: all]"),
+    running_options("{rules} and any {query}", "yes and no, or true, unknown and false"),
 )
 
 
@@ -194,7 +208,7 @@ def phase(
 @seed_option
 @json_option
 def shortcuts(data: Path, seed: int, as_json: bool) -> None:
-    """Score guesses from length and from a bag of words, on a held-out fifth of DATA.
+    """Score guesses from length, words and counts of signs, on a held-out fifth of DATA.
 
     \b
     Example:
@@ -207,10 +221,9 @@ def shortcuts(data: Path, seed: int, as_json: bool) -> None:
 
 @nlsat_command.command()
 @click.argument("data", type=PATH)
-@click.option("--dev", type=PATH, help="Rows to choose the epoch by.  [default: a tenth of DATA]")
 @model_option
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The folder to save the model in.")
-@training_options(batch_size=16, learning_rate=2e-5, max_epochs=10)
+@_training_options
 @bfloat16_option
 @device_option
 @seed_option
@@ -235,15 +248,13 @@ def train(data: Path, model: str, output: Path, as_json: bool, **options: Any) -
 
 @nlsat_command.command()
 @click.argument("files", nargs=-1, required=True, type=PATH)
-@model_option
-@count_option("--rows", None, "Rows of each size and sampling.  [default: all]")
-@label_order_option
-@bfloat16_option
-@device_option
+@model_or_predictions_options
+@predictions_output_option
+@_scoring_options
 @plot_option
 @seed_option
 @json_option
-def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **options: Any) -> None:
+def probe(files: list[Path], plot: Path | None, as_json: bool, **options: Any) -> None:
     """Score a model on the problems of FILES, by fragment, sampling and number of variables.
 
     \b
@@ -252,7 +263,43 @@ def probe(files: list[Path], model: str, plot: Path | None, as_json: bool, **opt
     """
     from fologic.probes.nlsat import probing
 
-    report = probing.probe(files, model, **options)
+    if options["model"] is None and options["predictions"] is None:
+        raise FologicError("give either --model or --predictions")
+    report = probing.probe(files, **options)
     if plot:
         probing.plot_accuracy(report, plot)
-    reports.probe(report, as_json)
+    reports.probe(report, options["model"] is None, as_json)
+
+
+@nlsat_command.command()
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@grid_options
+@click.option(
+    "--train", "trainings", type=PATH, multiple=True, help="A file to train on. Repeat it for each."
+)
+@_training_options
+@_scoring_options
+@json_option
+def grid(
+    files: list[Path],
+    model: list[str],
+    seed: list[int],
+    output: Path,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train each model on each file with each seed, score it on FILES, and merge the results.
+
+    If it is interrupted, the same command carries on where it stopped.
+
+    \b
+    Example:
+      fologic nlsat grid test.jsonl --train easy.jsonl --train hard.jsonl \\
+        --model google-t5/t5-large --model FacebookAI/roberta-large --seed 0,1,2 -o runs
+    """
+    from fologic.probes.nlsat.grid import nlsat_grid
+    from fologic.probes.training_settings import Settings
+
+    settings = take(Settings, options)
+    result = nlsat_grid(files, output, settings, models=model, seeds=seed, **options)
+    model_reports.grid(result, as_json)

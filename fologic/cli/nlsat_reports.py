@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from fologic.cli.model_reports import say_asking
 from fologic.cli.output import note, say, say_json, say_table
 from fologic.probes.accuracy import Accuracy
 
@@ -102,7 +103,7 @@ def train(report: "TrainingReport", as_json: bool) -> None:
     _say_too_long(report)
 
 
-def probe(report: "ProbingReport", as_json: bool) -> None:
+def probe(report: "ProbingReport", given: bool, as_json: bool) -> None:
     if as_json:
         return say_json(report)
     remark = {True: "larger than in training", False: "", None: ""}
@@ -110,9 +111,12 @@ def probe(report: "ProbingReport", as_json: bool) -> None:
         [g["fragment"], g["sampling"], g["variables"] or "-", *_scores(g), remark[g["larger"]]]
         for g in report["groups"]
     ]
-    header = ["fragment", "sampling", "variables", "rows", "too long", "majority", "accuracy (95%)"]
+    unread = "unanswered" if given else "too long"
+    header = ["fragment", "sampling", "variables", "rows", unread, "majority", "accuracy (95%)"]
     say_table([*header, ""], [*rows, ["all", "", "", *_scores(report), ""]])
-    _say_too_long(report)
+    if not given:
+        _say_too_long(report)
+    say_asking(report["prompt"], report["one_answer"])
 
 
 def _scores(group: "Tally") -> list[object]:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from fologic.errors import FologicError
@@ -31,14 +32,20 @@ _UNSPACED = (
 class PrefixMatcher:
     """Finds prefixes at the start of a text, whatever its case, spacing and Unicode form."""
 
-    def __init__(self, prefixes: Iterable[str] = DEFAULT_PREFIXES) -> None:
+    def __init__(self, prefixes: Iterable[str] = DEFAULT_PREFIXES, *, comma: bool = False) -> None:
+        """With `comma`, one may follow each prefix."""
         longest_first = sorted(prefixes, key=len, reverse=True)
         spelled = _any_of([written_tokens(prefix) for prefix in longest_first])
-        self._match = re.compile(rf"\s*({spelled})\s*", re.IGNORECASE).match
+        self._match = re.compile(rf"\s*({spelled})\s*" + r",?\s*" * comma, re.IGNORECASE).match
+        self._find = re.compile(spelled, re.IGNORECASE).finditer
 
     def starts(self, text: str) -> bool:
         """Whether the text starts with a prefix."""
         return self._end(text, 0) > 0
+
+    def places(self, text: str) -> Iterator[int]:
+        """Where a prefix stands, anywhere in the text."""
+        return (match.start() for match in self._find(text))
 
     def cancel(self, text: str) -> tuple[str, int]:
         """The text after its run of prefixes, and their number.
@@ -61,6 +68,7 @@ class PrefixMatcher:
         return match.end()
 
 
+@lru_cache(256)
 def as_written(prefix: str) -> str:
     """The prefix with the space that follows it, if its script has spaces."""
     prefix = prefix.strip()

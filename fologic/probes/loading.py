@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -9,11 +10,14 @@ import torch
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.ranks import own_device
 from fologic.data.files import PathLike
-from fologic.errors import FologicError, require
+from fologic.errors import FologicError, LimitError, require
 from fologic.logic.classifier import LABELS
+from fologic.nli.records import read_rows
+from fologic.probes.asked import DecoderModel, TextToTextModel
 from fologic.probes.label_order import meaning, ordered_labels
 from fologic.probes.model_folder import FORMAT
-from fologic.probes.models import Model, TextToTextModel
+from fologic.probes.models import Model
+from fologic.probes.questions import NLI, LabelledText, Task, checked_answers, checked_template
 
 _MOST_TOKENS = 8192  # for networks with relative positions, which state no limit
 
@@ -22,17 +26,20 @@ def load_model(
     name: PathLike,
     labels: Sequence[str],
     *,
+    task: Task = NLI,
     label_order: Sequence[str] | None = None,
     new_head: bool = False,
     template: str | None = None,
+    answers: Sequence[str] | None = None,
+    examples: Sequence[LabelledText] = (),
     bfloat16: bool = False,
     device: Device = None,
 ) -> Model:
     """A model that chooses among `labels`.
 
     A classifier's outputs are matched to `labels` by their names, unless `label_order` names them.
-    With `new_head`, a network that has no head for these labels gets an untrained one. An
-    encoder-decoder with no head writes the label as text. `template` makes one text of each pair.
+    With `new_head`, a network that has no head for these labels gets an untrained one. A language
+    model is asked the task's question, unless `template` and `answers` give another.
     """
     require("transformers", extra="models")
     import transformers
@@ -45,33 +52,64 @@ def load_model(
     saved = getattr(config, "fologic", {"format": FORMAT})
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise FologicError(f"{name} was saved by another version of fologic")
-    template = _checked_template(template or saved.get("template"))
+    if "template" in saved and saved.get("labels", [*labels]) == [*labels]:  # as it was trained
+        template = template or saved["template"] or task.joined
+        answers = answers or saved.get("answers")
 
     has_head = any("SequenceClassification" in kind for kind in config.architectures or ())
-    writes = config.is_encoder_decoder and not has_head
-    if writes:
-        network = _network(transformers.AutoModelForSeq2SeqLM, name, config, new_head=False)
+    auto: Any
+    kind, auto, question = Model, transformers.AutoModelForSequenceClassification, None
+    if config.is_encoder_decoder and not has_head:
+        kind, auto, question = (
+            TextToTextModel,
+            transformers.AutoModelForSeq2SeqLM,
+            task.text_to_text,
+        )
+    elif _is_decoder(config) and not has_head and not new_head:
+        kind, auto, question = DecoderModel, transformers.AutoModelForCausalLM, task.decoder
     else:
         _name_outputs(config, name, labels, label_order, has_head=has_head, new_head=new_head)
-        kind = transformers.AutoModelForSequenceClassification
-        network = _network(kind, name, config, new_head=new_head)
 
-    tokenizer = _tokenizer(transformers.AutoTokenizer, name, network.config)
-    return (TextToTextModel if writes else Model)(
-        network.to(chosen), tokenizer, labels, _max_tokens(network), template, bfloat16
-    )
+    if question is None and (answers or examples):
+        raise FologicError(f"{name} is a classifier, so it takes no answer words or examples")
+    if question and label_order:
+        raise FologicError(f"{name} answers in words; give --answers, and no --label-order")
+    is_default = template is None
+    if question:
+        words = answers or (question.answers if is_default else labels)
+        template, answers = template or question.template, checked_answers(words, labels)
+    if template := template or task.joined:
+        template = checked_template(template, task.fields)
 
-
-def load_nli_model(name: PathLike, **options: Any) -> Model:
-    """As `load_model`, for the three labels of NLI."""
-    model = load_model(name, LABELS, **options)
-    if isinstance(model, TextToTextModel) and model.template is None:
-        raise FologicError(
-            f"{name} is not a three-way classifier; use one, or if this model writes NLI labels as "
-            "text, give its prompt, as in --template 'mnli hypothesis: {hypothesis} premise: "
-            "{premise}'"
+    network = _network(auto, name, config, new_head=new_head and kind is Model).to(chosen)
+    tokenizer = _tokenizer(name, network.config, pads_left=kind is DecoderModel)
+    if kind is DecoderModel and is_default and not tokenizer.chat_template:
+        template = f"{template}\nAnswer:"
+    asking = task.fields, tuple(answers or ()), tuple(examples)
+    model = kind(network, tokenizer, labels, _max_tokens(network), template, bfloat16, *asking)
+    if examples and (length := model.lengths([("",) * len(task.fields)])[0]) > model.max_tokens:
+        raise LimitError(
+            f"{name} reads {model.max_tokens:,} tokens, and the {len(examples):,} examples take "
+            f"{length:,}; give fewer"
         )
+    if kind is DecoderModel:  # the answer needs room too
+        room = max(len(model.target(label)) for label in range(len(labels)))
+        return replace(model, max_tokens=model.max_tokens - room)
     return model
+
+
+def load_nli_model(name: PathLike, *, examples: PathLike | None = None, **options: Any) -> Model:
+    """As `load_model`, for the three labels of NLI. `examples` is a file of rows."""
+    rows = [] if examples is None else read_rows(examples)
+    shots = [((row.premise, row.hypothesis), row.label) for row in rows if row.label is not None]
+    if examples is not None and not shots:
+        raise FologicError(f"{examples} has no labelled row to show as an example")
+    return load_model(name, LABELS, examples=shots, **options)
+
+
+def _is_decoder(config: Any) -> bool:
+    endings = "ForCausalLM", "LMHeadModel", "ForConditionalGeneration"
+    return any(kind.endswith(endings) for kind in config.architectures or ())
 
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
@@ -116,15 +154,17 @@ def _network(kind: Any, name: str, config: Any, *, new_head: bool) -> Any:
     return network
 
 
-def _tokenizer(kind: Any, name: str, config: Any) -> Any:
+def _tokenizer(name: str, config: Any, *, pads_left: bool) -> Any:
+    from transformers import AutoTokenizer
+
     # XLNet classifies by its last position. On the left, pads would move other models' positions.
-    side = "left" if getattr(config, "summary_type", None) == "last" else "right"
-    tokenizer = _load(kind, name, padding_side=side)
+    side = "left" if pads_left or getattr(config, "summary_type", None) == "last" else "right"
+    tokenizer = _load(AutoTokenizer, name, padding_side=side)
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:
         raise FologicError(f"{name} has no tokenizer; save one there with save_pretrained")
     if tokenizer.pad_token is None:  # GPT-style models
         tokenizer.pad_token = tokenizer.eos_token
-    if config.pad_token_id is None:
+    if getattr(config, "pad_token_id", None) is None:
         config.pad_token_id = tokenizer.pad_token_id
     return tokenizer
 
@@ -160,19 +200,8 @@ def _name_outputs(
     config.problem_type = "single_label_classification"
 
 
-def _checked_template(template: str | None) -> str | None:
-    if template is not None:
-        rest = str(template).replace("{premise}", "", 1).replace("{hypothesis}", "", 1)
-        if not isinstance(template, str) or "{hypothesis}" not in template or {*"{}"} & {*rest}:
-            raise FologicError(
-                f"the template {template!r} should have {{premise}} and {{hypothesis}}, "
-                "once each, and no other braces"
-            )
-    return template
-
-
 def _max_tokens(network: Any) -> int:
-    limit = getattr(network.config, "max_position_embeddings", -1)
+    limit = getattr(network.config.get_text_config(), "max_position_embeddings", -1)
     if limit < 0:
         return _MOST_TOKENS
     # RoBERTa numbers its positions from after the padding index.

@@ -15,8 +15,8 @@ from torch.overrides import TorchFunctionMode
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.probes.model_folder import FORMAT
+from fologic.probes.questions import NLI, LabelledText, Text
 
-Text = str | tuple[str, str]
 Batch = dict[str, Tensor]
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
@@ -31,8 +31,11 @@ class Model:
     tokenizer: Any
     labels: tuple[str, ...]
     max_tokens: int
-    template: str | None = None  # makes one text of a pair, from its {premise} and {hypothesis}
+    template: str | None = None  # makes one text of a tuple, whose parts `fields` names
     bfloat16: bool = False
+    fields: tuple[str, ...] = NLI.fields
+    answers: tuple[str, ...] = ()  # the words for each label, if the network writes them
+    examples: tuple[LabelledText, ...] = ()  # shown with their answers before each question
 
     @property
     def device(self) -> torch.device:
@@ -62,7 +65,8 @@ class Model:
 
     def embed(self, texts: Sequence[Text]) -> Tensor:
         """The mean of the last layer over each text's tokens, `[text, width]`."""
-        return self._map(self._batch_embeddings, texts, self.network.config.hidden_size)
+        width = self.network.config.get_text_config().hidden_size
+        return self._map(self._batch_embeddings, texts, width)
 
     def batch_scores(self, batch: Batch) -> Tensor:
         logits = self.network(**batch).logits
@@ -72,6 +76,9 @@ class Model:
         """What the network is trained to give for a label."""
         return self.network.config.label2id[self.labels[label]]
 
+    def training_row(self, row: dict[str, Any], label: int) -> dict[str, Any]:
+        return row | {"labels": self.target(label)}
+
     def fingerprint(self) -> str:
         """Tells apart models that might predict differently."""
         # Sums of the weights' bits are exact, and so the same on any device and thread count.
@@ -79,30 +86,55 @@ class Model:
         sums = torch.stack([w.detach().view(torch.int32).sum(dtype=torch.int32) for w in weights])
         targets = [self.target(label) for label in range(len(self.labels))]
         facts = sums.tolist(), targets, self.template, self.bfloat16
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        asked = [facts, self.prompt()] if self.answers else facts
+        return hashlib.sha256(ascii(asked).encode()).hexdigest()
 
     def save(self, folder: PathLike) -> None:
         """Write into a folder that is new, such as the one that `replacing` gives."""
-        self.network.config.fologic = {"format": FORMAT, "template": self.template}
+        self.network.config.fologic = {
+            "format": FORMAT,
+            "template": self.template,
+            "labels": self.labels,
+            "answers": self.answers,
+        }
         try:
             self.network.save_pretrained(folder)
         except SafetensorError as error:  # such as a full disk
             raise FologicError(f"cannot write the model's weights: {error}") from None
         self.tokenizer.save_pretrained(folder)
 
+    def filled(self, text: Text) -> Any:
+        if self.template is None or isinstance(text, str):
+            return text
+        return self.template.format_map(dict(zip(self.fields, text, strict=True)))
+
+    def shown(self, text: Text) -> Text:
+        """All that the network reads for a text."""
+        if not self.examples or isinstance(text, str):
+            return self.filled(text)
+        shots = [f"{self.filled(shot).rstrip()} {self.answers[n]}" for shot, n in self.examples]
+        return "\n\n".join([*shots, self.filled(text)])
+
+    def prompt(self) -> dict[str, Any] | None:
+        """What a model that answers in words is asked, for a report."""
+        if not self.answers:
+            return None
+        return {
+            "text": self.shown(tuple(f"{{{field}}}" for field in self.fields)),
+            "answers": dict(zip(self.labels, self.answers, strict=True)),
+            "examples": len(self.examples),
+        }
+
     def _tokenize(self, texts: Sequence[Text]) -> Iterator[dict[str, Any]]:
         for start in range(0, len(texts), 1024):
-            block = [self._joined(text) for text in texts[start : start + 1024]]
-            # A user's "</s>" is text, and does not end the sequence.
-            columns = self.tokenizer(block, split_special_tokens=True, verbose=False)
+            columns = self._columns([self.shown(text) for text in texts[start : start + 1024]])
             yield from (
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             )
 
-    def _joined(self, text: Text) -> Text:
-        if self.template is None or isinstance(text, str):
-            return text
-        return self.template.format(premise=text[0], hypothesis=text[1])
+    def _columns(self, shown: list[Text]) -> Any:
+        # A user's "</s>" is text, and does not end the sequence.
+        return self.tokenizer(shown, split_special_tokens=True, verbose=False)
 
     def _batch_embeddings(self, batch: Batch) -> Tensor:
         network = self.network
@@ -154,24 +186,6 @@ class Model:
         if self.device.type == "cpu" and torch.backends.mkldnn.is_available():
             return _OneDnnLinear()
         return nullcontext()
-
-
-class TextToTextModel(Model):
-    """A T5-style network, whose answer is the label that it is likeliest to write."""
-
-    def target(self, label: int) -> list[int]:
-        return self.tokenizer(text_target=self.labels[label])["input_ids"]
-
-    def batch_scores(self, batch: Batch) -> Tensor:
-        mask = batch["attention_mask"]
-        encoded = self.network.get_encoder()(input_ids=batch["input_ids"], attention_mask=mask)
-        scores = []
-        for label in range(len(self.labels)):
-            word = torch.tensor(self.target(label)).to(mask.device, non_blocking=True)
-            words = word.repeat(len(mask), 1)
-            logits = self.network(encoder_outputs=encoded, attention_mask=mask, labels=words).logits
-            scores.append(logits.float().log_softmax(2).gather(2, words.unsqueeze(2)).sum((1, 2)))
-        return torch.stack(scores, 1)
 
 
 def _batched(

@@ -4,43 +4,48 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from fologic.data.files import replacing
-from fologic.probes.models import Model, Text
+from fologic.errors import FologicError
+from fologic.probes.models import Model
+from fologic.probes.predictions import Prediction
+from fologic.probes.questions import Text
 from fologic.progress import progress
 
 _TEXTS_BETWEEN_SAVES = {"cpu": 128, "cuda": 8192}
 
 
 def predict_resumably(
-    model: Model,
-    texts: Sequence[Text],
-    *,
-    keep_in: Path | None = None,
-    description: str = "predicting",
-) -> list[int]:
-    """`model.predict(texts)`. If it is interrupted, the same call carries on where it stopped.
+    model: Model, texts: Sequence[Text], *, keep_in: Path | None = None
+) -> dict[Text, Prediction]:
+    """The prediction for each text that the model can read whole.
 
-    Finished predictions wait in the Hugging Face cache, a byte each, until all are done. In the
-    folder `keep_in` they stay for good.
+    If it is interrupted, the same call carries on where it stopped: finished scores wait in the
+    Hugging Face cache until all are done. In the folder `keep_in` they stay for good.
     """
     from huggingface_hub import cached_assets_path
 
     distinct = list(set(texts))
-    queue = [text for _, text in sorted(zip(model.lengths(distinct), distinct, strict=True))]
-    model.encode(queue[-1:])  # a text that is too long is refused before the work
+    by_length = sorted(zip(model.lengths(distinct), distinct, strict=True))
+    queue = [text for length, text in by_length if length <= model.max_tokens]
     name = hashlib.sha256(ascii((model.fingerprint(), queue)).encode()).hexdigest()
-    journal = (keep_in or cached_assets_path("fologic", "unfinished")) / name
+    journal = (keep_in or cached_assets_path("fologic", "unfinished")) / f"{name}.float32"
 
-    done = journal.read_bytes() if journal.exists() else b""
+    saved = journal.read_bytes() if journal.exists() else b""
+    done = np.frombuffer(saved, "<f4").reshape(-1, len(model.labels))
     step = _TEXTS_BETWEEN_SAVES[model.device.type]
-    with progress(description, len(queue)) as advance:
+    with progress("predicting", len(queue)) as advance:
         advance(len(done))
         for start in range(len(done), len(queue), step):
-            done += bytes(model.predict(queue[start : start + step]))
+            more = model.scores(queue[start : start + step]).softmax(1).numpy()
+            if np.isnan(more).any():
+                advice = "; run it without --bfloat16" if model.bfloat16 else ""
+                raise FologicError(f"the model gave NaN for a score{advice}")
+            done = np.concatenate([done, more], dtype="<f4")
             with replacing(journal) as scratch:
-                scratch.write_bytes(done)
-            advance(len(done) - start)
+                scratch.write_bytes(done.tobytes())
+            advance(len(more))
     if keep_in is None:
         journal.unlink(missing_ok=True)
-    labels = dict(zip(queue, done, strict=True))
-    return [labels[text] for text in texts]
+    return dict(zip(queue, map(Prediction, done.argmax(1).tolist(), done.tolist()), strict=True))

@@ -14,17 +14,18 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from torch.nn.utils.rnn import pad_sequence
 
 from fologic.compiler.runtime import ranks
 from fologic.data.files import PathLike, read_text, replacing
 from fologic.data.guard import check_folder
 from fologic.errors import FologicError, require
+from fologic.probes.asked import IGNORED
 from fologic.probes.model_folder import FINE_TUNED, FORMAT, RECORD
-from fologic.probes.models import Model, Text
+from fologic.probes.models import Model
+from fologic.probes.questions import LabelledText
 from fologic.probes.training_settings import Settings
 from fologic.progress import progress
-
-LabelledText = tuple[Text, int]
 
 
 def fine_tune(
@@ -91,7 +92,7 @@ def _last_whole_checkpoint(folder: Path) -> str | None:
 
 
 class _Trainer(transformers.Trainer):
-    """Validates by `Model.batch_scores`, so that both kinds of model train alike."""
+    """Validates by `Model.batch_scores`, so that all kinds of model train alike."""
 
     def __init__(
         self,
@@ -102,12 +103,12 @@ class _Trainer(transformers.Trainer):
         settings: Settings,
     ) -> None:
         self.scored = model
-        dev_rows = _dataset(model, dev, lambda label: label)
+        dev_rows = _dataset(model, dev, lambda row, label: row | {"labels": label})
         super().__init__(
             model.network,
             _arguments(model, folder, settings),
             data_collator=self._collate,
-            train_dataset=_dataset(model, train, model.target),
+            train_dataset=_dataset(model, train, model.training_row),
             eval_dataset=sorted(dev_rows, key=lambda row: len(row["input_ids"])),
             compute_metrics=lambda out: {"accuracy": np.mean(out.predictions == out.label_ids)},
             callbacks=[transformers.EarlyStoppingCallback(settings.patience)],
@@ -115,9 +116,13 @@ class _Trainer(transformers.Trainer):
         self.remove_callback(transformers.PrinterCallback)
 
     def _collate(self, rows: list[dict[str, Any]]) -> Any:
-        if isinstance(rows[0]["labels"], list):  # the tokens of a label's word
-            return transformers.DataCollatorForSeq2Seq(self.scored.tokenizer)(rows)
-        return self.scored.tokenizer.pad(rows, return_tensors="pt")
+        if not isinstance(rows[0]["labels"], list):
+            return self.scored.tokenizer.pad(rows, return_tensors="pt")
+        # An answer's tokens. Pads on the right leave every position as it is in a row alone.
+        words = [torch.tensor(row["labels"]) for row in rows]
+        inputs = [{"input_ids": row["input_ids"]} for row in rows]
+        batch = self.scored.tokenizer.pad(inputs, return_tensors="pt", padding_side="right")
+        return {**batch, "labels": pad_sequence(words, batch_first=True, padding_value=IGNORED)}
 
     def prediction_step(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         batch = dict(self._prepare_inputs(inputs))
@@ -126,9 +131,11 @@ class _Trainer(transformers.Trainer):
             return None, self.scored.batch_scores(batch).argmax(1), gold
 
 
-def _dataset(model: Model, examples: Sequence[LabelledText], target: Callable[[int], Any]) -> Any:
+def _dataset(
+    model: Model, examples: Sequence[LabelledText], labelled: Callable[[dict[str, Any], int], Any]
+) -> Any:
     rows = model.encode([text for text, _ in examples])
-    return [row | {"labels": target(label)} for row, (_, label) in zip(rows, examples, strict=True)]
+    return [labelled(row, label) for row, (_, label) in zip(rows, examples, strict=True)]
 
 
 def _arguments(model: Model, folder: Path, settings: Settings) -> Any:

@@ -69,10 +69,12 @@ def test_embeddings_ignore_padding(tiny, texts, device):
 
 
 def test_a_text_to_text_model_scores_the_whole_word(tmp_path, texts, device):
-    model = load_model(save_t5(tmp_path, texts), ["maybe", "maybe not"], device=device)
+    model = load_model(
+        save_t5(tmp_path, texts), "ab", answers=["maybe", "maybe not"], device=device
+    )
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(tmp_path)
     for text, scores in zip(texts[:5], model.scores(texts[:5]), strict=True):
-        for label, score in zip(model.labels, scores, strict=True):
+        for label, score in zip(model.answers, scores, strict=True):
             inputs = model.tokenizer(text, text_target=label, return_tensors="pt")
             likelihood = -network(**inputs).loss * inputs["labels"].numel()
             assert score.item() == pytest.approx(likelihood.item(), abs=1e-3)
@@ -146,7 +148,7 @@ def test_wilson_intervals():
 
 def test_interrupted_predictions_are_not_made_again(tiny, pairs, monkeypatch, journals):
     model = load_model(tiny, LABELS, device="cpu")
-    expected, predict, sizes = model.predict(pairs), Model.predict, []
+    expected, predict, sizes = model.predict(pairs), Model.scores, []
 
     def interrupted_once(self, texts):
         sizes.append(len(texts))
@@ -154,10 +156,11 @@ def test_interrupted_predictions_are_not_made_again(tiny, pairs, monkeypatch, jo
             raise KeyboardInterrupt
         return predict(self, texts)
 
-    monkeypatch.setattr(Model, "predict", interrupted_once)
+    monkeypatch.setattr(Model, "scores", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         scoring.predict_resumably(model, pairs)
-    assert scoring.predict_resumably(model, pairs) == expected
+    found = scoring.predict_resumably(model, pairs)
+    assert [found[pair].label for pair in pairs] == expected
     assert sizes == [128, 52, 52]
     assert not [*journals.iterdir()]
 
@@ -178,7 +181,9 @@ def test_fine_tuning_learns_and_stops_early(tmp_path, texts, pairs, examples, ki
         save_t5(tmp_path, [*texts, *LABELS])
     else:
         save_roberta(tmp_path, texts, None, initializer_range=0.1)
-    model = load_model(tmp_path, LABELS, new_head=True, device=device)
+    model = load_model(
+        tmp_path, LABELS, new_head=True, template="{premise} {hypothesis}", device=device
+    )
     epochs = fine_tune(model, examples[:150], examples[150:], tmp_path / "out", QUICK)
     accuracies = [epoch["dev_accuracy"] for epoch in epochs]
     assert accuracies.index(1.0) == len(epochs) - 1 - QUICK.patience

@@ -15,6 +15,7 @@ from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, as_written, checke
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
+from fologic.probes.negation.runs import keeps_label
 
 _BLOCK_ROWS = 256  # few enough to stay in the cache
 
@@ -48,7 +49,7 @@ def write_challenge_sets(
     pool = Pool.read(source, prefixes)
     parts = pool.split(named_shares(split), seed=seed) if split else [pool]
     files = {
-        path: map(_record, challenge_set(part, depths, prefixes, size=size, seed=seed))
+        path: map(as_record, challenge_set(part, depths, prefixes, size=size, seed=seed))
         for path, part, size in zip(paths, parts, sizes, strict=True)
     }
     return ChallengeFiles(write_row_files(files), pool)
@@ -88,24 +89,40 @@ def negate(
 ) -> list[GoldPair]:
     """The rows under `depth` prefixes, each drawn at random from `prefixes`."""
     check_depth(depth)
-    texts = [row.hypothesis for row in rows]
-    if depth:
-        words, chance = [*map(as_written, prefixes)], random.Random(seed)
-        runs: Iterable[tuple[str, str]] = repeat(_both_cases(words[0] * depth))
-        if len(words) > 1:
-            runs = (_both_cases("".join(chance.choices(words, k=depth))) for _ in rows)
-        # The run takes over the hypothesis's case, so that the front end can give it back.
-        texts = [
-            upper + rest if lower != upper and text[0] == text[0].upper() else lower + text
-            for text, rest, (lower, upper) in zip(
-                texts, capitals.after_prefix(rows), runs, strict=False
-            )
-        ]
-    labels = [flipped(label, depth) for label in range(len(LABELS))]
+    if not depth:
+        return [*rows]
+    runs: Iterable[_Run] = repeat(_Run.of([prefixes[0]] * depth))
+    if len(prefixes) > 1:
+        chance = random.Random(seed)
+        runs = (_Run.of(chance.choices(prefixes, k=depth)) for _ in rows)
+    # The run takes over the hypothesis's case, so that the front end can give it back.
     return [
-        GoldPair(row.premise, text, labels[row.label], depth)
-        for row, text in zip(rows, texts, strict=True)
+        GoldPair(
+            row.premise,
+            upper + rest if lower != upper and text[0] == text[0].upper() else lower + text,
+            labels[row.label],
+            row.line,
+            used,
+            row,
+        )
+        for row, rest, (used, lower, upper, labels) in zip(
+            rows, capitals.after_prefix(rows), runs, strict=False
+        )
+        for text in [row.hypothesis]
     ]
+
+
+class _Run(NamedTuple):
+    prefixes: tuple[str, ...]
+    lower: str
+    upper: str
+    labels: list[int]  # what each label becomes
+
+    @classmethod
+    def of(cls, prefixes: Sequence[str]) -> "_Run":
+        lower, upper = _both_cases("".join(map(as_written, prefixes)))
+        denials = len(prefixes) - sum(map(keeps_label, prefixes))
+        return cls(tuple(prefixes), lower, upper, [flipped(n, denials) for n in range(len(LABELS))])
 
 
 def check_depth(depth: int) -> None:
@@ -113,12 +130,17 @@ def check_depth(depth: int) -> None:
         raise LimitError(f"the depth may be at most {MAX_DEPTH:,}")
 
 
-def _record(row: GoldPair) -> dict[str, str | int]:
+def as_record(row: GoldPair) -> dict[str, str | int]:
+    plain, used = row.plain or row, row.prefixes
     return {
         "premise": row.premise,
         "hypothesis": row.hypothesis,
         "label": LABELS[row.label],
-        "depth": row.depth,
+        "source_row": row.line,
+        "plain_hypothesis": plain.hypothesis,
+        "plain_label": LABELS[plain.label],
+        "prefix": str(used[0]) if len({*used}) == 1 else " + ".join(used),
+        "depth": len(used),
     }
 
 

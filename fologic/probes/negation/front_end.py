@@ -1,23 +1,21 @@
 """T′ around any NLI model: delete the run of prefixes, ask the model, and flip its label."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
-from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
-from fologic.probes.label_order import meaning, ordered_labels
+from fologic.nli.prefixes import COMMON_WORDINGS, checked_texts
+from fologic.probes.label_order import label_of, ordered_labels
 from fologic.probes.negation.pairs import Pair
+from fologic.probes.negation.runs import Runs, keeps_label, without_comma
 
 if TYPE_CHECKING:
     from fologic.compiler.runtime.devices import Device
 
 Predictor = Callable[[list[Pair]], Iterable[Any]]
-
-_OUTPUT_NUMBER = re.compile("(?:label_)?([012])")
 
 
 class NegationProof:
@@ -32,31 +30,31 @@ class NegationProof:
         self,
         model: PathLike | Predictor,
         *,
-        prefixes: Sequence[str] = DEFAULT_PREFIXES,
+        prefixes: Sequence[str] = COMMON_WORDINGS,
         label_order: Sequence[str] | None = None,
         template: str | None = None,
+        answers: Sequence[str] | None = None,
+        examples: PathLike | None = None,
         bfloat16: bool = False,
         device: "Device" = None,
     ) -> None:
-        self._matcher = PrefixMatcher(checked_texts(prefixes))
+        self._runs = Runs(_denials(prefixes))
         self._order = None if label_order is None else ordered_labels(label_order, LABELS)
         self._model: Predictor
+        options: dict[str, Any] = {"template": template, "answers": answers, "examples": examples}
+        options |= {"bfloat16": bfloat16, "device": device}
         if isinstance(model, str | os.PathLike):
             from fologic.probes.loading import load_nli_model
 
-            loaded = load_nli_model(
-                model, label_order=self._order, template=template, bfloat16=bfloat16, device=device
-            )
+            loaded = load_nli_model(model, label_order=self._order, **options)
             self._model, self._order = loaded.predict, list(LABELS)
         elif not callable(model) or (hasattr(model, "save_pretrained") and not _is_pipeline(model)):
             raise FologicError(
                 "expected a model's name or folder, a pipeline, or a function from a list of "
                 f"(premise, hypothesis) to their labels, and got {type(model).__name__}"
             )
-        elif template is not None or bfloat16 or device is not None:
-            raise FologicError(
-                "template, bfloat16 and device go only with a model's name or folder"
-            )
+        elif given := [name for name, value in options.items() if value not in (None, False)]:
+            raise FologicError(f"{given[0]} goes only with a model's name or folder")
         else:
             self._model = _from_pipeline(model, self._order) if _is_pipeline(model) else model
 
@@ -73,29 +71,29 @@ class NegationProof:
         return [LABELS[flipped(label, n)] for label, (_, n) in zip(labels, cancelled, strict=True)]
 
     def cancel(self, hypotheses: Iterable[str]) -> list[tuple[str, int]]:
-        """Each hypothesis without the prefixes that it starts with, and their number."""
+        """Each hypothesis without the prefixes that it starts with, and their number.
+
+        One whose prefixes may cover only a part of it stays as it is, with the number 0.
+        """
         texts = _listed(hypotheses, "a list of hypotheses")
         for text in texts:
             if not isinstance(text, str):
                 raise FologicError(f"expected each hypothesis as text, and got {text!r:.60}")
-        return [*map(self._matcher.cancel, texts)]
+        return [*map(self._runs.cancel, texts)]
 
     def _index(self, answer: object) -> int:
         """The place in LABELS of what the model said."""
-        name = meaning(str(_top_label(answer)), LABELS)
-        if number := _OUTPUT_NUMBER.fullmatch(name):
-            if self._order is None:
-                raise FologicError(
-                    f"the model gave the label {answer!r:.60}, and models number their classes in "
-                    f"different ways; say what 0, 1 and 2 mean, as in label_order={list(LABELS)}"
-                )
-            name = self._order[int(number[1])]
-        if name not in LABELS:
-            raise FologicError(
-                f"the model gave the label {answer!r:.60}; it should give one of "
-                f"{', '.join(LABELS)}, or with label_order 0, 1 or 2"
-            )
-        return LABELS.index(name)
+        option = f"label_order={list(LABELS)}"
+        return label_of(_top_label(answer), LABELS, self._order, option=option)
+
+
+def _denials(prefixes: Sequence[str]) -> tuple[str, ...]:
+    if isinstance(prefixes, list | tuple) and all(type(text) is str for text in prefixes):
+        prefixes = [*dict.fromkeys(map(without_comma, prefixes))]
+    texts = checked_texts(prefixes)
+    for text in filter(keeps_label, texts):
+        raise FologicError(f"{text!r} denies nothing, so cancelling it would flip a right label")
+    return texts
 
 
 def _is_pipeline(model: object) -> bool:

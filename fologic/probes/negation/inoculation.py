@@ -10,6 +10,7 @@ from fologic.compiler.runtime import ranks
 from fologic.data.guard import check_folder, check_output
 from fologic.probes.loading import load_nli_model
 from fologic.probes.model_folder import FINE_TUNED
+from fologic.probes.models import Model
 from fologic.probes.negation.challenge import challenge_set, check_depth
 from fologic.probes.negation.pairs import GoldPair, Pair
 from fologic.probes.negation.pool import Pool, Source
@@ -19,6 +20,8 @@ from fologic.probes.training_settings import Settings
 # The sizes of the paper's sets.
 TRAIN_ROWS = 9999
 HELD_OUT_ROWS = 4998
+
+PREDICTIONS = "predictions"
 
 
 class InoculationSets(NamedTuple):
@@ -31,8 +34,30 @@ class InoculationSets(NamedTuple):
     sources: dict[str, Pool]
 
 
+class Design(NamedTuple):
+    """What is trained on and what is tested. The fields are options of `fologic nli inoculate`."""
+
+    test_depth: int
+    prefixes: Sequence[str]
+    unseen_prefixes: Sequence[str]
+    depth: int = 1
+    dev: Path | None = None
+    rows: int | None = None
+    dev_rows: int | None = None
+    test_rows: int | None = None
+
+    @property
+    def tested(self) -> list[str]:
+        return [*dict.fromkeys([*self.prefixes, *self.unseen_prefixes])]
+
+    @property
+    def deepest(self) -> int:
+        return max(self.depth, self.test_depth)
+
+
 class Inoculation(NamedTuple):
     device: str
+    prompt: dict[str, Any] | None
     sets: InoculationSets
     epochs: list[dict[str, float]]
     before: Curves
@@ -40,79 +65,56 @@ class Inoculation(NamedTuple):
 
 
 def inoculate(
-    source: Source,
-    model: str,
-    folder: Path,
-    settings: Settings,
-    *,
-    dev: Path | None = None,
-    depth: int,
-    test_depth: int,
-    prefixes: Sequence[str],
-    unseen_prefixes: Sequence[str],
-    rows: int | None = None,
-    dev_rows: int | None = None,
-    test_rows: int | None = None,
-    **loading: Any,
+    source: Source, model: str, folder: Path, design: Design, settings: Settings, **loading: Any
 ) -> Inoculation | None:
     """Train a copy of `model` into `folder`, and test both. Under torchrun one process tests."""
-    deepest, tested = max(depth, test_depth), [*dict.fromkeys([*prefixes, *unseen_prefixes])]
-    predictions = folder / "predictions"
-    check_depth(deepest)
     check_folder(folder, FINE_TUNED)
-    check_output(predictions / "any")
-
-    sources = [source, replace(source, path=dev)] if dev else [source]
-    pools = [Pool.read(each, tested) for each in sources]
+    check_output(folder / PREDICTIONS / "any")
+    pools = read_pools(source, design)
     plain = load_nli_model(model, **loading)
-    sets = prepare(
-        *(fitting(pool, plain, deepest, tested) for pool in pools),
-        depth=depth,
-        prefixes=prefixes,
-        rows=rows,
-        dev_rows=dev_rows,
-        test_rows=test_rows,
-        seed=settings.seed,
-    )
-    from fologic.probes.training import fine_tune  # once transformers is known to be there
-
+    sets = draw_sets(pools, plain, design, seed=settings.seed)
     trained = replace(plain, network=deepcopy(plain.network))
-    settings = replace(settings, group_by_length=True)  # the labels are balanced at each depth
-    epochs = fine_tune(trained, _labelled(sets.train), _labelled(sets.dev), folder, settings)
+    epochs = train(trained, sets, folder, settings)
     if ranks.rank() != 0:
         return None
+    tested = sets.test_pool, sets.test, design.deepest, design.tested
     before, after = (
-        accuracy_curves(each, sets.test_pool, sets.test, test_depth, tested, keep_in=predictions)
-        for each in (plain, trained)
+        accuracy_curves(each, *tested, keep_in=folder / PREDICTIONS) for each in (plain, trained)
     )
-    return Inoculation(str(plain.device), sets, epochs, before, after)
+    return Inoculation(str(plain.device), plain.prompt(), sets, epochs, before, after)
 
 
-def prepare(
-    pool: Pool,
-    held_out: Pool | None = None,
-    *,
-    depth: int,
-    prefixes: Sequence[str],
-    rows: int | None = None,
-    dev_rows: int | None = None,
-    test_rows: int | None = None,
-    seed: int = 0,
-) -> InoculationSets:
-    """Draw dev and test rows from halves of `held_out`, or else from a fifth of `pool` each."""
+def read_pools(source: Source, design: Design) -> list[Pool]:
+    check_depth(design.deepest)
+    sources = [source, replace(source, path=design.dev)] if design.dev else [source]
+    return [Pool.read(each, design.tested) for each in sources]
+
+
+def train(
+    model: Model, sets: InoculationSets, folder: Path, settings: Settings
+) -> list[dict[str, float]]:
+    from fologic.probes.training import fine_tune  # once transformers is known to be there
+
+    settings = replace(settings, group_by_length=True)  # the labels are balanced at each depth
+    return fine_tune(model, _labelled(sets.train), _labelled(sets.dev), folder, settings)
+
+
+def draw_sets(pools: Sequence[Pool], model: Model, design: Design, *, seed: int) -> InoculationSets:
+    """Draw dev and test rows from halves of a second pool, or else from a fifth of the one each."""
+    pool, *others = (fitting(each, model, design.deepest, design.tested) for each in pools)
     sources = {"data": pool}
-    if held_out is None:
-        pool, dev, test = pool.split({"train": 3, "dev": 1, "test": 1}, seed=seed)
-    else:
+    if others:
         premises = {row.premise for row in pool.rows}
-        seen = [row for row in held_out.rows if row.premise in premises]
-        sources["dev"] = held_out = held_out.without(seen, "premise_in_training")
-        dev, test = held_out.split({"dev": 1, "test": 1}, seed=seed)
-    depths = range(1, depth + 1)
+        seen = [row for row in others[0].rows if row.premise in premises]
+        sources["dev"] = others[0].without(seen, "premise_in_training")
+        dev, test = sources["dev"].split({"dev": 1, "test": 1}, seed=seed)
+    else:
+        pool, dev, test = pool.split({"train": 3, "dev": 1, "test": 1}, seed=seed)
+    depths, prefixes = range(1, design.depth + 1), design.prefixes
     return InoculationSets(
-        [*challenge_set(pool, depths, prefixes, size=rows, at_most=TRAIN_ROWS, seed=seed)],
-        [*challenge_set(dev, [0], size=dev_rows, at_most=HELD_OUT_ROWS, seed=seed)],
-        test.draw(test_rows, at_most=HELD_OUT_ROWS, seed=seed)[0],
+        [*challenge_set(pool, depths, prefixes, size=design.rows, at_most=TRAIN_ROWS, seed=seed)],
+        [*challenge_set(dev, [0], size=design.dev_rows, at_most=HELD_OUT_ROWS, seed=seed)],
+        test.draw(design.test_rows, at_most=HELD_OUT_ROWS, seed=seed)[0],
         test,
         sources,
     )

@@ -7,13 +7,19 @@ from msgspec import Struct
 Pair = tuple[str, str]
 
 
-class GoldPair(Struct, frozen=True):
+class GoldPair(Struct, frozen=True, gc=False):
     """A pair and its right label, an index into LABELS."""
 
     premise: str
     hypothesis: str
     label: int
-    depth: int = 0  # the prefixes that were put in front of the hypothesis
+    line: int = 0  # of the file that it was read from
+    prefixes: tuple[str, ...] = ()  # those that were put in front of the hypothesis
+    plain: "GoldPair | None" = None  # the row as it was before
+
+    @property
+    def depth(self) -> int:
+        return len(self.prefixes)
 
 
 def pairs_of(rows: Iterable[GoldPair]) -> list[Pair]:

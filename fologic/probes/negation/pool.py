@@ -12,10 +12,11 @@ import numpy as np
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
-from fologic.nli.prefixes import DEFAULT_PREFIXES, PrefixMatcher, checked_texts
+from fologic.nli.prefixes import COMMON_WORDINGS, DEFAULT_PREFIXES, checked_texts
 from fologic.nli.records import ReadOptions, RowSource, read_rows
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
+from fologic.probes.negation.runs import Runs
 from fologic.probes.negation.statements import is_english, obstacle
 
 _ROWS_THAT_TELL_THE_LANGUAGE = 500
@@ -25,12 +26,19 @@ _REASONS = {
     "not_entailed": "labelled only as not entailed, which gives no label once negated",
     "not_sentences": "whose hypothesis is not a complete sentence",
     "several_sentences": "whose hypothesis is several sentences",
+    "several_clauses": "whose hypothesis has a clause that a prefix may not cover",
     "imperatives": "whose hypothesis is an imperative",
     "openers": 'whose hypothesis opens with a word such as "Yes,"',
     "already_negated": "whose hypothesis already starts with a prefix",
     "too_long": "too long for the model",
+    "in_examples": "that the prompt shows as examples",
     "premise_in_training": "whose premise is also in the training data",
 }
+
+
+def describe_counts(left_out: Mapping[str, int]) -> str:
+    reasons = _REASONS | {"unanswered": "with no prediction"}
+    return "; ".join(f"{n:,} {reasons[reason]}" for reason, n in left_out.items() if n) or "none"
 
 
 @dataclass(frozen=True)
@@ -59,22 +67,24 @@ class Pool:
     def read(cls, source: Source, prefixes: Sequence[str] = DEFAULT_PREFIXES) -> "Pool":
         for prefix in prefixes:
             checked_texts(prefix)  # several may overlap, if each is used on its own
-        is_negated = PrefixMatcher([*prefixes, *DEFAULT_PREFIXES]).starts
+        runs = Runs([*prefixes, *COMMON_WORDINGS])
         found = read_rows(source.path, **source.read_options or {})
         head = [*islice(found, _ROWS_THAT_TELL_THE_LANGUAGE)]
         # The prefix settles it for a file of a few rows.
         english = is_english([prefixes[0], *(f"{row.premise} {row.hypothesis}" for row in head)])
         rows, left_out, keep_fragments = [], Counter[str](), source.keep_fragments
         for row in chain(head, found):
-            premise, text, label, _, parse = row
+            premise, text, label, line, parse = row
             if label is None:
                 left_out["not_entailed" if row.not_entailed else "skipped"] += 1
-            elif is_negated(text):
+            elif runs.starts(text):
                 left_out["already_negated"] += 1
             elif reason := obstacle(text, parse, english=english, keep_fragments=keep_fragments):
                 left_out[reason] += 1
+            elif runs.has_another(text):
+                left_out["several_clauses"] += 1
             else:
-                rows.append(GoldPair(premise, text, label))
+                rows.append(GoldPair(premise, text, label, line))
         classes = sorted({row.label for row in rows})
         capitals = Capitals(rows, spacy=source.spacy)
         return cls(str(source.path), rows, classes, capitals, found.layout, english, left_out)
@@ -124,8 +134,7 @@ class Pool:
         return {reason: self.left_out[reason] for reason in _REASONS}
 
     def describe_left_out(self) -> str:
-        counts = [f"{n:,} {_REASONS[reason]}" for reason, n in self.left_out_counts().items() if n]
-        return "; ".join(counts) or "none"
+        return describe_counts(self.left_out_counts())
 
     def _too_few(self, size: int, most: int) -> FologicError:
         sizes = Counter(row.label for row in self.rows)
@@ -136,7 +145,7 @@ class Pool:
         if self.left_out["too_long"]:
             advice += ", or use a smaller depth"
         if self.left_out["already_negated"] > len(self.rows):
-            advice = "give the plain rows, to which the prefixes are then added"
+            advice = "give the plain rows, or score these as they stand with `fologic nli score`"
         return FologicError(
             f"too few rows for a balanced set of {size:,}: {self.name} has {counts} "
             f"(left out: {self.describe_left_out()}); {advice}"

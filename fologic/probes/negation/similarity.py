@@ -14,6 +14,7 @@ from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import PROBED_ROWS, fitting
 from fologic.progress import progress
 
+PHRASES = "false", "not true"  # of the paper's Table 4
 A, B = 0, 1  # the prefix that inoculation saw, and the other one
 
 
@@ -82,13 +83,13 @@ def compare_embeddings(
         pool = fitting(pool, model, max(depth, 2), prefixes)
     [drawn] = pool.draw(rows, at_most=PROBED_ROWS, seed=seed)
     found = {
-        when: _similarities(model, pool, drawn, depth, prefixes, phrases)
+        when: similarities(model, pool, drawn, depth, prefixes, phrases)
         for when, model in loaded.items()
     }
     return EmbeddingStudy(pool, len(drawn), found)
 
 
-def _similarities(
+def similarities(
     model: Model,
     pool: Pool,
     rows: Sequence[GoldPair],

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-Obstacle = Literal["several_sentences", "openers", "imperatives", "not_sentences"]
+Obstacle = Literal[
+    "several_sentences", "several_clauses", "openers", "imperatives", "not_sentences"
+]
 
 _WORD = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*")
 # After any other word, 's is taken for a possessive.
@@ -93,6 +95,11 @@ _NOT_VERBS = (_BEFORE_NOUNS | _SUBORDINATORS | _PLURALS | _SUBJECT_PRONOUNS | _A
 _SUBJECT_STARTS = (_DETERMINERS | _PLURALS | _SUBJECT_PRONOUNS) - {"no", "i", "you"}
 _SUBJECT_STARTS |= {word.title() for word in _SUBJECT_STARTS}
 
+_LINKS = "but|yet|so|although|though|whereas|while|however|instead|rather"
+# A plain "and" is no break: "a man sings and a woman dances" is denied as a whole.
+_BREAK = re.compile(rf"(?:,|:|\s--?)\s+(?:(and|or|{_LINKS})\s)?|[—–]\s*|\s(but|whereas)\s")
+_BREAK_MARKS = re.compile(r"[,:—–]| -| but | whereas ")
+
 
 def is_english(texts: Iterable[str]) -> bool:
     words = _WORD.findall(" ".join(texts).lower())
@@ -103,11 +110,10 @@ def obstacle(
     text: str, parse: str | None = None, *, english: bool = True, keep_fragments: bool = False
 ) -> Obstacle | None:
     """What keeps a prefix from denying the text, if anything. Outside English only stops count."""
-    if _STOPS.search(text.removesuffix(".")):
-        if any(mark in text for mark in _QUESTION_MARKS):
-            return "not_sentences"
-        if _has_several_sentences(text):
-            return "several_sentences"
+    if reason := beyond_a_prefix(text):
+        return reason
+    if text[:1] == ",":  # it would pass for the prefix's own
+        return "not_sentences"
     if not (text and english and (text.isascii() or _is_mostly_ascii(text))):
         return None if text else "not_sentences"
     if text.partition(" ")[0] not in _SUBJECT_STARTS:
@@ -116,6 +122,18 @@ def obstacle(
         if _is_imperative(text):
             return "imperatives"
     return None if keep_fragments or is_complete(text, parse) else "not_sentences"
+
+
+def beyond_a_prefix(text: str) -> Obstacle | None:
+    """Why a prefix might cover only the start of the text, if it might."""
+    if _STOPS.search(text.removesuffix(".")):
+        if any(mark in text for mark in _QUESTION_MARKS):
+            return "not_sentences"
+        if _has_several_sentences(text):
+            return "several_sentences"
+    if _BREAK_MARKS.search(text) and _has_several_clauses(text):
+        return "several_clauses"
+    return None
 
 
 def is_complete(text: str, parse: str | None = None) -> bool:
@@ -143,6 +161,33 @@ def _has_several_sentences(text: str) -> bool:
         after in _SURE_STARTS or not _may_take_a_dot(before, after)
         for before, after in _WORDS_AROUND_DOT.findall(text)
     )
+
+
+def _has_several_clauses(text: str) -> bool:
+    """True of "Dogs bark, but cats run", and not of "If dogs bark, cats run" or of a list."""
+    pieces = _BREAK.split(text.lower())
+    parts = [_words(part) for part in pieces[::3]]
+    links = [first or second for first, second in zip(pieces[1::3], pieces[2::3], strict=True)]
+    begun = False  # whether a main clause has gone before
+    for words, link in zip(parts, [None, *links], strict=True):
+        if not words:
+            continue
+        subject = words[0].partition("'")[0]
+        sure = subject in _SUBJECT_PRONOUNS or subject == "there"
+        finite = _has_finite_verb(words)
+        if begun and finite and (sure or (link and _starts_with_subject(words))):
+            return True
+        begun |= finite and (sure or subject in _SUBJECT_STARTS or subject not in _NOT_VERBS)
+    return False
+
+
+def _starts_with_subject(words: list[str]) -> bool:
+    """Not so ", and checks a cake", nor the end of a list, as in ", and red shoes"."""
+    first, second = words[:2]
+    if first in _SUBJECT_STARTS or second in _AUXILIARIES:
+        return True
+    is_verb = first in _AUXILIARIES or first.endswith(("ing", "ed")) or second in _BEFORE_NOUNS
+    return not (is_verb or first in _NOT_VERBS or (len(words) == 2 and _ends_in_s(second)))
 
 
 def _may_take_a_dot(word: str, following: str) -> bool:

@@ -10,6 +10,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.probes.nlsat.parser import parse_english
 from fologic.probes.nlsat.records import read_problems
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
+from fologic.probes.nlsat.tasks import fields_of
 
 if TYPE_CHECKING:
     from fologic.probes.models import Model
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
 class LabelledProblem(NamedTuple):
     """What a model needs of a row, and what its accuracy is broken down by."""
 
-    text: str
+    text: tuple[str, ...]  # the rules, and the query if there is one
     label: int  # an index into the file's answers
     fragment: str
     sampling: str
     variables: int  # 0 if it is not stated and the text is outside the fragments
+    line: int
 
 
 def read_labelled(path: PathLike) -> tuple[Sequence[str], list[LabelledProblem]]:
@@ -36,9 +38,8 @@ def read_labelled(path: PathLike) -> tuple[Sequence[str], list[LabelledProblem]]
         if answer not in answers:
             raise row_error(path, number, "rows with and without a query are mixed")
         fragment, sampling = str(meta.get("fragment", "-")), str(meta.get("sampling", "-"))
-        rows.append(
-            LabelledProblem(text, answers.index(answer), fragment, sampling, _size(text, meta))
-        )
+        label, size = answers.index(answer), _size(text, meta)
+        rows.append(LabelledProblem(fields_of(text), label, fragment, sampling, size, number))
     return answers, rows
 
 

@@ -4,16 +4,20 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
+from fologic.data.writers import check_rows_path, write_rows
 from fologic.errors import FologicError
 from fologic.probes.accuracy import Accuracy
-from fologic.probes.loading import load_model
+from fologic.probes.label_order import label_of, ordered_labels
 from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
+from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.labelled import LabelledProblem, read_alike, readable
-from fologic.probes.scoring import predict_resumably
+from fologic.probes.nlsat.records import ANSWER_SPELLINGS
+from fologic.probes.nlsat.tasks import load_for
+from fologic.probes.predictions import Prediction, as_columns, one_answer, read_predictions
 
 
 class Tally(TypedDict):
@@ -21,7 +25,7 @@ class Tally(TypedDict):
 
     rows: int
     correct: int
-    too_long: int
+    too_long: int  # or, of predictions in a file, the rows that have none
     accuracy: float | None
     interval: tuple[float, float] | None
     majority: float | None  # leaving out long rows can tip the balance, so not always one half
@@ -36,38 +40,70 @@ class GroupTally(Tally):
 
 class ProbingReport(Tally):
     model: str
+    prompt: dict[str, Any] | None
+    one_answer: dict[str, Any] | None
     trained_variables: list[int]
     groups: list[GroupTally]
 
 
 def probe(
     paths: Sequence[PathLike],
-    model: PathLike,
+    model: PathLike | None = None,
     *,
+    predictions: PathLike | None = None,
+    prediction_column: str | None = None,
     rows: int | None = None,
     seed: int = 0,
+    output: PathLike | None = None,
     label_order: Sequence[str] | None = None,
     template: str | None = None,
+    answers: Sequence[str] | None = None,
+    examples: PathLike | None = None,
     bfloat16: bool = False,
     device: str | None = None,
 ) -> ProbingReport:
-    """Accuracy for each fragment, sampling and size, on at most `rows` rows of each."""
+    """Accuracy for each fragment, sampling and size, on at most `rows` rows of each.
+
+    It is that of `model`, or of the `predictions` in a file. `output` gets each row's prediction.
+    """
     expect_list(paths, str | os.PathLike, "files")
     if not paths:
         raise FologicError("give at least one file of problems")
-    expect(model, str | os.PathLike, "the name or the folder of a model")
+    if model is not None or predictions is None:
+        expect(model, str | os.PathLike, "the name or the folder of a model, or predictions")
     expect_seed(seed)
     if rows is not None:
         expect_count(rows, "rows", least=1)
-    answers, files = read_alike(paths)
-    loaded = load_model(
-        model, answers, label_order=label_order, template=template, bfloat16=bfloat16, device=device
-    )
-    groups = _grouped([row for file in files for row in file], rows, Random(seed))
+    if output is not None:
+        check_rows_path(output)
+    labels, files = read_alike([*paths, examples] if examples else paths)
+    shots = {row.text: row.label for row in files.pop()} if examples else {}
+    unseen = [row for file in files for row in file if row.text not in shots]
+    if not unseen:
+        raise FologicError(f"every problem is among the examples in {examples}")
+    groups = _grouped(unseen, rows, Random(seed))
     chosen = [row for group in groups.values() for row in group]
-    texts = [row.text for row in readable(loaded, chosen)]
-    predicted = dict(zip(texts, predict_resumably(loaded, texts), strict=True))
-    trained = getattr(loaded.network.config, "nlsat_variables", [])
+
+    running: dict[str, Any] = {"template": template, "answers": answers}
+    running |= {"bfloat16": bfloat16, "device": device}
+    if predictions is not None:
+        if model or shots or any(running.values()) or len(paths) > 1:
+            raise FologicError("--predictions goes with one file of problems, and with no model")
+        prompt, trained = None, list[int]()
+        predicted = _given(predictions, paths[0], files[0], labels, label_order, prediction_column)
+    else:
+        from fologic.probes.scoring import predict_resumably
+
+        running |= {"label_order": label_order, "examples": [*shots.items()]}
+        loaded = load_for(labels, model or "", **running)
+        prompt, trained = loaded.prompt(), getattr(loaded.network.config, "nlsat_variables", [])
+        known = predict_resumably(loaded, [row.text for row in readable(loaded, chosen)])
+        predicted = {row: known[row.text] for row in chosen if row.text in known}
+    if output is not None:
+        write_rows(output, (_record(row, predicted.get(row), labels) for row in chosen))
+
+    read = [row for row in chosen if row in predicted]
+    said = [labels[predicted[row].label] for row in read]
     table: list[GroupTally] = [
         {
             "fragment": fragment,
@@ -78,8 +114,41 @@ def probe(
         }
         for (fragment, sampling, variables), group in groups.items()
     ]
-    overall = _tally(chosen, predicted)
-    return {"model": str(model), "trained_variables": trained, **overall, "groups": table}
+    return {
+        "model": str(model or predictions),
+        "prompt": prompt,
+        "one_answer": one_answer(said, [labels[row.label] for row in read]),
+        "trained_variables": trained,
+        **_tally(chosen, predicted),
+        "groups": table,
+    }
+
+
+def _given(
+    path: PathLike,
+    data: PathLike,
+    rows: list[LabelledProblem],
+    labels: Sequence[str],
+    label_order: Sequence[str] | None,
+    column: str | None,
+) -> dict[LabelledProblem, Prediction]:
+    order = None if label_order is None else ordered_labels(label_order, labels)
+    spellings = ANSWER_SPELLINGS[labels]
+
+    def meaning(value: object) -> int:
+        word = spellings.get(str(value).strip().lower(), value)
+        return label_of(word, labels, order, option=f"--label-order {','.join(labels)}")
+
+    found = read_predictions(path, data, [row.line for row in rows], meaning, column=column)
+    return {row: each for row, each in zip(rows, found, strict=True) if each}
+
+
+def _record(
+    row: LabelledProblem, prediction: Prediction | None, labels: Sequence[str]
+) -> dict[str, Any]:
+    kind = {"fragment": row.fragment, "sampling": row.sampling, "variables": row.variables}
+    stated = {"context": f" {QUERY_MARK} ".join(row.text), "answer": labels[row.label]}
+    return {"row": row.line, **stated, **as_columns(prediction, labels), "meta": kind}
 
 
 def _grouped(
@@ -88,15 +157,21 @@ def _grouped(
     groups = defaultdict(list)
     for row in rows:
         groups[row.fragment, row.sampling, row.variables].append(row)
-    return {
-        key: random.sample(group, min(most or len(group), len(group)))
-        for key, group in sorted(groups.items())
-    }
+    return {key: _sample(group, most, random) for key, group in sorted(groups.items())}
 
 
-def _tally(group: list[LabelledProblem], predicted: Mapping[str, int]) -> Tally:
-    read = [row for row in group if row.text in predicted]
-    accuracy = Accuracy.of((predicted[row.text] for row in read), (row.label for row in read))
+def _sample(rows: list[LabelledProblem], most: int | None, random: Random) -> list[LabelledProblem]:
+    """At most so many rows, in which each answer keeps its share."""
+    if most is None or most >= len(rows):
+        return rows
+    by_answer = sorted(random.sample(rows, len(rows)), key=lambda row: row.label)
+    start = random.randrange(len(rows))
+    return [by_answer[(start + n * len(rows)) // most] for n in range(most)]
+
+
+def _tally(group: list[LabelledProblem], predicted: Mapping[LabelledProblem, Prediction]) -> Tally:
+    read = [row for row in group if row in predicted]
+    accuracy = Accuracy.of((predicted[row].label for row in read), (row.label for row in read))
     return Tally(
         rows=len(read),
         correct=accuracy.correct,

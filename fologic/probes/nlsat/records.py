@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fologic.data.files import PathLike
@@ -11,7 +11,7 @@ from fologic.data.tables import read_records, row_error
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.english import QUERY_MARK
-from fologic.probes.nlsat.solver import TRUTH
+from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
 
 _COLUMNS = {
     "context": ("context", "premise", "theory", "sentence1"),
@@ -23,8 +23,10 @@ _COLUMNS = {
     **{name: (name,) for name in ("questions", "triples", "rules", "id")},
 }
 _SURROGATE = re.compile("[\\ud800-\\udfff]")
-_SATISFIABILITY = {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"}
-_TRUTH = dict(zip(TRUTH + LABELS, TRUTH * 2, strict=True))
+ANSWER_SPELLINGS: dict[Sequence[str], dict[str, str]] = {
+    SATISFIABILITY: {"yes": "yes", "no": "no", "sat": "yes", "unsat": "no"},
+    TRUTH: dict(zip(TRUTH + LABELS, TRUTH * 2, strict=True)),
+}
 
 
 class StatedProblem(NamedTuple):
@@ -94,7 +96,7 @@ def _problem(
     if isinstance(options, list):  # the answer B, of ["A) True", "B) False"]
         letters = (str(option).lower().partition(") ") for option in options)
         spelling = next((text for letter, _, text in letters if letter == spelling), spelling)
-    known = _TRUTH if QUERY_MARK in context else _SATISFIABILITY
+    known = ANSWER_SPELLINGS[TRUTH if QUERY_MARK in context else SATISFIABILITY]
     if spelling and spelling not in known:
         raise FologicError(f"unknown answer {answer!r:.60}; use one of {', '.join(known)}")
     return StatedProblem(

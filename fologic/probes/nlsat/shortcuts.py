@@ -18,12 +18,14 @@ def measure_shortcuts(path: PathLike, *, seed: int = 0) -> dict[str, Accuracy]:
     """Fit each guesser to four fifths of the rows, and score it on the rest."""
     _, rows = read_labelled(path)
     train, test = hold_out(rows, 0.2, seed=seed)
-    seen, unseen = (Corpus.of(tokenize(row.text) for row in part) for part in (train, test))
+    seen, unseen = (
+        Corpus.of(tokenize(" ".join(row.text)) for row in part) for part in (train, test)
+    )
     labels, gold = np.array([row.label for row in train]), [row.label for row in test]
 
     classifier, by_words = fit(seen, labels), []
     for start in range(0, len(test), _BLOCK_ROWS):
-        block = [tokenize(row.text) for row in test[start : start + _BLOCK_ROWS]]
+        block = [tokenize(" ".join(row.text)) for row in test[start : start + _BLOCK_ROWS]]
         by_words += np.argmax([evaluate_many(s, block) for s in classifier], axis=0).tolist()
     guesses = {
         "majority": [int(np.bincount(labels).argmax())] * len(test),

@@ -7,10 +7,10 @@ from typing import Any, TypedDict
 from fologic.data.files import PathLike
 from fologic.data.guard import check_folder, protecting
 from fologic.errors import FologicError
-from fologic.probes.loading import load_model
 from fologic.probes.model_folder import FINE_TUNED
 from fologic.probes.nlsat.arguments import expect, expect_count, expect_seed
 from fologic.probes.nlsat.labelled import hold_out, read_alike, readable
+from fologic.probes.nlsat.tasks import load_for
 from fologic.probes.training_settings import Settings
 
 
@@ -45,7 +45,7 @@ def train(
     with protecting(*paths, model):
         check_folder(folder, FINE_TUNED)
     parts = files if dev else hold_out(files[0], 0.1, seed=seed)
-    loaded = load_model(model, answers, new_head=True, bfloat16=bfloat16, device=device)
+    loaded = load_for(answers, model, new_head=True, bfloat16=bfloat16, device=device)
     from fologic.probes.training import fine_tune
 
     training, validation = (readable(loaded, part) for part in parts)

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -9,17 +10,7 @@ from fologic.probes.loading import load_model
 from fologic.probes.negation import NegationProof, inoculation
 from fologic.probes.negation.pool import Pool, Source
 from tests.launching import torchrun
-from tests.tiny_models import save_roberta, save_t5
-
-
-@pytest.fixture
-def report(cli):
-    def run(*arguments):
-        result = cli("nli", *arguments, "--json")
-        assert result.exit_code == 0, result.stderr
-        return json.loads(result.stdout)
-
-    return run
+from tests.tiny_models import save_roberta
 
 
 def test_probe_scores_the_rows_that_negate_writes(report, data, tiny, tmp_path, device):
@@ -37,6 +28,40 @@ def test_probe_scores_the_rows_that_negate_writes(report, data, tiny, tmp_path, 
         assert entry["classes"]["entailment"]["base_accuracy"] == hits.count("entailment") / 20
         assert entry["accuracy"] == found["depths"][0]["base_accuracy"]
         assert entry["interval"][0] < entry["accuracy"] < entry["interval"][1]
+
+
+def test_the_mixed_set_has_each_depth_in_equal_shares(report, save, tiny, tmp_path):
+    """With one text to a class, the mixed set's accuracy is the mean of its depths' accuracies."""
+    texts = ["A dog is asleep.", "Maria is here.", "NASA is running."]
+    data = save([{"premise": "p", "hypothesis": texts[n % 3], "label": n % 3} for n in range(36)])
+    depths = report("probe", data, "--model", tiny, "--depth", 4)["depths"]
+    alone = [entry["base_accuracy"] for entry in depths]
+    assert len({*alone[1:]}) > 1
+    means = [alone[0], *(sum(alone[1 : n + 1]) / n for n in range(1, 5))]
+    assert [entry["mixed"]["base_accuracy"] for entry in depths] == pytest.approx(means)
+
+
+def test_probe_writes_what_score_reads_and_a_control_keeps_labels(report, data, tiny, tmp_path):
+    written, control = tmp_path / "rows.csv", "I think that"
+    prefixes = ["--prefix", "it is false that", "--control-prefix", control]
+    found = report("probe", data, "--model", tiny, "--depth", 2, *prefixes, "-o", written)
+    assert found["holds"] and [p["control"] for p in found["prefixes"]] == [False, True]
+    expected = {
+        (p["prefix"] if d["depth"] else "", d["depth"]): d["base_accuracy"]
+        for p in found["prefixes"]
+        for d in p["depths"]
+    }
+    for scored in (["--predictions", written], ["--model", tiny]):
+        groups = report("score", written, *scored)["groups"]
+        assert {tuple(g["by"].values()): g["accuracy"] for g in groups} == expected
+    with written.open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["prefix"] == control]
+    assert {row["label"] == row["plain_label"] for row in rows} == {True}
+
+
+def test_a_second_model_does_not_replace_the_first(cli, data, tiny):
+    result = cli("nli", "probe", data, "--model", tiny, "--model", "other")
+    assert result.exit_code == 2 and "nli grid" in result.stderr
 
 
 def test_probe_counts_long_rows_and_draws_each_prefix(cli, save, corpus, tiny, tmp_path):
@@ -60,19 +85,13 @@ def test_probe_fails_if_the_front_end_miscounts(cli, data, tiny, monkeypatch):
     assert [bool(e["disagreements"]) for e in json.loads(result.stdout)["depths"]] == [0, 0, 1]
 
 
-def test_a_text_to_text_model_needs_a_prompt(cli, data, texts, tmp_path):
-    command = ["nli", "probe", data, "--model", save_t5(tmp_path / "t5", texts), "--depth", 0]
-    assert "not a three-way classifier" in cli(*command).stderr
-    assert "no other braces" in cli(*command, "--template", "{hypothesis} {0}").stderr
-    assert cli(*command, "--template", "{premise} so {hypothesis}").exit_code == 0
-
-
 @pytest.mark.parametrize("with_dev_file", [False, True])
-def test_inoculation_sets_share_no_premise(save, corpus, with_dev_file):
+def test_inoculation_sets_share_no_premise(save, corpus, tiny, with_dev_file):
     pools = [Pool.read(Source(save(corpus[:120])))] + [
         Pool.read(Source(save(corpus[60:])))
     ] * with_dev_file
-    sets = inoculation.prepare(*pools, depth=2, prefixes=["not"])
+    design = inoculation.Design(depth=2, test_depth=2, prefixes=["not"], unseen_prefixes=[])
+    sets = inoculation.draw_sets(pools, load_model(tiny, LABELS), design, seed=0)
     premises = [{row.premise for row in rows} for rows in (sets.train, sets.dev, sets.test)]
     assert sum(map(len, premises)) == len(set.union(*premises))
     assert ({row.depth for row in sets.train}, {row.depth for row in sets.dev}) == ({1, 2}, {0})

@@ -39,6 +39,7 @@ def test_predictions_are_the_plain_rows_flipped(tiny, data, device):
 def test_negation_is_undone_to_the_letter(prefixes):
     chance = random.Random(0)
     texts = ["".join(chance.choices("aAIİıßẞǅΣς3\"' .é", k=5)).strip() or "x" for _ in range(2000)]
+    texts = [text for text in texts if not re.search(r"\..*\w", text)]  # one sentence each
     rows = [GoldPair("p", text, 0) for text in texts]
     front_end = NegationProof(always_entailment, prefixes=prefixes)
     for depth in (1, 3):
@@ -53,6 +54,56 @@ def test_runs_are_those_of_a_regular_expression():
     runs = [re.match("(it is (not true|false) that )*", text)[0] for text in texts]
     expected = [(t[len(run) :], run.count("that")) for t, run in zip(texts, runs, strict=True)]
     assert NegationProof(always_entailment).cancel(texts) == expected
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "It's not true that",
+        "It isn’t true that",
+        "It is not the case that",
+        "It isn't the case that",
+        "It’s not the case, that",
+        "It is not true, that",
+        "It is not true that,",
+        "IT IS UNTRUE THAT",
+    ],
+)
+def test_the_common_wordings_are_cancelled(wording):
+    texts = [f"{wording} a dog runs.", f"{wording} it's false that {wording.lower()} a dog runs."]
+    assert NegationProof(always_entailment).cancel(texts) == [("A dog runs.", n) for n in (1, 3)]
+
+
+def test_a_listed_prefix_takes_commas_only_around_that():
+    model = NegationProof(always_entailment, prefixes=["I deny that", "I deny that,", "no,"])
+    texts = ["I deny, that x", "I deny that, x", "no, x", "no dog runs"]
+    assert model.cancel(texts) == [("X", 1), ("X", 1), ("x", 1), ("no dog runs", 0)]
+
+
+@pytest.mark.parametrize(
+    "rest, whole",
+    [
+        ("dogs bark and it is false that dogs run.", False),
+        ("dogs bark or it isn’t true that dogs run.", False),
+        ("dogs bark. Cats run.", False),
+        ("dogs bark; cats run.", False),
+        ("dogs bark, but cats run.", False),
+        ("dogs bark but they run.", False),
+        ("the dog barks, and the cat is asleep.", False),
+        ("he left, he stayed.", False),
+        ("he left — she stayed.", False),
+        ("dogs bark, is it?", False),
+        ("a man sings and a woman dances.", True),
+        ("he says it is false that dogs run.", True),
+        ("if it rains, he stays.", True),
+        ("he wears a hat, a coat, and red shoes.", True),
+        ("she opens the oven, and checks a cake.", True),
+        ("Mr. Li, who is tall, is small but strong.", True),
+    ],
+)
+def test_a_prefix_that_may_cover_only_a_part_is_left(rest, whole):
+    text = f"it is false that {rest}"
+    assert NegationProof(always_entailment).cancel([text]) == [(rest, 1) if whole else (text, 0)]
 
 
 def test_rows_with_no_prefix_reach_the_model_untouched():
@@ -76,6 +127,8 @@ def test_misuse_is_explained():
         NegationProof(always_entailment).predict(("ab", "cd"))
     with pytest.raises(FologicError, match="gave the label 'LABEL_0'"):
         NegationProof(lambda pairs: ["LABEL_0"]).predict([("p", "h")])
+    with pytest.raises(FologicError, match="denies nothing"):
+        NegationProof(always_entailment, prefixes=["it is true that"])
     with pytest.raises(FologicError, match="overlaps"):
         NegationProof(always_entailment, prefixes=["not not"])
 

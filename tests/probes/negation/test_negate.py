@@ -33,13 +33,30 @@ def negate(cli, tmp_path):
 def test_each_row_gets_the_prefixes_and_its_label_flips(negate, data, corpus, depth):
     _, rows = negate(data, "--depth", depth)
     assert len(rows) == len(corpus)
-    for row, plain in zip(rows, corpus, strict=True):
+    for line, (row, plain) in enumerate(zip(rows, corpus, strict=True), 1):
         assert (
             row["hypothesis"].lower()
             == "it is not true that " * depth + plain["hypothesis"].lower()
         )
         assert row["label"] == (SWAPPED[plain["label"]] if depth % 2 else plain["label"])
-        assert (row["premise"], row["depth"], len(row)) == (plain["premise"], depth, 4)
+        assert (row["premise"], row["depth"], row["source_row"]) == (plain["premise"], depth, line)
+        assert (row["plain_hypothesis"], row["plain_label"]) == (
+            plain["hypothesis"],
+            plain["label"],
+        )
+        assert row["prefix"] == ("it is not true that" if depth else "")
+
+
+@pytest.mark.parametrize(
+    "control", [("--prefix", "It's true that"), ("--control-prefix", "everyone knows that")]
+)
+def test_only_the_prefixes_that_deny_flip_the_label(negate, data, control):
+    _, rows = negate(data, "--depth", 3, "--prefix", "it is false that", *control)
+    denials = [row["hypothesis"].lower().count("false") for row in rows]
+    assert {*denials} == {0, 1, 2, 3}
+    for row, count in zip(rows, denials, strict=True):
+        assert row["label"] == (SWAPPED[row["plain_label"]] if count % 2 else row["plain_label"])
+    assert all(row["label"] == row["plain_label"] for row in negate(data, *control)[1])
 
 
 def test_the_prefix_takes_over_the_case_and_names_keep_theirs(negate, data):
@@ -170,7 +187,8 @@ def test_keeping_fragments_keeps_no_unsound_row(negate, save):
 def test_the_output_has_the_format_that_its_name_says(cli, negate, data, tmp_path):
     assert cli("nli", "negate", data, "-o", tmp_path / "out.csv").exit_code == 0
     with open(tmp_path / "out.csv", encoding="utf-8") as file:
-        assert [*csv.DictReader(file)] == [row | {"depth": "1"} for row in negate(data)[1]]
+        expected = [{key: str(value) for key, value in row.items()} for row in negate(data)[1]]
+        assert [*csv.DictReader(file)] == expected
 
 
 @pytest.mark.parametrize(

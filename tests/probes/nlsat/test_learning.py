@@ -79,3 +79,19 @@ def test_a_foreign_folder_is_refused_before_a_model_is_loaded(cli, tmp_path):
     result = cli("nlsat", "train", rows, "--model", tmp_path / "none", "-o", config.parent)
     assert result.exit_code == 2 and "not a fine-tuned model that fologic wrote" in result.stderr
     assert config.read_text() == "{}"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_fewer_rows_keep_the_balance_and_anyones_predictions_are_scored(cli, tmp_path, seed):
+    problems = data(tmp_path / "a.jsonl", 80, variables=[5, 6])
+    rows = [*map(json.loads, problems.read_text().splitlines())]
+    said = [
+        "SAT" if row["answer"] == "yes" or row["meta"]["variables"] == 6 else "no" for row in rows
+    ]
+    (tmp_path / "said.txt").write_text("\n".join(said))
+    options = ["--predictions", tmp_path / "said.txt", "--rows", 10, "--seed", seed, "--json"]
+    found = json.loads(cli("nlsat", "probe", problems, *options, "-o", tmp_path / "out.csv").stdout)
+    expected = [(10, 0.5, 1.0), (10, 0.5, 0.5)]
+    assert [(g["rows"], g["majority"], g["accuracy"]) for g in found["groups"]] == expected
+    again = cli("nlsat", "probe", problems, "--predictions", tmp_path / "out.csv", "--json")
+    assert json.loads(again.stdout)["accuracy"] == 0.75
