@@ -1,4 +1,4 @@
-"""Sampling a common class, beside drawing as many random strings and evaluating them."""
+"""Sampling, beside drawing as many random strings and evaluating them."""
 
 import json
 import subprocess
@@ -17,6 +17,7 @@ from fologic.batch import evaluate_many
 from fologic.sampling import sample
 
 BASELINE = "random strings from NumPy, and `evaluate_many`"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 WORDS = [f"w{index}" for index in range(2000)]
 
 
@@ -45,6 +46,19 @@ def in_python(
         assert len(drawn) == rows and all(sentence.decide(row[0]) == row[1] for row in drawn[:500])
     work = f"`sample`: {name}, {rows:,} rows of length {lengths[0]} to {lengths[-1]:,}"
     return compare(work, ours, BASELINE, theirs, 1 / 3)
+
+
+def rare_with_order(name: str, alphabet: str) -> Result:
+    """Random strings miss the rare class, so they only show what any rows cost."""
+    sentence, lengths = fologic.parse((EXAMPLES / name).read_text("utf-8")), range(400, 501)
+
+    def ours() -> list:
+        return list(sample(sentence, alphabet, rows=10_000, lengths=lengths, near_misses=0.5))
+
+    assert all(sentence.decide(row.string) == row.label for row in ours()[:500])
+    theirs = partial(random_rows, sentence, alphabet, rows=10_000, lengths=lengths)
+    work = f"`sample`: `{name}`, 10,000 rows of length 400 to 500, half of them near misses"
+    return compare(work, ours, BASELINE, theirs)
 
 
 def write_random_rows(rows: int, path: str) -> None:
@@ -76,6 +90,8 @@ def run() -> Iterator[Result]:
     yield in_python("two comparisons with MOD", modular, "abcd", 30_000, range(20, 201))
     bag = fologic.count({word: index % 21 - 10 for index, word in enumerate(WORDS)}) > 0
     yield in_python("2,000 words", bag, WORDS, 20_000, range(5, 41))
+    for name, alphabet in [("dyck.foc", "ab"), ("anbncn.foc", "abc"), ("shuffle_dyck.foc", "()[]")]:
+        yield rare_with_order(name, alphabet)
     with tempfile.TemporaryDirectory() as folder:
         for rows in (1000, 200_000):
             yield on_the_command_line(rows, folder)

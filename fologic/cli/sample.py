@@ -53,6 +53,7 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
 @click.option(
     "--near-misses", type=SHARE, default=0.0, help="The share one edit from the other class."
 )
+@click.option("--prefix-labels", is_flag=True, help="Also label each prefix, the empty one first.")
 @click.option(
     "--format",
     "layout",
@@ -95,6 +96,8 @@ def sample_command(
         check_rows_path(output or "-")
     elif output is None:
         raise click.UsageError("--format flare writes a folder; name it with -o")
+    elif options["prefix_labels"]:
+        raise click.UsageError("FLaRe's layout has no place for --prefix-labels; write a table")
     else:
         check_folder(output, FLARE_FOLDER)
     sentence, symbols = read_formula(formula), read_alphabet(alphabet, options["words"])
@@ -110,17 +113,24 @@ def sample_command(
     if output is not None and layout == "flare":
         write_flare(examples, output)
     else:
-        columns = ["string", "label", *(["neighbour"] if options["near_misses"] else [])]
+        columns = ["string", "label", *(["prefix_labels"] if options["prefix_labels"] else [])]
+        columns += ["neighbour"] if options["near_misses"] else []
         write_rows(output or "-", example_records(examples), columns=columns)
-    empty = {
-        name: sorted({n for drawn in samples for n in drawn.empty_lengths(label)})
-        for label, name in ((True, "accepted"), (False, "rejected"))
-    }
+    empty, missed = (
+        {
+            name: sorted({n for drawn in samples for n in lengths_of(drawn, label)})
+            for label, name in ((True, "accepted"), (False, "rejected"))
+        }
+        for lengths_of in (sample.empty_lengths, sample.missed_lengths)
+    )
     for name in filter(empty.get, empty):
         note(f"note: no string is {name} at length {_runs(empty[name])}")
+    for name in filter(missed.get, missed):
+        note(f"note: no {name} string was found at length {_runs(missed[name])}; there may be one")
     if as_json and output is not None:
-        rows = options["rows"] * len(ranges)
-        say_json({"rows": rows, "alphabet": samples[0].symbols, "empty_lengths": empty})
+        summary = {"rows": options["rows"] * len(ranges), "alphabet": samples[0].symbols}
+        summary["empty_lengths"] = empty
+        say_json(summary | {"missed_lengths": missed} if any(missed.values()) else summary)
 
 
 def _runs(lengths: list[int]) -> str:

@@ -21,6 +21,18 @@ class Example(NamedTuple):
     neighbour: Sequence[str] | None = None  # of a near miss: one edit away, in the other class
 
 
+class PrefixExample(Example):
+    """It still unpacks as the three fields of an `Example`."""
+
+    prefix_labels: list[bool]  # by length: the empty prefix first, and the whole string last
+
+
+def with_prefix_labels(example: Example, labels: list[bool]) -> PrefixExample:
+    extended = PrefixExample(*example)
+    extended.prefix_labels = labels
+    return extended
+
+
 NumberedExample = tuple[int, Example]
 
 

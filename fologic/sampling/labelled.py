@@ -19,6 +19,7 @@ from fologic.sampling.abbadingo import is_abbadingo, read_abbadingo
 from fologic.sampling.examples import (
     Example,
     NumberedExample,
+    PrefixExample,
     checked_label,
     checked_string,
     spelled_label,
@@ -115,8 +116,11 @@ def _by_name(
 
 def example_records(examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
     """As `fologic.data.writers` takes them."""
-    for string, label, neighbour in examples:
+    for example in examples:
+        string, label, neighbour = example
         record = {"string": string, "label": int(label)}
+        if isinstance(example, PrefixExample):
+            record["prefix_labels"] = list(map(int, example.prefix_labels))
         yield record if neighbour is None else record | {"neighbour": neighbour}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fologic.batch.engine import Engine
 from fologic.batch.rows import Array, Rows
-from fologic.batch.strings import index_type
+from fologic.batch.strings import index_type, to_indices
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.syntax import Formula
 
@@ -32,6 +32,16 @@ class Language:
         whole, ends = self._joined(tokens), lengths.cumsum()[rows]
         spans = zip((ends - lengths[rows]).tolist(), ends.tolist(), strict=True)
         return np.fromiter([whole[start:end] for start, end in spans], object, len(ends))
+
+    def spell_checked(self, tokens: Array, lengths: Array, label: int) -> Array:
+        if (self.accepts(tokens, lengths) != label).any():
+            raise AssertionError("the evaluator disagrees with a string's label")
+        return self.spell(tokens, lengths)
+
+    def prefix_labels(self, strings: list[Sequence[str]]) -> list[list[bool]]:
+        tokens, lengths = to_indices(self.alphabet, strings)
+        labels = self._engine.prefixes(Rows.end_to_end(tokens, lengths))[..., 0].tolist()
+        return [row[: length + 1] for row, length in zip(labels, lengths.tolist(), strict=True)]
 
     def _joined(self, tokens: Array) -> Sequence[str]:
         if not self._is_text:

@@ -9,7 +9,7 @@ from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.positions import size
 from fologic.checker.counts.space import Space
 from fologic.checker.solver import Solver
-from fologic.circuit import to_circuit
+from fologic.circuit.nodes import Bit
 from fologic.deadline import Deadline
 from fologic.sampling.language import Language
 
@@ -20,10 +20,11 @@ _EDITS_A_STEP = 3  # at most; keeping an equation true takes several
 
 
 class RareClass:
-    """The strings with one label. A bin is one cell's class of symbols."""
+    """The strings with one label, which `circuit` accepts. A bin is one cell's class of symbols."""
 
     def __init__(
         self,
+        circuit: Bit,
         language: Language,
         label: int,
         lengths: range,
@@ -32,8 +33,8 @@ class RareClass:
     ) -> None:
         self._language, self._rng, self._timeout = language, rng, timeout
         self._longest, alphabet = lengths[-1], language.alphabet
-        self._label, sentence = label, language.sentence if label else ~language.sentence
-        space = Space(to_circuit(sentence), alphabet.symbols, self._longest)
+        self._label = label
+        space = Space(circuit, alphabet.symbols, self._longest)
         encoding = Encoding(space)
         self._solver = Solver(encoding.lines(), Deadline(timeout), repeatable=True)
         self._judge = Judge(space)
@@ -48,6 +49,7 @@ class RareClass:
         for index, (cell, _) in enumerate(bins):
             self._bin_of[cell, self._members[index]] = index
         self._tallies: dict[int, list[Array]] = {}
+        self.missed: set[int] = set()  # Z3 settles every length, so there are none
         self._quota = max(1, _NUMBERS_FROM_Z3 // (len(bins) * len(lengths)))
 
     def gap(self, length: int) -> int:
@@ -95,9 +97,7 @@ class RareClass:
                     tokens[places] = self._arranged(tally, len(sharing), length)
                     values[:, sharing] = self._weights @ tally[:, None] + self._judge.blind(length)
         self._walk(tokens, starts, lengths, values)
-        if (self._language.accepts(tokens, lengths) != self._label).any():
-            raise AssertionError("the evaluator disagrees with a string's label")
-        return self._language.spell(tokens, lengths)
+        return self._language.spell_checked(tokens, lengths, self._label)
 
     def _arranged(self, tally: Array, rows: int, length: int) -> Array:
         """Strings drawn uniformly from those with this tally."""

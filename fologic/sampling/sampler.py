@@ -6,16 +6,21 @@ from itertools import chain, product
 import numpy as np
 
 from fologic.batch.rows import Array
+from fologic.checker.machines.building import machine_of
+from fologic.checker.machines.estimates import without_order
+from fologic.circuit import to_circuit
+from fologic.circuit.stages import has_order
 from fologic.deadline import TIMEOUT, Deadline
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, LimitError, UndecidedError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
 from fologic.logic.syntax import FormulaLike
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
-from fologic.sampling.examples import Example
+from fologic.sampling.examples import Example, with_prefix_labels
 from fologic.sampling.language import Language
 from fologic.sampling.near import crossings
+from fologic.sampling.ordered import OrderedClass
 from fologic.sampling.rare import RareClass
 
 MAX_LENGTH = 1_000_000
@@ -37,6 +42,7 @@ class Sample(Iterator[Example]):
         lengths: range = range(41),
         accepted: float = 0.5,
         near_misses: float = 0.0,
+        prefix_labels: bool = False,
         words: bool = False,
         seed: int | Iterable[int] = 0,
         timeout: float | None = TIMEOUT,
@@ -46,15 +52,15 @@ class Sample(Iterator[Example]):
         _check(rows, lengths, accepted=accepted, near_misses=near_misses)
         Deadline(timeout)
         self.symbols = list(Alphabet.of(alphabet, sentence).closed(sentence).symbols)
-        self._lengths, self._timeout = lengths, timeout
+        self._lengths, self._timeout, self._prefix_labels = lengths, timeout, prefix_labels
         try:
             self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             raise FologicError(f"a seed is a whole number, not {seed!r}") from None
         self._language = Language(sentence, self.symbols, words=words)
         self._common = CommonClasses(self._language, lengths[-1], self._rng)
-        self._rare: dict[int, RareClass] = {}
-        # For each label, the lengths that have not been shown to be empty.
+        self._rare: dict[int, RareClass | OrderedClass] = {}
+        # For each label, the lengths that have not been found empty or missed.
         self._possible = np.zeros((2, lengths[-1] + 1), bool)
         self._possible[:, lengths.start :] = True
         self._settle_short_lengths()
@@ -68,7 +74,12 @@ class Sample(Iterator[Example]):
 
     def empty_lengths(self, label: bool) -> list[int]:
         """The lengths at which a class has so far been shown to have no string."""
-        return [n for n in self._lengths if not self._possible[int(label), n]]
+        missed = set(self.missed_lengths(label))
+        return [n for n in self._lengths if not (self._possible[int(label), n] or n in missed)]
+
+    def missed_lengths(self, label: bool) -> list[int]:
+        """With order, those at which no string of a class was found, though there may be one."""
+        return sorted(self._rare[label].missed) if label in self._rare else []
 
     def _settle_short_lengths(self) -> None:
         """One class is always empty at length 0, and that is not worth starting Z3 for."""
@@ -102,7 +113,10 @@ class Sample(Iterator[Example]):
         neighbours = np.full(len(labels), None)
         if is_near.any():
             strings[is_near], neighbours[is_near] = self._near(strings[is_near], labels[is_near])
-        return map(Example, strings.tolist(), (labels == 1).tolist(), neighbours.tolist())
+        examples = map(Example, strings.tolist(), (labels == 1).tolist(), neighbours.tolist())
+        if not self._prefix_labels:
+            return examples
+        return map(with_prefix_labels, examples, self._language.prefix_labels(strings.tolist()))
 
     def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
         shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
@@ -134,16 +148,26 @@ class Sample(Iterator[Example]):
                 strings[slots] = members.draw(lengths[slots])
         return strings
 
-    def _class(self, label: int) -> RareClass:
+    def _class(self, label: int) -> RareClass | OrderedClass:
         if label not in self._rare:
-            options = self._lengths, self._rng, self._timeout
-            self._rare[label] = RareClass(self._language, label, *options)
+            circuit = to_circuit(self._language.sentence if label else ~self._language.sentence)
+            options = self._language, label, self._lengths, self._rng, self._timeout
+            if has_order([circuit]):
+                machine = machine_of(circuit, self.symbols)
+                self._rare[label] = OrderedClass(machine, without_order(circuit), *options)
+            else:
+                self._rare[label] = RareClass(circuit, *options)
         return self._rare[label]
 
     def _candidates(self, label: int) -> Array:
         if not len(lengths := np.flatnonzero(self._possible[label])):
             first, last = self._lengths[0], self._lengths[-1]
             span = f"{first:,}" if first == last else f"{first:,} to {last:,}"
+            if self.missed_lengths(bool(label)):
+                raise UndecidedError(
+                    f"undecided: no {CLASSES[label]} string of length {span} was found, "
+                    "though there may be one; shorter strings are easier to find"
+                )
             raise FologicError(
                 f"no string of length {span} is {CLASSES[label]}; choose other lengths or another "
                 f"alphabet, or ask for {CLASSES[1 - label]} strings alone"

@@ -1,0 +1,144 @@
+"""Drawing from a rare class of a language with order, by counting its machine's runs."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fologic.batch.rows import Array
+from fologic.batch.strings import index_type
+from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.space import Space
+from fologic.checker.machines.machine import Machine
+from fologic.checker.machines.runner import Runner
+from fologic.checker.machines.sketch import sketch_of
+from fologic.checker.machines.solving import Unrolling
+from fologic.checker.machines.trellis import Trellis
+from fologic.checker.solver import Solver
+from fologic.circuit.nodes import Bit
+from fologic.deadline import Deadline
+from fologic.errors import LimitError
+from fologic.sampling.language import Language
+
+MAX_LENGTH = 100_000
+_EDGES = 4_000_000  # in all the layers of a trellis
+_NARROWEST, _NARROW, _WIDEST = 8, 32, 8192
+_SKETCH_NUMBERS = 1_000_000
+_EFFORT = 3_000_000  # of Z3's steps, at a length where the trellis has lost every string
+_FAILURES = 3  # in a row, after which a trellis for one length, or Z3, is not tried again
+_WALK = 64  # steps, for a string that was not drawn uniformly
+
+
+class OrderedClass:
+    """The strings with one label, which `machine` accepts. `relaxed` is from `without_order`."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        relaxed: Bit,
+        language: Language,
+        label: int,
+        lengths: range,
+        rng: np.random.Generator,
+        timeout: float | None,
+    ) -> None:
+        self._machine, self._relaxed, self._language, self._label = (
+            machine,
+            relaxed,
+            language,
+            label,
+        )
+        self._longest, self._rng, self._timeout = lengths[-1], rng, timeout
+        self._runner = runner = Runner(machine)
+        layers = _EDGES // len(runner.classes)
+        if self._longest > (limit := min(MAX_LENGTH, layers)):
+            raise LimitError(
+                f"a rare class of this sentence is drawn at lengths of up to {limit:,}, "
+                f"not {self._longest:,}"
+            )
+        width = min(max(layers // (self._longest + 1), _NARROWEST), _WIDEST)
+        with Deadline(timeout).enforced():
+            self._sketch = sketch_of(runner, _SKETCH_NUMBERS)
+        self._trellis = self._grown(lengths, width)
+        self._sizes = np.array([*map(len, runner.classes)])
+        members = [language.alphabet.index(s) for alike in runner.classes for s in alike]
+        self._members = np.array(members, index_type(language.alphabet))
+        self._seeds: dict[int, Array] = {}  # a few strings of a length that the trellis has lost
+        self._failures = {self._by_own_trellis: 0, self._by_z3: 0}
+        self.missed: set[int] = set()  # lengths with no string found, and not shown to be empty
+
+    def _grown(self, lengths: range, width: int) -> Trellis:
+        with Deadline(self._timeout).enforced():
+            trellis = Trellis(self._runner, self._sketch, lengths, width, self._rng)
+            while trellis.grow():
+                pass
+        return trellis
+
+    def gap(self, length: int) -> int:
+        """1 if no member of this length can be drawn, and otherwise 0."""
+        if self._trellis.has(length) or length in self._seeds:
+            return 0
+        if length < self._trellis.complete_below or not self._counts_allow(length):
+            return 1
+        for method, failures in self._failures.items():
+            if failures < _FAILURES:
+                is_found = method(length)
+                self._failures[method] = failures + 1 if is_found is None else 0
+                if is_found is not None:
+                    return int(not is_found)
+        self.missed.add(length)
+        return 1
+
+    @cached_property
+    def _counts(self) -> Solver:
+        space = Space(self._relaxed, self._machine.symbols, self._longest)
+        return Solver(Encoding(space).lines(), Deadline(self._timeout), repeatable=True)
+
+    def _counts_allow(self, length: int) -> bool:
+        self._counts.deadline = Deadline(self._timeout)
+        return self._counts.attempt(f"(= n {length})", _EFFORT) is not False
+
+    def _by_own_trellis(self, length: int) -> bool | None:
+        trellis = self._grown(range(length, length + 1), _NARROW)
+        if trellis.has(length):
+            self._seeds[length] = trellis.draw(np.full(_NARROW, length)).reshape(_NARROW, length)
+            return True
+        return False if length < trellis.complete_below else None
+
+    def _by_z3(self, length: int) -> bool | None:
+        unrolling = Unrolling(self._machine, Deadline(self._timeout), repeatable=True)
+        is_found = unrolling.attempt(length, _EFFORT) if length <= unrolling.longest else None
+        if is_found:
+            self._seeds[length] = np.array([unrolling.classes(length)], int)
+        return is_found
+
+    def draw(self, lengths: Array) -> Array:
+        """A member for each length, none of which is in a gap."""
+        classes, is_lost = np.empty(lengths.sum(), int), np.isin(lengths, list(self._seeds))
+        classes[~is_lost.repeat(lengths)] = self._trellis.draw(lengths[~is_lost])
+        if seeds := [self._rng.choice(self._seeds[n]) for n in lengths[is_lost].tolist()]:
+            classes[is_lost.repeat(lengths)] = np.concatenate(seeds)
+        tokens, is_biased = self._symbols(classes), lengths >= self._trellis.complete_below
+        if (places := is_biased.repeat(lengths)).any():
+            tokens[places] = self._walked(tokens[places], lengths[is_biased])
+        return self._language.spell_checked(tokens, lengths, self._label)
+
+    def _symbols(self, classes: Array) -> Array:
+        places = (self._sizes.cumsum() - self._sizes)[classes]
+        if self._sizes.max() > 1:
+            places += self._rng.integers(self._sizes[classes])
+        return self._members[places]
+
+    def _walked(self, tokens: Array, lengths: Array) -> Array:
+        """Swap or replace symbols at random, and undo each step that leaves the class."""
+        lengths = lengths[lengths > 0]
+        starts = lengths.cumsum() - lengths
+        for step in range(_WALK):
+            one, other = starts + self._rng.integers(lengths, size=(2, len(lengths)))
+            edited = tokens.copy()
+            if step % 4:
+                edited[one], edited[other] = tokens[other], tokens[one]
+            else:
+                edited[one] = self._language.random(self._rng, len(one))
+            kept = self._language.accepts(edited, lengths) == self._label
+            tokens = np.where(kept.repeat(lengths), edited, tokens)
+        return tokens
