@@ -9,18 +9,21 @@ from fologic.batch.strings import Strings
 from fologic.compiler.negation import padding, runs
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.compiler.negation.sentence import ScalingSentence
+from fologic.compiler.negation.stages import Stages
 from fologic.compiler.program import compile_formula
+from fologic.compiler.program.memory import upload
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import to_transformer
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, require, LimitError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, describe_labels
 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
 _CPU_BLOCK = 1 << 25
-_CPU_CACHED_BLOCK = 1 << 19  # bytes
 _GPU_BLOCK = 1 << 26
+_PATIENCE = 1 << 28  # cells, which take torch about as long as compiling the stages does
+_WORK_A_TOKEN = 32  # of finding and deleting the run, in cells
 _STOCK_PRODUCTS_A_BATCH = 1 << 34  # about a second of one CPU core
 
 
@@ -28,6 +31,7 @@ class NegationAware(nn.Module):
     """T′, built from T. Its verdicts are bool [batch, 3], one column for each label.
 
     Tokens index `alphabet`, which is open if none is given, and Ω is the index `omega`.
+    With `fused`, CUDA runs Triton kernels, as in `compile_formula`.
     """
 
     def __init__(
@@ -37,13 +41,14 @@ class NegationAware(nn.Module):
         alphabet: AlphabetLike = None,
         *,
         device: Device = None,
+        fused: bool = False,
     ) -> None:
         super().__init__()
         classifier = as_classifier(classifier)
         given = Alphabet.of(alphabet, *classifier)
         symbols = [*given.symbols, *(s for s in construction.symbols if s not in given.indices)]
         construction.check_symbols(symbols)
-        self.construction = construction
+        self.construction, self.fused = construction, fused
         self.alphabet = TensorAlphabet(symbols, open=given.open)
         self.omega = len(self.alphabet)
         self.register_buffer("_anchor", torch.empty(0), persistent=False)
@@ -74,20 +79,25 @@ class NegationAware(nn.Module):
         if check:
             tokens, lengths = self.alphabet.check(tokens, lengths)
             lengths = padding.checked_lengths(tokens, lengths, self.construction.width)
-            tokens, lengths = tokens.to(self.device), lengths.to(self.device)
-        tokens = tokens[:, : self.construction.width]
+            tokens, lengths = upload(tokens, self.device), upload(lengths, self.device)
+        tokens, lengths = tokens[:, : self.construction.width], lengths.long()
         if not self.construction.padded:
             return self.decide(tokens, lengths)
         return self.through_f(tokens, lengths)
 
     def through_f(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        rows = self._rows_in(_CPU_BLOCK, tokens)
+        cells = _CPU_BLOCK if tokens.is_cpu else _GPU_BLOCK
+        rows = max(1, cells // ((tokens.shape[1] + 1) * self.construction.width))
         blocks = zip(tokens.split(rows), lengths.split(rows), strict=True)
         return torch.cat([self.decide(*self.pad(*block)) for block in blocks])
 
     def pad(self, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """f(σ), with its lengths."""
-        return padding.pad(tokens, lengths, width=self.construction.width, omega=self.omega)
+        return padding.padded(tokens, lengths, self.floor(tokens), omega=self.omega)
+
+    def floor(self, tokens: Tensor) -> Tensor:
+        """Where f writes Ω, whatever σ is."""
+        return padding.triangle(tokens, width=self.construction.width, omega=self.omega)
 
     def labels(self, strings: Strings) -> Tensor:
         """The label of each list of tokens, as an index into `LABELS`."""
@@ -96,57 +106,65 @@ class NegationAware(nn.Module):
             raise FologicError(f"T′ gives row {row} {describe_labels(verdicts[row].tolist())}")
         return verdicts.byte().argmax(1)
 
-    def _rows_in(self, cpu_block: int, tokens: Tensor) -> int:
-        block = cpu_block if tokens.is_cpu else _GPU_BLOCK
-        return max(1, block // ((tokens.shape[1] + 1) * self.construction.width))
-
 
 class KernelEngine(NegationAware):
     """Read f(σ) by its column counts, find the run, delete it, apply T, and flip the label."""
 
     def build(self, classifier: Classifier) -> None:
-        self.classifier = compile_formula(classifier, self.alphabet, device="cpu")
+        self.classifier = compile_formula(classifier, self.alphabet, device="cpu", fused=self.fused)
         index, separator = self.alphabet.index, self.construction.separator
         self.prefixes = [[*map(index, prefix)] for prefix in self.construction.prefixes]
         self.separator = None if separator is None else index(separator)
+        self.work = 0  # so far, in cells of f(σ) or what takes as long
+
+    @property
+    def stages(self) -> Stages:
+        return self.target()(tuple(map(tuple, self.prefixes)), self.separator, self.omega)
+
+    def target(self) -> type[Stages]:
+        if self.fused and self.device.type == "cuda":
+            require("triton", extra="fused")
+            from fologic.compiler.negation.fused import FusedStages
+
+            return FusedStages
+        # torch takes short rows side by side, which is quicker than one after another.
+        is_long = self.construction.width > runs.SHORT
+        if is_long and self.work > _PATIENCE and self.device.type == "cpu":
+            from fologic.compiler.negation.native import NativeStages
+
+            return NativeStages
+        return Stages
 
     def decide(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         if self.construction.padded:
             width = self.construction.width
-            lengths = lengths // width - 1
-            grid = tokens.unflatten(1, (-1, width))
-            tokens = self.read(padding.column_totals(grid), grid.shape[1])
+            lengths, grid = lengths // width - 1, tokens.unflatten(1, (-1, width))
+            totals = padding.column_totals(grid)[:, : grid.shape[1] - 1]
+            tokens = padding.read_columns(totals, grid.shape[1], omega=self.omega)
         return self.cancel(tokens, lengths)
 
     def through_f(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """Each block of f(σ) is counted as soon as it is written, while it is in the cache."""
-        first = padding.first_row(tokens, lengths, width=self.construction.width, omega=self.omega)
-        floor = padding.triangle(tokens.shape[1] + 1, first, omega=self.omega)
-        totals = torch.empty_like(first)
-        rows = self._rows_in(_CPU_CACHED_BLOCK // first.element_size(), tokens)
-        for block, out in zip(first.split(rows), totals.split(rows), strict=True):
-            padding.column_totals(padding.grid(block, floor), out)
-        return self.cancel(self.read(totals, len(floor)), lengths)
+        self.work += tokens.numel() * self.construction.width
+        return self.cancel(self.read(tokens, lengths), lengths)
 
-    def read(self, totals: Tensor, rows: int) -> Tensor:
-        return padding.read_columns(totals[:, : rows - 1], rows, omega=self.omega)
+    def read(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """σ, as it is read from the columns of f(σ)."""
+        return self.stages.read(tokens, lengths, self.floor(tokens))
 
     def cancel(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        self.work += tokens.numel() * _WORK_A_TOKEN
         run = self.find(tokens, lengths)
         verdicts = self.classifier(*self.delete(tokens, lengths, run), check=False)
         return self.flip(verdicts, run)
 
     def find(self, tokens: Tensor, lengths: Tensor) -> runs.Run:
-        return runs.find_run(tokens, lengths, self.prefixes, separator=self.separator)
+        return self.stages.find(tokens, lengths)
 
     def delete(self, tokens: Tensor, lengths: Tensor, run: runs.Run) -> tuple[Tensor, Tensor]:
-        return runs.delete_run(tokens, lengths, run)
+        return self.stages.delete(tokens, lengths, run)
 
     def flip(self, verdicts: Tensor, run: runs.Run) -> Tensor:
-        """G: the labels are in an order that it reverses."""
-        entailment, neutral, contradiction = verdicts.unbind(1)
-        swap = (run.prefixes & 1).bool() & (entailment ^ contradiction)
-        return torch.stack([entailment ^ swap, neutral, contradiction ^ swap], 1)
+        return self.stages.flip(verdicts, run)
 
 
 class SentenceEngine(NegationAware):
@@ -160,7 +178,7 @@ class SentenceEngine(NegationAware):
         self.compile([*symbols, *[OMEGA] * self.construction.padded])
 
     def compile(self, symbols: list[str]) -> None:
-        self.program = compile_formula(self.sentence, symbols, device="cpu")
+        self.program = compile_formula(self.sentence, symbols, device="cpu", fused=self.fused)
 
     def decide(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         return self.program(tokens, lengths, check=False)

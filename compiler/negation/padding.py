@@ -4,6 +4,8 @@ f(σ) is a grid of |σ| + 1 rows and w columns. Column m holds σ_m in its first
 rest.
 """
 
+from functools import lru_cache
+
 import torch
 from torch import Tensor
 
@@ -23,9 +25,14 @@ def pad(
     """
     tokens, lengths = as_batch(tokens, lengths)
     lengths = checked_lengths(tokens, lengths, width)
+    return padded(tokens, lengths, triangle(tokens, width=width, omega=omega), omega=omega)
+
+
+def padded(tokens: Tensor, lengths: Tensor, floor: Tensor, *, omega: int) -> tuple[Tensor, Tensor]:
+    """`pad`, unchecked, over a given `triangle`."""
+    width = floor.shape[1]
     first = first_row(tokens, lengths, width=width, omega=omega)
-    floor = triangle(min(tokens.shape[1], width) + 1, first, omega=omega)
-    return grid(first, floor).flatten(1), (lengths + 1) * width
+    return grid(first, floor.to(first.dtype)).flatten(1), (lengths + 1) * width
 
 
 def checked_lengths(tokens: Tensor, lengths: Tensor | None, width: int) -> Tensor:
@@ -42,7 +49,7 @@ def checked_lengths(tokens: Tensor, lengths: Tensor | None, width: int) -> Tenso
 
 def first_row(tokens: Tensor, lengths: Tensor, *, width: int, omega: int) -> Tensor:
     """σ, then Ω up to the width, in a type that can hold a column's total."""
-    dtype = next(t for t in _TYPES if (omega + 1) * (width + 1) <= torch.iinfo(t).max)
+    dtype = _type_for((omega + 1) * (width + 1))
     strides = (1, len(tokens)) if width <= SHORT else (width, 1)
     first = tokens.new_empty_strided((len(tokens), width), strides, dtype=dtype).fill_(omega)
     given = first[:, : tokens.shape[1]].copy_(tokens[:, :width])
@@ -52,9 +59,19 @@ def first_row(tokens: Tensor, lengths: Tensor, *, width: int, omega: int) -> Ten
     return first
 
 
-def triangle(rows: int, first: Tensor, *, omega: int) -> Tensor:
-    """Ω below the diagonal, and 0 elsewhere."""
-    return first.new_full((rows, first.shape[1]), omega).tril_(-1)
+def triangle(tokens: Tensor, *, width: int, omega: int) -> Tensor:
+    """For the longest f(σ) of the batch: Ω below the diagonal, and 0 elsewhere. It is shared."""
+    rows = min(tokens.shape[1], width) + 1
+    return _triangle(min(1 << rows.bit_length(), width + 1), width, omega, tokens.device)[:rows]
+
+
+@lru_cache(4)
+def _triangle(rows: int, width: int, omega: int, device: torch.device) -> Tensor:
+    return torch.full((rows, width), omega, dtype=_type_for(omega), device=device).tril_(-1)
+
+
+def _type_for(largest: int) -> torch.dtype:
+    return next(dtype for dtype in _TYPES if largest <= torch.iinfo(dtype).max)
 
 
 def grid(first: Tensor, floor: Tensor) -> Tensor:

@@ -15,19 +15,17 @@ from fologic.logic.syntax import FALSE, TRUE, Count, Formula, Term, Weights, add
 class _BlankRow(NegationAware):
     """f leaves its first row blank."""
 
-    through_f = NegationAware.through_f  # the kernels' own does not call `pad`
-
-    def pad(self, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        tokens, lengths = super().pad(tokens, lengths)
-        tokens[:, : self.construction.width] = self.omega
-        return tokens, lengths
+    def floor(self, tokens: Tensor) -> Tensor:
+        floor = super().floor(tokens).clone()
+        floor[0] = self.omega
+        return floor
 
 
 class _ColumnsKernels(KernelEngine):
     """Reads each column one place out."""
 
-    def read(self, totals: Tensor, rows: int) -> Tensor:
-        tokens = super().read(totals, rows)
+    def read(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        tokens = super().read(tokens, lengths)
         tokens[:, 1:] = tokens[:, :-1].clone()
         return tokens
 

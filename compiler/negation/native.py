@@ -1,0 +1,160 @@
+"""The stages of T′ as machine code for the CPU. Each kernel takes one row after another."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+
+from llvmlite import ir
+from torch import Tensor
+from torch.nn import functional
+
+from fologic.batch.native.code import WORD, Code, Layout, Value, vector
+from fologic.batch.native.machine import Kernel, compiling
+from fologic.batch.rows import Rows
+from fologic.compiler.negation.runs import Run
+from fologic.compiler.negation.stages import Stages, prefix_table
+
+_WIDEST_STRIP = 128  # columns, whose sums stay in registers
+_NEVER = ctypes.c_bool()  # a call is short, so it is not stopped
+
+
+class NativeStages(Stages):
+    def read(self, tokens: Tensor, lengths: Tensor, floor: Tensor) -> Tensor:
+        rows, width = floor.shape
+        strips = -(-width // _WIDEST_STRIP)
+        strip = -(-width // strips // 32) * 32
+        floor = functional.pad(floor, (0, strips * strip - width))
+        sigma, cells = floor.new_empty((len(tokens), strips * strip)), floor.new_empty((rows, strip))
+        sum_bits = 32 if rows * self.omega < 2**31 else 64
+        kernel = _read, 8 * floor.itemsize, sum_bits, strip
+        _call(kernel, tokens[:, : rows - 1], lengths, sigma, floor, cells, sigma.shape[1], self.omega)
+        return sigma[:, : rows - 1]
+
+    def find(self, tokens: Tensor, lengths: Tensor) -> Run:
+        run, table = lengths.new_empty((3, len(tokens))), prefix_table(self.prefixes, tokens.device)
+        _call((_find, self.separator), tokens, lengths, run, table, *table.shape)
+        return Run(*run)
+
+    def delete(self, tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
+        kept = tokens.new_zeros(tokens.shape)
+        _call((_delete,), tokens, lengths, kept, run.start.contiguous(), run.size.contiguous())
+        return kept, lengths - run.size
+
+
+def _call(
+    kernel: tuple[object, ...], tokens: Tensor, lengths: Tensor, out: Tensor, *more: Tensor | int
+) -> None:
+    rows = Rows(tokens.numpy(), lengths.numpy())
+    with compiling:
+        compiled = _compiled(Layout.of(rows), *kernel)
+    compiled(rows, out.numpy(), _NEVER, *(m if isinstance(m, int) else m.data_ptr() for m in more))
+
+
+@cache
+def _compiled(layout: Layout, write: Callable[..., Code], *settings: object) -> Kernel:
+    code = write(layout, *settings)
+    code.ret(WORD(0))
+    return Kernel(code.module)
+
+
+def _read(layout: Layout, cell_bits: int, sum_bits: int, strip: int) -> Code:
+    """Each strip of f(σ) is written to `cells`, and then every cell of it is read from there."""
+    code = Code(layout, "floor cells columns omega")
+    given, size = code.given, cell_bits // 8
+    line, reals = vector(strip, cell_bits), ir.VectorType(ir.DoubleType(), strip)
+    omegas = code.splat(code.resized(given["omega"], cell_bits), strip)
+    with code.counting(given["columns"], strip) as left:
+        copies = code.add(code.splat(left, strip), vector(strip, 64)([*range(1, strip + 1)]))
+        shares = code.fdiv(reals(1.0), code.sitofp(copies, reals))
+        with code.counting(given["height"]) as index:
+            row, length = code.row(index), _length(code, index)
+            code.write(given["cells"], omegas)
+            with code.counting(code.intrinsic("smin", code.sub(length, left), WORD(strip))) as k:
+                token = code.resized(_token(code, row, code.add(left, k)), cell_bits)
+                code.write(code.at(given["cells"], k, size), token)
+            first, rows = code.read(given["cells"], line), code.add(length, WORD(1))
+            with code.counting(rows) as r:
+                floor = code.at(given["floor"], code.at(left, r, given["columns"]), size)
+                cells = code.intrinsic("umax", first, code.read(floor, line))
+                code.write(code.at(given["cells"], r, strip * size), cells)
+
+            # Lemma 1: column m falls short of Ω's total by m (Ω - σ_m).
+            most = code.resized(code.mul(rows, given["omega"]), sum_bits)
+            short = code.variable(code.splat(most, strip))
+            with code.counting(rows) as r:
+                cells = code.read(code.at(given["cells"], r, strip * size), line)
+                cells = code.resized(cells, sum_bits, signed=False)
+                code.store(code.sub(code.load(short), cells), short)
+            gaps = code.fadd(code.fmul(code.sitofp(code.load(short), reals), shares), reals(0.5))
+            gaps = code.resized(code.fptosi(gaps, vector(strip, 32)), cell_bits)
+            out = code.at(given["out"], code.at(left, index, given["columns"]), size)
+            code.write(out, code.sub(omegas, gaps))
+    return code
+
+
+def _find(layout: Layout, separator: int | None) -> Code:
+    code = Code(layout, "table prefixes entry_size")
+    with code.counting(code.given["height"]) as index:
+        row, length = code.row(index), _length(code, index)
+        start = code.variable(length)
+        with code.loop(WORD(1)) as (column, only_while):
+            only_while(code.icmp_signed("<", column, code.load(start)))
+            if separator is None:
+                found = code.icmp_signed(">", _prefix_at(code, row, column, length), WORD(0))
+            else:
+                before = _token(code, row, code.sub(column, WORD(1)))
+                found = code.icmp_signed("==", before, WORD(separator))
+            with code.if_then(found, likely=False):
+                code.store(column, start)
+
+        stop, count = code.variable(code.load(start)), code.variable(WORD(0))
+        with code.loop(WORD(1)) as (number, only_while):
+            step = _prefix_at(code, row, code.load(stop), length)
+            only_while(code.icmp_signed(">", step, WORD(0)))
+            code.store(code.add(code.load(stop), step), stop)
+            code.store(number, count)
+        run = code.load(start), code.sub(code.load(stop), code.load(start)), code.load(count)
+        for field, value in enumerate(run):
+            place = code.at(index, code.given["height"], field)
+            code.write(code.at(code.given["out"], place, 8), value)
+    return code
+
+
+def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
+    """The size of the prefix that begins at the column, or 0."""
+    found = code.variable(WORD(0))
+    with code.counting(code.given["prefixes"]) as number:
+        entry = code.at(code.given["table"], code.mul(number, code.given["entry_size"]), 8)
+        size = code.read(entry, WORD)
+        fits = code.icmp_signed("<=", code.add(column, size), length)
+        with code.if_then(fits), code.loop(WORD(0)) as (k, only_while):
+            wanted = code.read(code.at(entry, following := code.add(k, WORD(1)), 8), WORD)
+            only_while(code.icmp_signed("==", _token(code, row, code.add(column, k)), wanted))
+            code.store(code.select(code.icmp_signed("==", following, size), size, code.load(found)), found)
+            only_while(code.icmp_signed("<", following, size))
+    return code.load(found)
+
+
+def _delete(layout: Layout) -> Code:
+    code = Code(layout, "run_starts run_sizes")
+    given, itemsize = code.given, layout.dtype.itemsize
+    with code.counting(given["height"]) as index:
+        row, length = code.row(index), _length(code, index)
+        start = code.read(code.at(given["run_starts"], index, 8), WORD)
+        size = code.read(code.at(given["run_sizes"], index, 8), WORD)
+        size = code.intrinsic("umin", size, length)
+        out = code.at(given["out"], code.mul(index, given["width"]), itemsize)
+        with code.counting(code.sub(length, size)) as column:
+            source = code.select(code.icmp_signed("<", column, start), column, code.add(column, size))
+            token = code.resized(_token(code, row, source), 8 * itemsize)
+            code.write(code.at(out, column, itemsize), token)
+    return code
+
+
+def _length(code: Code, index: Value) -> Value:
+    return code.bitcast(code.lengths(index, 1), WORD)
+
+
+def _token(code: Code, row: Value, column: Value) -> Value:
+    token = code.read(code.at(row, column, code.given["stride"]), code.layout.token)
+    return code.resized(token, 64, signed=code.layout.dtype.kind == "i")
