@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The version that development uses. The package accepts any from 2.11.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint wheel benchmark
+.PHONY: demo test lint wheel benchmark gpu
 
 demo: $(VENV)/.installed
 	$(BIN)/fologic theorem
@@ -23,6 +23,13 @@ wheel: $(VENV)/.developing
 
 benchmark: $(VENV)/.developing
 	$(BIN)/python -m benchmarks
+
+# DEVICE=cpu takes the same steps with no card.
+gpu: DEVICE ?= cuda
+gpu: $(VENV)/.developing
+	$(BIN)/fologic theorem --device $(DEVICE)
+	$(BIN)/pytest -q tests/compiler -k "$(DEVICE) or test_renderers or test_stages or test_fused"
+	$(BIN)/python -m benchmarks.gpu $(DEVICE)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

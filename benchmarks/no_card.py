@@ -1,4 +1,4 @@
-"""Triton with no card: kernels are compiled for a named GPU, and their launches only recorded."""
+"""Triton with no card: kernels are compiled for a named GPU, and their launches only counted."""
 
 import re
 from collections.abc import Iterator
@@ -6,35 +6,12 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import torch
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 
-
-class Code(NamedTuple):
-    """What one thread runs. Both sides of each branch are counted."""
-
-    once: int  # instructions
-    looped: int  # those of the loops that load tokens, for one trip
-    widest_load: int  # bits
-
-    @classmethod
-    def of(cls, kernel) -> "Code":
-        lines = [line.split("\t")[-1] for line in kernel.asm["sass"].splitlines()]
-        labels = {line[:-1]: at for at, line in enumerate(lines) if line.endswith(":")}
-        counted = {at for at, line in enumerate(lines) if line.endswith(";") and line != "NOP;"}
-        loads = {
-            at: int(found[1] or 32)
-            for at, line in enumerate(lines)
-            if (found := re.search(r"LDG\.E(?:\.[US]?(\d+))?", line))
-        }
-        widest, loops = max(loads.values()), []
-        for at, line in enumerate(lines):
-            if branch := re.search(r"BRA.* (LBB\d+);", line):
-                body = range(labels[branch[1]], at + 1)
-                if any(loads.get(place) == widest for place in body):
-                    loops.append(counted.intersection(body))
-        # A loop that ptxas unrolls also stays as it was, for the trips that are left over.
-        return cls(len(counted.difference(*loops)), min(map(len, loops), default=0), widest)
+from fologic.batch.plan import Plan
+from fologic.compiler.program.runner import Runner
 
 
 @contextmanager
@@ -46,7 +23,7 @@ def stand_in(architecture: int) -> Iterator[SimpleNamespace]:
 
     card = SimpleNamespace(
         launches=0,
-        get_current_device=lambda: architecture,  # Triton keeps each device's kernels apart
+        get_current_device=lambda: card_number,
         get_current_stream=lambda _: 0,
         get_current_target=lambda: GPUTarget("cuda", architecture, 32),
         launcher_cls=lambda *_: launch,
@@ -55,8 +32,47 @@ def stand_in(architecture: int) -> Iterator[SimpleNamespace]:
             load_binary=lambda *_: (None, None, 0, 0, 1024),
         ),
     )
+    card_number = object()  # Triton keeps each device's kernels apart
     driver.set_active(card)
     try:
         yield card
     finally:
         driver.set_active(None)
+
+
+class Instructions(NamedTuple):
+    a_token: float  # over all the threads that share a row
+    widest_load: int  # bits
+    launches: int
+
+
+def count_instructions(
+    plan: Plan, dtype: torch.dtype, width: int, architecture: int, *, checked: bool
+) -> Instructions:
+    """From the machine code, with both sides of each branch. `checked` rows have lengths too.
+
+    The batch ends with a whole vector, so it has no slower code for its last few rows.
+    """
+    tokens = torch.zeros((256 if width < 10**5 else 16, width), dtype=dtype)
+    lengths = torch.zeros(len(tokens), dtype=torch.int64) if checked else None
+    fused = Runner(plan, tokens.device, fused=True).fused
+    with stand_in(architecture) as card:
+        fused(tokens, lengths, checked)
+    launch = fused.launch(tokens, lengths, checked)
+    [kernel] = launch.kernel.device_caches[card.get_current_device()][0].values()
+
+    lines = [line.split("\t")[-1] for line in kernel.asm["sass"].splitlines()]
+    labels = {line[:-1]: at for at, line in enumerate(lines) if line.endswith(":")}
+    counted = {at for at, line in enumerate(lines) if line.endswith(";") and line != "NOP;"}
+    loads = {
+        at: int(found[1] or 32)
+        for at, line in enumerate(lines)
+        if (found := re.search(r"LDG\.E(?:\.[US]?(\d+))?", line))
+    }
+    branches = {at: re.search(r"BRA.* (LBB\d+);", line) for at, line in enumerate(lines)}
+    bodies = [range(labels[branch[1]], at + 1) for at, branch in branches.items() if branch]
+    loops = [counted.intersection(body) for body in bodies if any(at in loads for at in body)]
+    # A loop that ptxas unrolls also stays as it was, for the trips that are left over.
+    a_thread = len(counted.difference(*loops)) + min(map(len, loops), default=0) * launch.trips
+    threads = 32 * kernel.metadata.num_warps * launch.grid[1] / launch.variant.rows
+    return Instructions(a_thread * threads / width, max(loads.values()), card.launches)

@@ -34,6 +34,8 @@ class NegationAware(nn.Module):
     With `fused`, CUDA runs Triton kernels, as in `compile_formula`.
     """
 
+    only_integers: ClassVar[bool] = True
+
     def __init__(
         self,
         classifier: ClassifierLike,
@@ -53,7 +55,7 @@ class NegationAware(nn.Module):
         self.omega = len(self.alphabet)
         self.register_buffer("_anchor", torch.empty(0), persistent=False)
         self.build(classifier)
-        self.to(pick_device(device))
+        self.to(pick_device(device, only_integers=self.only_integers))
 
     def build(self, classifier: Classifier) -> None:
         raise NotImplementedError
@@ -190,6 +192,8 @@ class TransformerEngine(SentenceEngine):
     The stock forward pass runs every layer at every position, and not at CLS alone, so it
     decides only an evenly spaced share of each batch. Both paths check their input.
     """
+
+    only_integers = False
 
     def compile(self, symbols: list[str]) -> None:
         longest = self.construction.input_length

@@ -1,9 +1,9 @@
 """The stages of T′ as machine code for the CPU. Each kernel takes one row after another."""
 
-import ctypes
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
 from llvmlite import ir
 from torch import Tensor
 from torch.nn import functional
@@ -15,7 +15,7 @@ from fologic.compiler.negation.runs import Run
 from fologic.compiler.negation.stages import Stages, prefix_table
 
 _WIDEST_STRIP = 128  # columns, whose sums stay in registers
-_NEVER = ctypes.c_bool()  # a call is short, so it is not stopped
+_NEVER = np.zeros(1, bool)  # a call is short, so it is not stopped
 
 
 class NativeStages(Stages):
@@ -45,21 +45,21 @@ def _call(
     kernel: tuple[object, ...], tokens: Tensor, lengths: Tensor, out: Tensor, *more: Tensor | int
 ) -> None:
     rows = Rows(tokens.numpy(), lengths.numpy())
+    is_packed = tokens.stride(1) == 1
+    layout = Layout(rows.tokens.dtype, has_lengths=True, has_starts=False, is_packed=is_packed)
     with compiling:
-        compiled = _compiled(Layout.of(rows), *kernel)
-    compiled(rows, out.numpy(), _NEVER, *(m if isinstance(m, int) else m.data_ptr() for m in more))
+        compiled = _compiled(layout, *kernel)
+    compiled(rows, out.numpy(), _NEVER, *(m if isinstance(m, int) else m.numpy() for m in more))
 
 
 @cache
 def _compiled(layout: Layout, write: Callable[..., Code], *settings: object) -> Kernel:
-    code = write(layout, *settings)
-    code.ret(WORD(0))
-    return Kernel(code.module)
+    return Kernel(write(layout, *settings).finish())
 
 
 def _read(layout: Layout, cell_bits: int, sum_bits: int, strip: int) -> Code:
     """Each strip of f(σ) is written to `cells`, and then every cell of it is read from there."""
-    code = Code(layout, "floor cells columns omega")
+    code = Code(layout, "*floor *cells columns omega")
     given, size = code.given, cell_bits // 8
     line, reals = vector(strip, cell_bits), ir.VectorType(ir.DoubleType(), strip)
     omegas = code.splat(code.resized(given["omega"], cell_bits), strip)
@@ -93,7 +93,7 @@ def _read(layout: Layout, cell_bits: int, sum_bits: int, strip: int) -> Code:
 
 
 def _find(layout: Layout, separator: int | None) -> Code:
-    code = Code(layout, "table prefixes entry_size")
+    code = Code(layout, "*table prefixes entry_size")
     with code.counting(code.given["height"]) as index:
         row, length = code.row(index), _length(code, index)
         start = code.variable(length)
@@ -136,7 +136,7 @@ def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
 
 
 def _delete(layout: Layout) -> Code:
-    code = Code(layout, "run_starts run_sizes")
+    code = Code(layout, "*run_starts *run_sizes")
     given, itemsize = code.given, layout.dtype.itemsize
     with code.counting(given["height"]) as index:
         row, length = code.row(index), _length(code, index)

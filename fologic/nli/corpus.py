@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -12,27 +12,30 @@ from numpy.typing import NDArray
 from fologic.logic.alphabet import Alphabet
 
 Integers = NDArray[np.int64]
+Tokens = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
 class Corpus:
     alphabet: Alphabet  # open only if it has no symbols
-    tokens: NDArray[np.int32]  # indices into the alphabet, row after row
+    tokens: Tokens  # indices into the alphabet, row after row
     starts: Integers
     lengths: Integers
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[str]], *, known: Iterable[str] = ()) -> "Corpus":
         """Pack the rows. The `known` symbols are in the alphabet even if no row has them."""
-        indices: dict[str, int] = defaultdict(count().__next__)
-        for symbol in known:
-            indices[symbol]
-        tokens, ends = array("i"), array("q", [0])
+        indices = numbering(known)
+        tokens, lengths = array("i"), array("q")
         for row in rows:
             tokens.extend(map(indices.__getitem__, row))
-            ends.append(len(tokens))
-        alphabet = Alphabet(list(indices), open=not indices)
-        return cls(alphabet, np.asarray(tokens), np.asarray(ends)[:-1], np.diff(ends))
+            lengths.append(len(row))
+        return cls.end_to_end(indices, np.asarray(tokens), np.asarray(lengths))
+
+    @classmethod
+    def end_to_end(cls, symbols: Collection[str], tokens: Tokens, lengths: Integers) -> "Corpus":
+        alphabet = Alphabet(list(symbols), open=not symbols)
+        return cls(alphabet, tokens, lengths.cumsum() - lengths, lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -45,15 +48,34 @@ class Corpus:
         lengths, tokens = self.lengths[chosen], self.tokens[chosen.repeat(self.lengths)]
         return Corpus(self.alphabet, tokens, lengths.cumsum() - lengths, lengths)
 
-    def joined(self, rows: Integers) -> NDArray[np.int32]:
+    def joined(self, rows: Integers) -> Tokens:
         """The tokens of some rows, one row after another."""
-        lengths = self.lengths[rows]
-        jumps = np.repeat(self.starts[rows] - (lengths.cumsum() - lengths), lengths)
-        return self.tokens[jumps + np.arange(len(jumps))]
+        return stretches(self.tokens, self.starts[rows], self.lengths[rows])
 
-    def batch(self, rows: Integers) -> NDArray[np.int32]:
+    def batch(self, rows: Integers) -> Tokens:
         """Some rows as [batch, length], padded with 0."""
         inside = np.arange(self.lengths[rows].max(initial=0)) < self.lengths[rows, None]
         batch = np.zeros(inside.shape, np.int32)
         batch[inside] = self.joined(rows)
         return batch
+
+    def spells(self, word: Sequence[int], columns: Integers) -> NDArray[np.bool_]:
+        """Whether each row has these tokens from its own column on."""
+        found = columns + len(word) <= self.lengths
+        for offset, token in enumerate(word):
+            found[found] = self.tokens[self.starts[found] + columns[found] + offset] == token
+        return found
+
+
+def numbering(known: Iterable[str]) -> dict[str, int]:
+    """A dict that gives a new symbol the next index."""
+    indices: dict[str, int] = defaultdict(count().__next__)
+    for symbol in known:
+        indices[symbol]
+    return indices
+
+
+def stretches(tokens: Tokens, starts: Integers, lengths: Integers) -> Tokens:
+    """Some stretches of the tokens, one after another."""
+    jumps = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return tokens[jumps + np.arange(len(jumps))]

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 
 # Tokens are lower case and a bracket is a token of its own, so no text can spell this.
 SEPARATOR = "[SEP]"
+END = "END"  # nor this
 
 _ASCII_TOKEN = re.compile(r"\w+|\S")
+_ASCII_MARKS = re.findall(r"[^\w\s]", "".join(map(chr, range(128))))
 _JOINERS = "\u200c\u200d"  # Persian and the scripts of India write these inside words
 _PLANES_WITH_MARKS = range(0x20000), range(0xE0000, 0xE1000)
 
@@ -16,6 +19,20 @@ _PLANES_WITH_MARKS = range(0x20000), range(0xE0000, 0xE1000)
 def tokenize(text: str) -> list[str]:
     """Lower-cased words and single punctuation marks, in composed form (NFC)."""
     return written_tokens(text.lower())
+
+
+def tokenize_all(texts: Iterable[str]) -> list[str]:
+    """The tokens of each text, and then `END`. It is several times quicker than one at a time."""
+    tokens = []
+    for is_ascii, some in groupby(texts, str.isascii):
+        if is_ascii:
+            spaced = f" {END} ".join([*map(str.lower, some), ""])
+            for mark in filter(spaced.__contains__, _ASCII_MARKS):
+                spaced = spaced.replace(mark, f" {mark} ")
+            tokens += spaced.split()
+        else:
+            tokens += [token for text in some for token in (*tokenize(text), END)]
+    return tokens
 
 
 def written_tokens(text: str) -> list[str]:

@@ -1,21 +1,19 @@
 """The rows of an NLI data set, packed, and negated on the device to any depth."""
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import blake2b
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fologic.nli.corpus import Corpus, Integers
-from fologic.nli.prefixes import starts_with_prefix
+from fologic.compiler.program.memory import upload
+from fologic.nli.corpus import Corpus, Integers, stretches
+from fologic.nli.packed_rows import PackedRows
 from fologic.nli.records import Row
-from fologic.nli.tokens import tokenize
 
 
-class NegatedRows:
+class NegatedRows(PackedRows):
     """The labelled rows, each with its own seeded draw of `depth` prefixes.
 
     A row at depth d has its first d prefixes, each put in front of the one before.
@@ -31,30 +29,10 @@ class NegatedRows:
         seed: int,
     ) -> None:
         self.prefixes, self.depth = [list(prefix) for prefix in prefixes], depth
-        self.skipped = self.not_entailed = 0
-        joint = [] if separator is None else [separator]
-        labels, lines, joins, negated = array("b"), array("q"), array("q"), array("b")
-        digests = bytearray()
-
-        def labelled() -> Iterator[list[str]]:
-            for row in rows:
-                if row.label is None:
-                    self.not_entailed += row.not_entailed
-                    self.skipped += not row.not_entailed
-                    continue
-                premise, hypothesis = tokenize(row.premise) + joint, tokenize(row.hypothesis)
-                digests.extend(blake2b(" ".join(premise).encode(), digest_size=8).digest())
-                labels.append(row.label)
-                lines.append(row.line)
-                joins.append(len(premise))
-                negated.append(starts_with_prefix(hypothesis, self.prefixes))
-                yield premise + hypothesis
-
         self._prefixes = Corpus.of(self.prefixes)
-        self.corpus = Corpus.of(labelled(), known=[*self._prefixes.alphabet.symbols, *joint])
-        self.labels, self.lines, self.joins = map(np.asarray, (labels, lines, joins))
-        self.already_negated = np.asarray(negated, bool)
-        self._premises = np.frombuffer(digests, "<u8")
+        super().__init__(rows, separator, self._prefixes.alphabet.symbols)
+        words = (self._prefixes.joined(np.array([k])).tolist() for k in range(len(prefixes)))
+        self.already_negated = np.any([self.corpus.spells(word, self.joins) for word in words], 0)
         narrow = np.min_scalar_type(len(prefixes))
         shape = depth, len(self.corpus)
         self._draws = np.random.default_rng(seed).integers(len(prefixes), size=shape, dtype=narrow)
@@ -67,9 +45,9 @@ class NegatedRows:
 
         Corpora give a premise several hypotheses, so a split by rows would leak.
         """
-        premises = np.random.default_rng(seed).permutation(np.unique(self._premises))
+        premises = np.random.default_rng(seed).permutation(np.unique(self.premises))
         fifth = max(1, round(len(premises) / 5)) if len(premises) > 1 else 0
-        return np.isin(self._premises, premises[:fifth])
+        return np.isin(self.premises, premises[:fifth])
 
     def total_lengths(self) -> Integers:
         """Each row's tokens, summed over its depths."""
@@ -93,26 +71,33 @@ class NegatedRows:
             rows = rows[size:]
 
     def batches(self, rows: Integers, device: torch.device) -> Iterator[tuple[Tensor, Tensor]]:
-        """The tokens and lengths of some rows at each depth from 0. They go to the device once."""
-        sizes = self._prefixes.lengths[self._draws[:, rows]]
-        widths = (self.corpus.lengths[rows] + sizes.cumsum(0)).max(1).tolist()
-        table = self._prefixes.batch(np.arange(len(self.prefixes)))
-        arrays = self.corpus.batch(rows), self.corpus.lengths[rows], self.joins[rows, None]
-        tokens, lengths, joins, prefixes, added = (
-            torch.as_tensor(part, device=device)
-            for part in (*arrays, table[self._draws[:, rows]], sizes)
+        """The tokens and lengths of some rows at each depth from 0. They go to the device once.
+
+        Each row has a tail: its deepest run and its hypothesis. Past its premise, the row at any
+        depth is a window on that tail.
+        """
+        corpus, joins, draws = self.corpus, self.joins[rows], self._draws[:, rows]
+        plain, lengths = corpus.batch(rows), corpus.lengths[rows]
+        runs = self._prefixes.lengths[draws].cumsum(0)  # their sizes, at each depth from 1
+        yield upload(plain, device), upload(lengths, device)
+        if not self.depth:
+            return
+        outermost_first = self._prefixes.joined(draws[::-1].T.ravel().astype(np.int64))
+        hypotheses = stretches(corpus.tokens, corpus.starts[rows] + joins, lengths - joins)
+        is_run = np.tile([True, False], len(rows)).repeat(
+            np.column_stack([runs[-1], lengths - joins]).ravel()
         )
-        yield tokens, lengths
-        for prefix, size, width in zip(prefixes, added, widths, strict=True):
-            tokens, lengths = _insert(tokens, joins, prefix, size[:, None], width), lengths + size
-            yield tokens, lengths
-
-
-def _insert(tokens: Tensor, place: Tensor, inserted: Tensor, size: Tensor, width: int) -> Tensor:
-    index = torch.arange(width, device=tokens.device)
-    source = torch.addcmul(index, (index >= place).long(), size, value=-1)
-    source = torch.where(
-        (index >= place) & (source < place), tokens.shape[1] + index - place, source
-    )
-    both = torch.cat([tokens, inserted], 1)
-    return both.gather(1, source.clamp_(max=both.shape[1] - 1))
+        widths = (lengths + runs).max(1).tolist()
+        tails = np.zeros(len(is_run) + 2 * widths[-1], np.int32)  # with room for every window
+        inner = tails[widths[-1] :][: len(is_run)]
+        inner[is_run], inner[~is_run] = outermost_first, hypotheses
+        # Where a window would start if its run were empty.
+        origins = widths[-1] + (runs[-1] + lengths - joins).cumsum() - lengths
+        in_premise = np.arange(joins.max()) < joins[:, None]
+        parts = tails, origins - runs, lengths + runs, plain[:, : joins.max()] * in_premise
+        flat, starts, ends, premises = (upload(part, device) for part in parts)
+        after = upload((~in_premise).astype(np.int32), device)
+        for depth, width in enumerate(widths):
+            tokens = flat.unfold(0, width, 1).index_select(0, starts[depth])
+            tokens[:, : after.shape[1]].mul_(after).add_(premises)
+            yield tokens, ends[depth]
