@@ -15,7 +15,7 @@ from fologic.compiler.program.memory import upload
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.compiler.transformer import to_transformer
-from fologic.errors import FologicError, require, LimitError
+from fologic.errors import FologicError, LimitError, require
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, describe_labels
 

@@ -1,7 +1,7 @@
 """The stages of T′ as Triton kernels, one launch each."""
 
 # Triton reads annotations as part of its own language.
-# mypy: allow-untyped-defs, allow-untyped-decorators
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators
 
 from typing import Any
 

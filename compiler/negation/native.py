@@ -24,10 +24,15 @@ class NativeStages(Stages):
         strips = -(-width // _WIDEST_STRIP)
         strip = -(-width // strips // 32) * 32
         floor = functional.pad(floor, (0, strips * strip - width))
-        sigma, cells = floor.new_empty((len(tokens), strips * strip)), floor.new_empty((rows, strip))
+        sigma, cells = (
+            floor.new_empty((len(tokens), strips * strip)),
+            floor.new_empty((rows, strip)),
+        )
         sum_bits = 32 if rows * self.omega < 2**31 else 64
         kernel = _read, 8 * floor.itemsize, sum_bits, strip
-        _call(kernel, tokens[:, : rows - 1], lengths, sigma, floor, cells, sigma.shape[1], self.omega)
+        _call(
+            kernel, tokens[:, : rows - 1], lengths, sigma, floor, cells, sigma.shape[1], self.omega
+        )
         return sigma[:, : rows - 1]
 
     def find(self, tokens: Tensor, lengths: Tensor) -> Run:
@@ -130,7 +135,9 @@ def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
         with code.if_then(fits), code.loop(WORD(0)) as (k, only_while):
             wanted = code.read(code.at(entry, following := code.add(k, WORD(1)), 8), WORD)
             only_while(code.icmp_signed("==", _token(code, row, code.add(column, k)), wanted))
-            code.store(code.select(code.icmp_signed("==", following, size), size, code.load(found)), found)
+            code.store(
+                code.select(code.icmp_signed("==", following, size), size, code.load(found)), found
+            )
             only_while(code.icmp_signed("<", following, size))
     return code.load(found)
 
@@ -145,7 +152,9 @@ def _delete(layout: Layout) -> Code:
         size = code.intrinsic("umin", size, length)
         out = code.at(given["out"], code.mul(index, given["width"]), itemsize)
         with code.counting(code.sub(length, size)) as column:
-            source = code.select(code.icmp_signed("<", column, start), column, code.add(column, size))
+            source = code.select(
+                code.icmp_signed("<", column, start), column, code.add(column, size)
+            )
             token = code.resized(_token(code, row, source), 8 * itemsize)
             code.write(code.at(out, column, itemsize), token)
     return code

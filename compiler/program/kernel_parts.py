@@ -1,7 +1,7 @@
 """The Triton functions that generated kernels call. A tile is [rows, lanes or columns]."""
 
 # Triton reads annotations as part of its own language.
-# mypy: allow-untyped-defs, allow-untyped-decorators
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators
 
 import triton
 import triton.language as tl

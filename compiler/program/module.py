@@ -30,7 +30,7 @@ def compile_formula(
     """An exact tensor program for a sentence, or for the three sentences of a classifier.
 
     With no alphabet it is open: the named symbols, sorted, and then one index for any other.
-    With `fused`, a GPU counts a few symbols with one Triton kernel, which needs a C compiler.
+    With `fused`, CUDA runs one generated Triton kernel, which needs a C compiler.
     """
     return Program(sentence_or_classifier(sentence), alphabet, device, fused)
 
@@ -52,7 +52,7 @@ class Program(nn.Module):
         self.plan = self.engine.plan
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
         self._runners: dict[Plan, Runner] = {}
-        anchor = torch.empty(0, dtype=torch.bool, device=pick_device(device))
+        anchor = torch.empty(0, dtype=torch.bool, device=pick_device(device, only_integers=True))
         self.register_buffer("_anchor", anchor, persistent=False)
 
     @property

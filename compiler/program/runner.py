@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from fologic.batch.plan import Plan
+from fologic.batch.rows import Rows
+from fologic.batch.running import Runnable
 from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
 from fologic.circuit.nodes import Last, Outcome
-from fologic.circuit.stepping import compile_sweeps, compile_trace
 from fologic.compiler.program.layers import LAUNCHES_A_LAYER, Layers, layered
 from fologic.compiler.program.memory import upload
 from fologic.compiler.program.operations import Operations, choose
@@ -67,18 +68,10 @@ class Runner:
     def _on_host(self, tokens: Tensor, lengths: Tensor | None, check: Check | None) -> Tensor:
         if check:
             check(tokens, lengths)
-        verdicts = self._empty_verdicts(*tokens.shape)
-        if verdicts.is_meta:
-            return verdicts
-        symbols: dict[int, Any] = {token: symbol for symbol, token in self.plan.codes.items()}
-        run = (compile_trace if self.plan.traced else compile_sweeps)(self.plan.outputs)
-        ends = [None] * len(tokens) if lengths is None else lengths.tolist()
-        for row, end, found in zip(tokens.tolist(), ends, verdicts, strict=True):
-            values = torch.tensor(
-                run([symbols.get(token, ()) for token in row[:end]]), dtype=torch.bool
-            )
-            found.view(-1)[: values.numel()] = values.flatten()
-        return verdicts
+        if self.device.type == "meta":
+            return self._empty_verdicts(*tokens.shape)
+        rows = Rows(tokens.cpu().numpy(), None if lengths is None else lengths.cpu().numpy())
+        return upload(Runnable(self.plan).run(rows), self.device)
 
     def _launch(
         self, fused: "Fused", tokens: Tensor, lengths: Tensor | None, check: Check | None

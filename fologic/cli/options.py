@@ -168,7 +168,7 @@ def _check_device(ctx: click.Context, param: click.Parameter, name: str | None) 
     if name is not None:
         from fologic.compiler.runtime.devices import real_device
 
-        real_device(name)
+        real_device(name, only_integers=True)  # a job that needs more checks it again
     return name
 
 

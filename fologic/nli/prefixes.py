@@ -101,11 +101,6 @@ def checked_texts(prefixes: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(texts)
 
 
-def starts_with_prefix(tokens: Sequence[str], prefixes: Iterable[Sequence[str]]) -> bool:
-    """As `PrefixMatcher.starts`, for a text and prefixes that are already tokens."""
-    return any(tuple(tokens[: len(prefix)]) == tuple(prefix) for prefix in prefixes)
-
-
 def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:
     """Condition (N): no prefix contains or overlaps another, or overlaps itself.
 

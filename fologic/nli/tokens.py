@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 # Tokens are lower case and a bracket is a token of its own, so no text can spell this.
 SEPARATOR = "[SEP]"
-END = "END"  # nor this
+END = "END_OF_TEXT"  # nor this, which `tokenize_all` puts between texts
 
 _ASCII_TOKEN = re.compile(r"\w+|\S")
 _ASCII_MARKS = re.findall(r"[^\w\s]", "".join(map(chr, range(128))))

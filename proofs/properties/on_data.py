@@ -36,7 +36,7 @@ MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
 _CPU_BLOCK = 1 << 17  # tokens of σ
 _GPU_BLOCK = 1 << 24
 
-Verdicts = NDArray[np.bool_]  # [depth, row, label]
+Verdicts = NDArray[np.bool_]  # [label, depth, row]
 
 
 @dataclass(frozen=True)
@@ -101,13 +101,15 @@ def check_theorem(
     separator: str | None = SEPARATOR,
     engine: type[NegationAware] = KernelEngine,
     device: Device = None,
+    fused: bool = False,
     seed: int = 0,
     **read_options: Unpack[ReadOptions],
 ) -> DataReport:
     """Check that T′ on each negated row is T on the plain row, flipped once for each prefix.
 
     With no classifier, T is a bag of words fitted to four fifths of the premises, and the
-    accuracies are on the other fifth. The theorem is checked on every row.
+    accuracies are on the other fifth. The theorem is checked on every row. With `fused`, CUDA
+    runs Triton kernels.
     """
     check_integers(depth=depth, seed=seed, width=width or 0)
     if not (isinstance(engine, type) and issubclass(engine, NegationAware)):
@@ -115,7 +117,7 @@ def check_theorem(
     if not 0 <= depth <= MAX_DEPTH:
         raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
     classifier = None if classifier is None else composed(given_classifier(classifier))
-    device = real_device(device)
+    device = real_device(device, only_integers=engine.only_integers)
     words = tokenized(prefixes)
     check_prefixes(words)
     source = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
@@ -138,16 +140,19 @@ def check_theorem(
     fitted_to = np.zeros_like(fits) if classifier else ~rows.held_out(seed)
     t = classifier or bag_of_words.fit(rows.corpus.select(fitted_to), rows.labels[fitted_to])
     ordinary = fits & ~rows.already_negated
-    program = compile_formula(t, rows.corpus.alphabet.symbols, device=device)
-    t_prime = engine(t, construction, rows.corpus.alphabet.symbols, device=device)
+    t_prime = engine(t, construction, rows.corpus.alphabet.symbols, device=device, fused=fused)
+    if isinstance(t_prime, KernelEngine) and t_prime.classifier.sentence == t:
+        program = t_prime.classifier  # planning a large T takes a while
+    else:
+        program = compile_formula(t, rows.corpus.alphabet.symbols, device=device, fused=fused)
     scores = _Scores(rows, ordinary & ~fitted_to, f"{source}, " if source else "")
     with torch.no_grad(), progress("Checking rows", int(fits.sum()) * (depth + 1)) as advance:
         for block in rows.blocks(fits, _CPU_BLOCK if device.type == "cpu" else _GPU_BLOCK):
-            shape = 2, depth + 1, len(block), len(LABELS)
+            shape = 2, len(LABELS), depth + 1, len(block)
             verdicts = torch.empty(shape, dtype=torch.bool, device=device)
             for level, batch in enumerate(rows.batches(block, device)):
-                verdicts[0, level] = program(*batch, check=False)
-                verdicts[1, level] = t_prime(*batch, check=False)
+                verdicts[0, :, level] = program(*batch, check=False).T
+                verdicts[1, :, level] = t_prime(*batch, check=False).T
                 advance(len(block))
             scores.add(block, *verdicts.cpu().numpy())
 
@@ -190,13 +195,13 @@ class _Scores:
 
     def add(self, block: Integers, base: Verdicts, aware: Verdicts) -> None:
         self._check_one_label(block, base)
-        depths = np.arange(len(base))[:, None]
+        labels, depths = np.arange(len(LABELS))[:, None], np.arange(base.shape[1])
         negated = self.rows.already_negated[block]
-        plain = np.where(negated[:, None], aware[0], base[0])
-        expected = plain[:, flipped(np.arange(len(LABELS)), depths)].swapaxes(0, 1)
-        wrong = (aware != expected).any(2)
-        gold = flipped(self.rows.labels[block], depths)[..., None] == np.arange(len(LABELS))
-        right = [(verdicts == gold).all(2) & self.scored[block] for verdicts in (base, aware)]
+        plain = np.where(negated, aware[:, 0], base[:, 0])
+        expected = plain[flipped(labels, depths)]
+        wrong = (aware != expected).any(0)
+        gold = (self.rows.labels[block] == labels)[flipped(labels, depths)]
+        right = [(verdicts == gold).all(0) & self.scored[block] for verdicts in (base, aware)]
         self.counts += np.sum([*right, wrong & ~negated, wrong & negated], axis=2)
         if wrong.any():
             # Blocks come longest first, so this ends with a short row at its least depth.
@@ -206,15 +211,15 @@ class _Scores:
                 int(self.rows.lines[row]),
                 depth,
                 self.rows.tokens(row, depth),
-                *(np.compress(v[depth, index], LABELS).tolist() for v in (expected, aware)),
+                *(np.compress(v[:, depth, index], LABELS).tolist() for v in (expected, aware)),
             )
 
     def _check_one_label(self, block: Integers, base: Verdicts) -> None:
-        for depth, index in np.argwhere(base.sum(2) != 1)[:1]:
+        for depth, index in np.argwhere(base.sum(0, np.int8) != 1)[:1]:
             negated = f" negated to depth {depth}" if depth else ""
             raise FologicError(
                 f"{self.source}row {self.rows.lines[block[index]]}{negated}: the classifier gives "
-                f"it {describe_labels(base[depth, index])}. "
+                f"it {describe_labels(base[:, depth, index].tolist())}. "
                 "`fologic partition` checks a classifier on every string"
             )
 

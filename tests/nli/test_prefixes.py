@@ -12,7 +12,6 @@ from fologic.nli.prefixes import (
     check_prefixes,
     checked_texts,
     spellings,
-    starts_with_prefix,
 )
 from fologic.nli.tokens import SEPARATOR, tokenize
 
@@ -65,7 +64,7 @@ def test_runs_in_text_are_the_runs_in_its_tokens():
     for _ in range(20_000):
         text = "".join(chance.choices(pieces, k=chance.randrange(7)))
         tokens, count = tokenize(text), 0
-        assert matcher.starts(text) == starts_with_prefix(tokens, prefixes)
+        assert matcher.starts(text) == any(tokens[: len(p)] == list(p) for p in prefixes)
         while found := [p for p in prefixes if tokens[: len(p)] == p]:
             tokens, count = tokens[len(found[0]) :], count + 1
         rest, cancelled = matcher.cancel(text)

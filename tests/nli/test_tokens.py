@@ -4,7 +4,15 @@ import unicodedata
 
 import pytest
 
-from fologic.nli.tokens import SEPARATOR, is_combining, row_tokens, tokenize, typed_row_tokens
+from fologic.nli.tokens import (
+    END,
+    SEPARATOR,
+    is_combining,
+    row_tokens,
+    tokenize,
+    tokenize_all,
+    typed_row_tokens,
+)
 
 
 def test_tokens_are_lower_case_words_and_single_marks():
@@ -41,3 +49,11 @@ def test_a_typed_row_has_the_tokens_of_a_row(separator):
     row = "The horse climbs.", "It's moving."
     assert typed_row_tokens(separator.join(row)) == row_tokens(*row)
     assert typed_row_tokens(row[0]) == tokenize(row[0])
+
+
+def test_texts_in_bulk_have_the_tokens_of_each():
+    chance = random.Random(0)
+    pieces = [*map(chr, range(128)), *"é\u0301İ\u212a\xa0\u2028", END, f" {END} ", SEPARATOR]
+    for _ in range(300):
+        texts = ["".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(9)]
+        assert tokenize_all(texts) == [token for text in texts for token in (*tokenize(text), END)]

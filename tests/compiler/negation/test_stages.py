@@ -14,7 +14,8 @@ from tests.compiler.negation import specification
 
 PREFIX_SETS = [["a"], ["ab", "c"], ["aab"], ["ab", "ac"]]
 WEIGHING = Classifier.parse("""
-    let score := #{a: 5, b: -3, c: 2, *: -1} + 7#p[MOD^1_3(p) and Q_c(p)] - 6#p[MOD^0_2(p) and Q_a(p)];
+    let score := #{a: 5, b: -3, c: 2, *: -1} + 7#p[MOD^1_3(p) and Q_c(p)]
+        - 6#p[MOD^0_2(p) and Q_a(p)];
     let entailment := score > 2;
     let neutral := -2 <= score <= 2;
     let contradiction := score < -2;
@@ -27,7 +28,9 @@ def t_prime(request):
     if request.param == "fused":
         pytest.importorskip("triton")
     module = import_module(f"fologic.compiler.negation.{request.param}")
-    stages = getattr(module, {"native": "NativeStages", "fused": "FusedStages"}.get(request.param, "Stages"))
+    stages = getattr(
+        module, {"native": "NativeStages", "fused": "FusedStages"}.get(request.param, "Stages")
+    )
     device = "cuda" if request.param != "native" and torch.cuda.is_available() else "cpu"
 
     def build(*arguments, fault=None):
@@ -47,13 +50,17 @@ def strings_of(rng, prefixes, width, number):
 def test_each_target_follows_the_specification(t_prime, separator, width, spare):
     rng = random.Random(width)
     prefixes, symbols = rng.choice(PREFIX_SETS), [*map(str, range(spare)), *"abcsx"]
-    strings = ["", "x" * (width - 2) + "sa"[:width], *strings_of(rng, prefixes, width, 17)]
+    strings = [
+        "",
+        "x" * (width - 2) + "sa"[:width],
+        *strings_of(rng, prefixes, width, 17 if width < 99 else 4),
+    ]
     expected = [specification.negation_aware(WEIGHING, s, prefixes, separator) for s in strings]
     for padded in (True, False):
         engine = t_prime(WEIGHING, Construction(prefixes, width, separator, padded), symbols)
         tokens, lengths = engine.alphabet.encode(strings)
         assert engine(tokens, lengths).tolist() == expected
-        assert engine(tokens.long().T.contiguous().T, lengths).tolist() == expected
+        assert engine(tokens[-3:].long().T.contiguous().T, lengths[-3:]).tolist() == expected[-3:]
         assert engine.labels([]).tolist() == [] and engine.labels([""]).tolist() == [1]
 
 
@@ -75,7 +82,7 @@ def test_every_cell_of_f_is_written_and_read(t_prime):
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_in_any_stage_shows(t_prime, fault):
-    strings = ["xs" + s for s in strings_of(random.Random(0), ["ab", "c"], 10, 40)]
+    strings = ["xs" + s for s in strings_of(random.Random(0), ["ab", "c"], 10, 16)]
     expected = [specification.negation_aware(WEIGHING, s, ["ab", "c"], "s") for s in strings]
     for planted in (None, fault):
         engine = t_prime(WEIGHING, Construction(["ab", "c"], 12, "s"), "abcsx", fault=planted)

@@ -33,11 +33,14 @@ interpreted = pytest.mark.skipif(not os.getenv("TRITON_INTERPRET"), reason="need
 
 @pytest.fixture
 def reads(monkeypatch):
-    """The address of each byte that kernels load, once it is known to be in one of their buffers."""
+    """The address of each byte that kernels load. Each must be in one of their buffers."""
     from triton.runtime import interpreter
 
     found, buffers = [], []
-    load, call = interpreter.InterpreterBuilder.create_masked_load, interpreter.GridExecutor.__call__
+    load, call = (
+        interpreter.InterpreterBuilder.create_masked_load,
+        interpreter.GridExecutor.__call__,
+    )
 
     def launch(self, *arguments):
         storages = [a.untyped_storage() for a in arguments if isinstance(a, torch.Tensor)]
@@ -143,7 +146,9 @@ def compile_at_random(seed):
     plan = rng.random() < 0.3 and prefix_plan_of([sentence], alphabet)
     runner = Runner(plan or plan_of([sentence], alphabet), CPU, fused=True)
     dtype = rng.choice([torch.uint8, torch.uint8, torch.int8, torch.int16, torch.int64])
-    tokens = torch.zeros(rng.choice([(1, 1), (7, 49), (32, 64), (3, 999), (1, 150_001)]), dtype=dtype)
+    tokens = torch.zeros(
+        rng.choice([(1, 1), (7, 49), (32, 64), (3, 999), (1, 150_001)]), dtype=dtype
+    )
     tokens = tokens.T if rng.random() < 0.2 else tokens
     lengths = rng.choice([None, torch.zeros(len(tokens), dtype=torch.int64)])
     if runner.fused and runner.plan.bits(tokens.shape[1]) <= 64 + 64 * (not runner.plan.has_order):
