@@ -145,7 +145,12 @@ def average(attention: Attention, value: Form) -> Form:
     return attention.attend(stack(0), stack(0), value)
 
 
-def narrow_precision(feed: FeedForward) -> Form:
-    """0 in float32, and 1 where weights or products have fewer than 17 bits."""
-    ulp = 2.0**-6
-    return 1 - (feed.activate(stack(1024 + ulp)) - feed.activate(stack(1024))) * (1 / ulp)
+def enough_precision(feed: FeedForward) -> Form:
+    """1 in float32, and 0 where weights are rounded to fewer than 17 bits."""
+    one, another = relu(feed, stack(1)), relu(feed, stack(1))
+    return (2**16 + 1) * one - 2**16 * another
+
+
+def nan_unless(feed: FeedForward, truth: Channel) -> None:
+    """Overflow the stream, so that its LayerNorm gives NaN, which attention takes everywhere."""
+    feed.write(truth.at_scale(1), feed.activate(_SHARP * (1 - 2 * truth)) * 2.0**126)

@@ -25,10 +25,11 @@ from fologic.compiler.graft.gadgets import (
     Word,
     binary,
     circle,
+    enough_precision,
     exact_table,
     longest_match,
     longest_start,
-    narrow_precision,
+    nan_unless,
     relu,
     step,
     table,
@@ -39,7 +40,6 @@ from fologic.compiler.graft.trunk import Flags
 LAYERS_AFTER_MATCHING = 3
 
 _FADE = 2.0**-26  # leaves nothing of a word in float32
-_OVERFLOW = 2.0**126  # a weight that float32 can just hold
 
 Values = Mapping[Word, Sequence[float]]
 
@@ -61,7 +61,7 @@ class Chain(NamedTuple):
     in_hypothesis: Channel
     may_end_run: Channel  # 2 at a link from the separator on that no prefix follows, or else less
     run_length: Channel  # if the run ends with this link; 0 in the premise
-    narrow: Channel
+    precise: Channel
 
 
 class Front:
@@ -150,8 +150,9 @@ class Front:
         from_separator = step(feed, here - start + len(self.spelling.separator) + 1)
         void_length = relu(feed, match.length - self.spelling.longest * (1 - void))
 
-        narrow = self.stream.new("narrow precision")
-        feed.write(narrow, narrow_precision(feed))  # unbalanced, as it is 0 when all is well
+        # Its large terms cancel exactly only in a slot of their own, so they are not balanced.
+        precise = keep(feed, "precise enough", stack(1))
+        feed.write(precise, enough_precision(feed) - 1)
         self.stream.erase(feed, following, self.continues)
         self.stream.erase(feed, match.prefix, match.ends_in_word, match.separator)
         return Chain(
@@ -159,7 +160,7 @@ class Front:
             keep(feed, "in the hypothesis", step(feed, here - start + 1)),
             keep(feed, "may end the run", is_last + is_void_instead + from_separator),
             keep(feed, "run length", relu(feed, here + match.length - start) - void_length),
-            narrow,
+            precise,
         )
 
     def _measure(self, match: Match, chain: Chain) -> None:
@@ -171,8 +172,7 @@ class Front:
         first = keep(attention, "first position", at.first(attention, at.real, here))
         last = keep(attention, "last position", at.last(attention, at.real, here))
 
-        # Infinity makes NaN of this LayerNorm, and attention takes it everywhere.
-        feed.write(chain.narrow.at_scale(1), feed.activate(64 * chain.narrow - 32) * _OVERFLOW)
+        nan_unless(feed, chain.precise)
         self.stream.erase(feed, chain.in_hypothesis, chain.may_end_run, chain.run_length)
         self.stream.erase(feed, match.length, match.counts, chain.start, first, last)
         if_pad, before_start = at.far * (1 - at.real), chain.start - here

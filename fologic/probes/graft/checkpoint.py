@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike, read_text, replacing
-from fologic.data.guard import FolderKind, check_folder, protecting
+from fologic.data.guard import FolderKind, check_folder
 from fologic.errors import FologicError
 from fologic.probes.graft.grafted import CONFIG_KEY, TOLERANCE, Negated, Pretrained, logit_errors
 from fologic.probes.loading import load_config, load_nli_model
@@ -71,8 +71,7 @@ def graft(
     With no `prefixes` it cancels the common wordings. `label_order` says what T's outputs mean,
     if their names do not. The check against T runs on `device`.
     """
-    with protecting(*[model] * isinstance(model, str | os.PathLike)):
-        check_folder(output, GRAFT)
+    check_folder(output, GRAFT)
     with progress("Loading, building and checking", 3) as advance:
         t = Pretrained.load(model, prefixes, label_order, device)
         advance(1)

@@ -179,6 +179,18 @@ def test_narrow_precisions_give_nan_and_a_wide_one_is_right(family):
 
 
 @each_family
+@pytest.mark.parametrize("by_row", [False, True])
+def test_weights_in_int8_give_nan(family, by_row):
+    network = copy.deepcopy(pair_of(family).t_prime)
+    for module in network.modules():
+        if isinstance(module, torch.nn.Linear):
+            sizes = module.weight.abs().amax(1, keepdim=True).clamp(min=1e-30) / 127
+            unit = sizes if by_row else sizes.max()
+            module.weight.data = (module.weight / unit).round() * unit
+    assert network(**pair_of(family).inputs("a dog", [FALSE], "two men")).logits.isnan().all()
+
+
+@each_family
 def test_products_in_tf32_give_nan(family):
     """TF32 keeps 11 bits of each factor of a product, and adds in float32."""
 

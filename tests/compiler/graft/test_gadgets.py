@@ -135,4 +135,4 @@ def test_an_erased_slot_is_empty_and_used_again():
 
 def test_the_check_of_precision_is_silent_when_there_is_enough():
     feed = FeedForward()
-    assert through(feed, gadgets.narrow_precision(feed), {X: tensor([[0]])}).item() == 0
+    assert through(feed, gadgets.enough_precision(feed), {X: tensor([[0]])}).item() == 1

@@ -15,7 +15,7 @@ FAULTS = {
     "no parity": (flip, "counting", lambda size: 0 * run.tensor(range(size))),
     "a term of tanh": (flip, "TANH_TERMS", (*flip.TANH_TERMS[:3], (1, 1, 0))),
     "wrong positions": (run, "first_position", lambda config: 1),
-    "NaN": (run, "narrow_precision", lambda feed: run.stack(1)),
+    "NaN": (run, "enough_precision", lambda feed: run.stack(0)),
 }
 
 
