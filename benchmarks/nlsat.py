@@ -11,7 +11,8 @@ from typing import Any
 import z3
 
 from benchmarks.harness import Result, best_times, main
-from fologic.probes.nlsat import Recipe, check_file, critical_ratio, generate
+from fologic.probes.nlsat import Recipe, check_file, generate
+from fologic.probes.nlsat.problems import _staircase
 
 BASELINE = "Z3 terms, a problem at a time"
 _SAMPLE = 120  # rows that the baseline solves; its time is scaled to all of them
@@ -19,7 +20,7 @@ _SAMPLE = 120  # rows that the baseline solves; its time is scaled to all of the
 
 def z3_answer(meta: dict[str, Any]) -> str:
     """The baseline only labels. It is handed the clauses, and writes no English."""
-    atoms = {v: z3.Bool(f"x{v}") for v in range(1, meta["variables"] + 1)}
+    atoms = {v: z3.Bool(f"x{v}") for v in range(1, len(meta["atoms"]) + 1)}
     terms = atoms | {-v: z3.Not(atom) for v, atom in atoms.items()}
     solver = z3.SolverFor("QF_FD")
     solver.add([z3.Or([terms[v] for v in clause]) for clause in meta["clauses"]])
@@ -50,7 +51,7 @@ def library(
     recipe = Recipe(fragment=fragment, variables=[variables], **options)
 
     def job() -> None:
-        critical_ratio.cache_clear()
+        _staircase.cache_clear()  # measuring the critical ratio is part of the job
         assert sum(1 for _ in generate(recipe, rows, seed=1)) == rows
 
     work = f"`generate`, {rows:,} {fragment} rows of {variables} variables"

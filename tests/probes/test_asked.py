@@ -110,9 +110,7 @@ def test_a_decoder_learns_its_answers_and_keeps_its_question(tmp_path, texts, pa
     base = KINDS[kind](tmp_path / "base", texts)
     model = load_model(base, LABELS, template="{premise} {hypothesis}", answers=ANSWERS)
     examples = [(pair, n % 3) for n, pair in enumerate(pairs)]
-    settings = Settings(
-        batch_size=32, learning_rate=1e-2, max_epochs=20, patience=20
-    )
+    settings = Settings(batch_size=32, learning_rate=1e-2, max_epochs=20, patience=20)
     fine_tune(model, examples[:150], examples[150:], tmp_path / "out", settings)
     saved = load_model(tmp_path / "out", LABELS)
     assert saved.prompt() == model.prompt()

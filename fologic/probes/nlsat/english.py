@@ -33,39 +33,51 @@ def _phrases(positive: list[str], negate: Callable[[str], str]) -> list[str]:
     return ["", *positive, *map(negate, reversed(positive))]
 
 
-class _Conditionals(Wording):
-    phrases: list[str]
-    statement: Callable[[str], str]
-
-    def rule(self, clause: Clause) -> str:
-        phrases = self.phrases
-        if len(clause) == 3:  # the usual case, three times as fast as the general one
-            first, second, last = clause
-            return f"If {phrases[-first]} and {phrases[-second]} then {phrases[last]}."
-        conditions, conclusion = " and ".join(phrases[-v] for v in clause[:-1]), phrases[clause[-1]]
-        return f"If {conditions} then {conclusion}." if conditions else self.statement(conclusion)
+def _conditional(clause: Clause, phrases: list[str] | dict[int, str]) -> str:
+    if len(clause) == 3:  # the usual case, three times as fast as the general one
+        first, second, last = clause
+        return f"If {phrases[-first]} and {phrases[-second]} then {phrases[last]}."
+    return f"If {' and '.join(phrases[-v] for v in clause[:-1])} then {phrases[clause[-1]]}."
 
 
-class _GroundedRules(_Conditionals):
+class _GroundedRules(Wording):
     def __init__(self, problem: Problem, random: Random) -> None:
         if problem.nouns <= len(word_list("foods")):
             self.atoms = choose("foods", problem.nouns, random)
         else:
             self.atoms = [*map(" ".join, choose_pairs("kinds", "foods", problem.nouns, random))]
         self.phrases = _phrases(self.atoms, "no {}".format)
-        self.statement = "There is {}.".format
+
+    def rule(self, clause: Clause) -> str:
+        if len(clause) == 1:
+            return f"There is {self.phrases[clause[0]]}."
+        return _conditional(clause, self.phrases)
 
 
-class _RuleTaker(_Conditionals):
+class _RuleTaker(Wording):
     def __init__(self, problem: Problem, random: Random) -> None:
+        self.random = random
+        self.names = choose("names", len(problem.facts), random)
         if problem.nouns <= len(word_list("attributes")):
-            [animal] = choose("animals", 1, random)
-            pairs = [(animal, word) for word in choose("attributes", problem.nouns, random)]
+            words = choose("attributes", problem.nouns, random)
         else:
-            pairs = choose_pairs("animals", "attributes", problem.nouns, random)
-        self.atoms = [f"the {animal} is {attribute}" for animal, attribute in pairs]
-        self.phrases = _phrases(self.atoms, lambda atom: atom.replace(" is ", " is not "))
-        self.statement = lambda phrase: f"{phrase.capitalize()}."
+            words = [*map("-".join, choose_pairs("animals", "attributes", problem.nouns, random))]
+        self.atoms = [f"{name.lower()} is {word}" for name in self.names for word in words]
+        self.phrases = _phrases(words, "not {}".format)
+
+    def rule(self, clause: Clause) -> str:
+        *others, last = clause
+        # Negated conditions go last: in "not big and red", the "not" could cover both.
+        others.sort(key=lambda literal: literal > 0)
+        conditions, conclusion = [self.phrases[-v] for v in others], self.phrases[last]
+        if others[-1] < 0 and self.random.random() < 0.5:
+            kind = ", ".join(conditions)
+            return f"{f'All {kind}' if last > 0 else kind.capitalize()} people are {conclusion}."
+        return f"If someone is {' and '.join(conditions)} then they are {conclusion}."
+
+    def fact(self, clause: Clause, person: int) -> str:
+        said = {v: f"{self.names[person]} is {self.phrases[v]}" for u in clause for v in (u, -u)}
+        return f"{said[clause[0]]}." if len(clause) == 1 else _conditional(clause, said)
 
 
 class _RelativeClauses(Wording):

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Integral, Real
 from pathlib import Path
@@ -18,6 +18,7 @@ from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
+from fologic.probes.nlsat.signs import with_even_signs
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, ClauseSolver, Solution, solver_name
 from fologic.progress import progress
 
@@ -81,7 +82,10 @@ class Recipe:
         short = 0.25 if self.has_queries and self.sampling == "easy" else 0
         pairs, units = (short if share is None else share for share in (self.pairs, self.units))
         sizes = dict.fromkeys(self.variables)
-        return [Shape(self.fragment, size, self.literals, pairs, units) for size in sizes]
+        shapes = [Shape(self.fragment, size, self.literals, pairs, units) for size in sizes]
+        # With hardly more variables than a clause has, too few queries would have even signs.
+        hard = self.has_queries and self.sampling == "hard"
+        return [replace(s, even_signs=hard and s.nouns > s.literals + 1) for s in shapes]
 
     def centre(self, shape: Shape) -> float:
         return critical_ratio(shape, timeout=self.timeout) if self.ratio is None else self.ratio
@@ -125,19 +129,30 @@ class _Source:
         self.spares[solution.model is not None].append((problem, solution))
 
     def _query(self, problem: Problem, solution: Solution, answer: str) -> _Query | None:
-        """A theory must allow every answer, so that it says nothing of the one that it gets."""
-        person, start = divmod(self.random.randrange(problem.variables), problem.nouns)
-        own = (solution.model or [])[person * problem.nouns :][: problem.nouns]
-        literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
-        literals = literals[start:] + literals[:start]
-        verdicts = self.solver.entails(problem.about(person), problem.nouns, literals)
-        found: dict[bool, int] = {}  # a literal that follows, and one that is left open
-        for literal, follows in zip(literals, verdicts, strict=True):
-            found[follows] = literal
-            if True in found and (False in found or not self.recipe.unknown):
-                if answer == "unknown":
-                    return person, self.random.choice([1, -1]) * found[False]
-                return person, found[True] if answer == "true" else -found[True]
+        """A theory must allow every answer, so that it hardly hints at the one that it gets."""
+        people, nouns = len(problem.facts), problem.nouns
+        first, start = divmod(self.random.randrange(problem.variables), nouns)
+        for person in (n % people for n in range(first, first + people)):
+            own, clauses = (solution.model or [])[person * nouns :][:nouns], problem.about(person)
+            literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
+            literals = literals[start:] + literals[:start]
+            fair = with_even_signs(literals, clauses) if self.shape.even_signs else {*literals}
+            if not fair:
+                continue
+            literals.sort(key=fair.__contains__, reverse=True)
+            asked, kinds = 0, set()  # whether literals follow, or are left open
+            for literal, follows in zip(
+                literals, self.solver.entails(clauses, nouns, literals), strict=True
+            ):
+                if literal in fair and follows == (answer != "unknown"):
+                    asked = literal
+                elif literal not in fair and not asked:
+                    break
+                kinds.add(follows)
+                if asked and (len(kinds) == 2 or not self.recipe.unknown):
+                    if answer == "unknown":
+                        return person, self.random.choice([1, -1]) * asked
+                    return person, asked if answer == "true" else -asked
         return None
 
     def _is_new(self, problem: Problem) -> bool:
@@ -158,7 +173,7 @@ class _Source:
         meta = {
             "fragment": self.shape.fragment,
             "sampling": self.recipe.sampling,
-            "variables": problem.variables,
+            "variables": self.shape.variables,
             "ratio": round(len(clauses) / problem.variables, 3),
             "atoms": wording.atoms,
             "clauses": clauses,

@@ -54,7 +54,8 @@ def phase_curve(
         for count in sorted(counts):
             satisfiable, efforts = 0, []
             for _ in range(samples):
-                model, effort = solver.search(sampler.draw(count).clauses(), shape.variables)
+                problem = sampler.draw(count)
+                model, effort = solver.search(problem.clauses(), problem.variables)
                 satisfiable += model is not None
                 efforts.append(effort)
                 advance(1)

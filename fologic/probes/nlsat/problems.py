@@ -30,13 +30,14 @@ def check_fragment(fragment: str) -> None:
 
 @dataclass(frozen=True)
 class Shape:
-    """A family of problems. In the relative clause language, `variables` counts ground atoms."""
+    """A family of problems. `variables` counts ground atoms, or in RuleTaker those of a person."""
 
     fragment: str
     variables: int
     literals: int = 3
     pairs: float = 0  # the share of clauses that have two literals
     units: float = 0  # the share that have one
+    even_signs: bool = False  # each variable is negated in half of the rules that it is in
 
     def __post_init__(self) -> None:
         check_fragment(self.fragment)
@@ -59,13 +60,13 @@ class Shape:
     def people(self) -> int:
         """How many individuals the rules are grounded for: 70 atoms are 7 people and 10 nouns."""
         if self.fragment != "rcl":
-            return 1
+            return 3 if self.fragment == "ruletaker" else 1
         most = min(math.isqrt(self.variables), self.variables // 5)
         return max((n for n in range(1, most + 1) if self.variables % n == 0), default=1)
 
     @property
     def nouns(self) -> int:
-        return self.variables // self.people
+        return self.variables // self.people if self.fragment == "rcl" else self.variables
 
     def count_at(self, ratio: float) -> int:
         """The clauses per person that give `ratio` ground clauses per variable."""
@@ -100,7 +101,9 @@ class Problem(NamedTuple):
         people = range(len(self.facts))
         if len(people) == 1:
             return self.about(0)
-        rules = [self.shifted(rule, person) for rule in self.rules for person in people]
+        literals = [*range(self.nouns + 1), *range(-self.nouns, 0)]  # each is its own index
+        copies = [self.shifted(literals, person).__getitem__ for person in people]
+        rules = [tuple(map(copy, rule)) for rule in self.rules for copy in copies]
         return rules + [self.shifted(fact, p) for p in people for fact in self.facts[p]]
 
     def solve(self, solver: ClauseSolver) -> Solution:
@@ -122,23 +125,52 @@ class ProblemSampler:
         self.shape, self.random = shape, random
         blocks = _random_blocks(shape.nouns, shape.literals, random.getrandbits(64))
         self._stream = chain.from_iterable(blocks)
+        self._generator = (
+            np.random.default_rng(random.getrandbits(64)) if shape.even_signs else None
+        )
 
     def draw(self, count: int) -> Problem:
         """A problem with `count` clauses per person.
 
         The number of sentences of each kind is fixed by `count`, or it would hint at the label.
         """
-        own = max(1, count // 10) if self.shape.fragment == "rcl" else 0
-        facts = [self._clauses(own) for _ in range(self.shape.people)]
-        return Problem(self.shape.nouns, self._clauses(count - own), facts)
+        shape, people = self.shape, range(self.shape.people)
+        if shape.fragment == "ruletaker":  # its clauses of one literal are the facts
+            own = max(1, round(count * shape.units))
+            facts = [[clause[:1] for clause in islice(self._stream, own)] for _ in people]
+            rules = self._clauses(count - own, 0, min(count - own, round(count * shape.pairs)))
+        else:
+            own = max(1, count // 10) if shape.fragment == "rcl" else 0
+            facts = [self._mixed(own) for _ in people]
+            rules = self._mixed(count - own)
+        if self._generator:
+            rules = _signed_evenly(rules, self._generator)
+        return Problem(shape.nouns, rules, facts)
 
-    def _clauses(self, count: int) -> list[Clause]:
+    def _mixed(self, count: int) -> list[Clause]:
+        shape = self.shape
+        return self._clauses(
+            count, round(count * shape.units), round(count * (shape.units + shape.pairs))
+        )
+
+    def _clauses(self, count: int, units: int, short: int) -> list[Clause]:
+        """Of the `short` clauses, `units` have one literal and the others two."""
         clauses = list(islice(self._stream, count))
-        if short := round(count * (self.shape.units + self.shape.pairs)):
-            units = round(count * self.shape.units)
+        if short:
             for index, place in enumerate(self.random.sample(range(count), short)):
                 clauses[place] = clauses[place][: 1 if index < units else 2]
         return clauses
+
+
+def _signed_evenly(clauses: list[Clause], generator: np.random.Generator) -> list[Clause]:
+    """Take each variable's occurrences in a random order, and negate every other one."""
+    literals = np.abs(np.fromiter(chain.from_iterable(clauses), int))
+    noise = generator.random(len(literals) + 1)
+    literals[np.argsort(literals + noise[1:])[int(2 * noise[0]) :: 2]] *= -1
+    stream = iter(literals.tolist())
+    if len(sizes := {*map(len, clauses)}) == 1:
+        return [*zip(*[stream] * sizes.pop(), strict=True)]
+    return [tuple(islice(stream, len(clause))) for clause in clauses]
 
 
 def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterator[Clause]]:

@@ -18,6 +18,18 @@ def answer(clauses, variables, query=None):
     return {(True,): "true", (False,): "false", (False, True): "unknown"}[tuple(sorted(values))]
 
 
+def answer_about_one(meta):
+    """No clause links two people, so only the asked person's copy of the variables matters."""
+    size = meta["variables"]
+    start = (abs(meta["query"]) - 1) // size * size
+
+    def own(v):
+        return v - start if v > 0 else v + start
+
+    clauses = [[*map(own, c)] for c in meta["clauses"] if start < abs(c[0]) <= start + size]
+    return answer(clauses, size, own(meta["query"]))
+
+
 def read(text, atoms):
     """The clauses of generated English, as sets, numbered by `atoms`."""
     names = list(dict.fromkeys(atom.split()[0] for atom in atoms))
@@ -28,10 +40,16 @@ def read(text, atoms):
 
     for sentence in text.lower().removesuffix(".").split(". "):
         first = sentence.split()[0]
-        if first == "if":
+        if sentence.startswith("if someone") or " people are " in sentence:
+            words = re.sub("^(if someone is|all) ", "", sentence)
+            *conditions, conclusion = re.split(" and |, | then they are | people are ", words)
+            for name in names:
+                denied = {-literal(f"{name} is {phrase}") for phrase in conditions}
+                yield denied | {literal(f"{name} is {conclusion}")}
+        elif first == "if":
             *conditions, conclusion = re.split(" and | then ", sentence[3:])
             yield {*(-literal(phrase) for phrase in conditions), literal(conclusion)}
-        elif first in ("there", "the"):
+        elif first == "there":
             yield {literal(sentence.removeprefix("there is "))}
         elif first in names:
             options = sentence.split(" is ")[1].removeprefix("either ").split(" or ")

@@ -52,10 +52,13 @@ def test_rows_say_their_clauses_and_labels_agree_with_truth_tables(fragment, opt
     for row in rows:
         meta, answer = row["meta"], parts(row)[2]
         assert_says_its_clauses(row)
-        assert answer == oracles.answer(meta["clauses"], variables, meta.get("query"))
+        if fragment == "ruletaker":
+            assert answer == oracles.answer_about_one(meta)
+        else:
+            assert answer == oracles.answer(meta["clauses"], variables, meta.get("query"))
         assert (meta["model"] is None) == (answer == "no")
         if meta["model"]:
-            assert sorted(map(abs, meta["model"])) == [*range(1, variables + 1)]
+            assert sorted(map(abs, meta["model"])) == [*range(1, len(meta["atoms"]) + 1)]
             assert all(set(meta["model"]) & set(clause) for clause in meta["clauses"])
     assert set(Counter(parts(row)[2] for row in rows).values()) in ({9}, {6})
 
@@ -70,13 +73,30 @@ def test_large_rows_say_their_clauses_and_carry_statistics(fragment, variables, 
     rows = list(generate(recipe, 6))
     for row in rows:
         assert_says_its_clauses(row)
-        assert len(set(row["meta"]["atoms"])) == row["meta"]["variables"] == variables
+        assert row["meta"]["variables"] == variables
+        assert len(set(row["meta"]["atoms"])) == variables * (3 if fragment == "ruletaker" else 1)
     assert sum(row["meta"]["decisions"] for row in rows) > 0
 
 
 @pytest.mark.parametrize(("variables", "ratio"), [(5, 5.7), (7, 5.3), (8, 5.2), (10, 5), (12, 4.8)])
 def test_critical_ratios(variables, ratio):
     assert critical_ratio(Shape("grl", variables)) == pytest.approx(ratio, abs=0.15)
+
+
+@pytest.mark.parametrize("size", [3, 4, 5, 12, 20])
+def test_hard_ruletaker_has_quantified_rules_and_facts_about_three_people(size):
+    for row in generate(Recipe(fragment="ruletaker", variables=[size]), 9):
+        *sentences, query = row["context"].replace("$query$ ", "").split(". ")
+        assert all("someone" in rule or "people" in rule for rule in sentences[:-3])
+        names = {fact.split()[0] for fact in sentences[-3:]}
+        assert len(names) == 3 and query.split()[0] in names
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_a_hard_query_is_as_often_positive_as_negative(fragment):
+    for row in generate(Recipe(fragment=fragment, variables=[10], nli=True), 60):
+        literals, query = [v for c in row["meta"]["clauses"] for v in c], row["meta"]["query"]
+        assert literals.count(query) == literals.count(-query)
 
 
 def test_atoms_split_into_people_and_nouns():

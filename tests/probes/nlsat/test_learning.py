@@ -27,6 +27,22 @@ def test_only_hard_sampling_hides_the_label(tmp_path, options, low, high):
     assert low < scores["length"].value < high and low < scores["bag_of_words"].value < high
 
 
+@pytest.mark.parametrize("unknown", [False, True])
+def test_no_shortcut_beats_chance_on_hard_ruletaker(tmp_path, unknown):
+    shape = {"fragment": "ruletaker", "variables": [5, 8], "unknown": unknown}
+    scores = measure_shortcuts(data(tmp_path / "a.jsonl", 3000, **shape))
+    assert len(scores) == 9
+    assert max(score.value for score in scores.values()) < 1 / (2 + unknown) + 0.05
+
+
+def test_counts_of_signs_find_what_words_do_not(tmp_path):
+    plain = measure_shortcuts(data(tmp_path / "a.jsonl", 2000, variables=[8]))
+    assert plain["sign_imbalance"].value > 0.56 and "query_signs" not in plain
+    shape = {"fragment": "ruletaker", "variables": [8], "unknown": False, "sampling": "naive"}
+    asked = measure_shortcuts(data(tmp_path / "b.jsonl", 1000, **shape))
+    assert asked["query_signs"].value > 0.65 > asked["bag_of_words"].value
+
+
 @pytest.mark.parametrize("kind", ["roberta", "t5"])
 def test_a_model_learns_what_is_easy_and_is_scored_by_size(cli, tmp_path, device, kind):
     # Satisfiable problems are then a few sentences long, and the others many.
