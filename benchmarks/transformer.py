@@ -21,6 +21,10 @@ LANGUAGES = {
     "three_equal": ("`#a = #b = #c`", "#a = #b = #c", "abc"),
     "alternating": ("`(ab)*`", "#a = #b ∧ ∀p. Q_a(p) ↔ MOD^1_2(p)", "ab"),
 }
+CAUSAL = {
+    "dyck": ("Dyck-1", "#a = #b ∧ ∀p. #q≤p[Q_a(q)] ≥ #q≤p[Q_b(q)]", "ab"),
+    "no_bb": ("no bb", "∀p. ¬(Q_b(p-1) ∧ Q_b(p))", "ab"),
+}
 ALTA_PARAMETERS = {"majority": 449, "three_equal": 4768, "alternating": 7077}  # at length 64
 
 
@@ -40,10 +44,11 @@ def near_the_boundary(alphabet, length, rows):
 
 
 def run():
-    for language, (title, text, alphabet) in LANGUAGES.items():
+    for language, (title, text, alphabet) in (LANGUAGES | CAUSAL).items():
         sentence = fologic.parse(text)
         build = partial(to_transformer, sentence, alphabet, device="cpu")
-        assert build(max_length=64).parameter_count < ALTA_PARAMETERS[language]
+        if language in ALTA_PARAMETERS:
+            assert build(max_length=64).parameter_count < ALTA_PARAMETERS[language]
         for length, rows in ((96, 500), (3000, 4)):
             model, strings = build(max_length=length), near_the_boundary(alphabet, length, rows)
             expected = [fologic.evaluate(sentence, string) for string in strings]

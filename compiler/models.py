@@ -11,7 +11,6 @@ from fologic.compiler.fixed_point import FixedPointEncoder
 from fologic.compiler.fixed_point.numeric import labels_of
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import read_config
-from fologic.compiler.runtime.tokens import tokenized
 from fologic.compiler.transformer import Transformer
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
@@ -52,13 +51,8 @@ def judge_prefixes(
     """For each string, a verdict on each of its prefixes, the empty one first."""
     if not isinstance(model, Transformer):
         raise FologicError(f"only a compiled model judges every prefix, but found {model!r:.60}")
-    rows = tokenized(strings, model.tokenizer)
-    each = model.prefix_logits(rows, stock=stock, first_row=first_row)
-    kept = (logits[: len(row) + 1] for row, logits in zip(rows, each, strict=True))
-    return [
-        Judged(_verdicts(logits, [row] * len(logits)), logits)
-        for row, logits in enumerate(kept, first_row)
-    ]
+    each = enumerate(model.prefix_rows(strings, stock=stock, first_row=first_row), first_row)
+    return [Judged(_verdicts(logits, [row] * len(logits)), logits) for row, logits in each]
 
 
 def _verdicts(logits: Tensor, rows: Sequence[int]) -> list[bool] | list[str]:

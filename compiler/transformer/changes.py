@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from torch.nn.modules import module as registry
 
 # Besides weights and hooks, the attributes that change what an encoder's modules compute.
-_SETTINGS = {
+_SETTINGS = (
     *("forward", "_sa_block", "_ff_block", "unchecked", "activation", "eps", "p", "dropout"),
     *("norm_first", "batch_first", "add_zero_attn", "num_heads"),
-}
+)
 
 
 def parts_of(model: nn.Module) -> list[nn.Module]:
@@ -28,13 +28,9 @@ def parts_of(model: nn.Module) -> list[nn.Module]:
 
 
 def outline(parts: Iterable[nn.Module]) -> list[tuple[Any, ...]]:
-    """The type and settings of each module, and the names of its weights."""
+    """The type and settings of each module, and which of its weights it has."""
     return [
-        (
-            type(part),
-            {name: vars(part)[name] for name in _SETTINGS.intersection(vars(part))},
-            {name for name, weights in part._parameters.items() if weights is not None},
-        )
+        (type(part), *map(vars(part).get, _SETTINGS), *map(type, part._parameters.values()))
         for part in parts
     ]
 

@@ -16,8 +16,8 @@ from fologic.compiler.transformer.config import MAX_LAYERS
 from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
 from fologic.compiler.transformer.lowering import Lowering
-from fologic.compiler.transformer.model import Channel, Transformer, check_dtype, significand_bits
-from fologic.compiler.transformer.precision import bits_needed
+from fologic.compiler.transformer.model import Channel, Transformer
+from fologic.compiler.transformer.precision import bits_needed, check_dtype, significand_bits
 from fologic.compiler.transformer.sources import Embeddings
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet
@@ -74,7 +74,7 @@ def to_transformer(
     arrays = weights.tensors(lowering.embeddings, layout, weights.EPS[dtype])
     state = {name: torch.from_numpy(array).to(dtype) for name, array in arrays}
     made = {"bits": bits, "tokenizer": tokenizer, "compiled_sha256": fingerprint(state)}
-    model = Transformer(_config(lowering.embeddings, layout, dtype) | made)
+    model = Transformer(_config(lowering.embeddings, layout, dtype) | made, lambda: _labels(layout))
     model.load_state_dict({name: state[name].to(target) for name in state}, assign=True)
     return model
 
@@ -93,11 +93,6 @@ def _check_size(embeddings: Embeddings, layout: Layout) -> None:
 
 
 def _config(embeddings: Embeddings, layout: Layout, dtype: torch.dtype) -> Config:
-    labels, definitions = describe([channel.form for channel in layout.channels], layout.causal)
-    channels = [
-        Channel(c.slot, c.first, c.last, weights.worth(layout, c), label, c.form.averaged)
-        for c, label in zip(layout.channels, labels, strict=True)
-    ]
     offsets = [
         [head.offset for head in layer.heads] + [0] * (layout.heads - len(layer.heads))
         for layer in layout.layers
@@ -120,6 +115,13 @@ def _config(embeddings: Embeddings, layout: Layout, dtype: torch.dtype) -> Confi
         "outputs": len(layout.logits),
         "alphabet": list(embeddings.alphabet.symbols),
         "open": embeddings.alphabet.open,
-        "channels": [channel._asdict() for channel in channels],
-        "definitions": definitions,
     }
+
+
+def _labels(layout: Layout) -> Config:
+    labels, definitions = describe([channel.form for channel in layout.channels], layout.causal)
+    channels = (
+        Channel(c.slot, c.first, c.last, weights.worth(layout, c), label, c.form.averaged)
+        for c, label in zip(layout.channels, labels, strict=True)
+    )
+    return {"channels": [channel._asdict() for channel in channels], "definitions": definitions}

@@ -26,18 +26,18 @@ def to_transformer_lens(model: Transformer) -> tuple[Any, dict[str, dict[int, st
     model.check_precision()
     if model.exact is False:  # the bridge's last LayerNorm is harmless only at the compiled scale
         raise FologicError("this model was changed; export it as compiled, and change the bridge")
-    settings, length = model.config["layer"], min(model.max_length, MAX_LENS_LENGTH)
+    eps, length = model.config["layer"]["layer_norm_eps"], min(model.max_length, MAX_LENS_LENGTH)
     config = {
         "n_layers": model.layers,
         "d_model": model.width,
-        "n_heads": settings["nhead"],
-        "d_head": model.width // settings["nhead"],
+        "n_heads": model.heads,
+        "d_head": model.width // model.heads,
         "d_mlp": model.hidden,
         "d_vocab": len(model.alphabet) + 2,
         "d_vocab_out": model.readout.out_features,
         "n_ctx": length + 1,
         "act_fn": "relu",
-        "eps": settings["layer_norm_eps"],
+        "eps": eps,
         "attention_dir": "causal" if model.causal else "bidirectional",
     }
     bridge = TransformerBridge.boot_native(config, device=model.device, dtype=model.dtype)

@@ -14,10 +14,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fologic.compiler.transformer.blocks import BLOCK_ACTIVATIONS
+
 if TYPE_CHECKING:
     from fologic.compiler.transformer.model import Transformer
 
-BLOCK_ACTIVATIONS = 1 << 20  # computed at a time
 _TOKENS_A_PAIR = 16  # with more, doing every pair is cheaper than finding those that occur
 _FEW_PAIRS = 8  # and so it is with this few
 _TOKENS_A_BAG = 1 << 12  # one thread sums a bag
@@ -29,18 +30,20 @@ def attends_uniformly(model: "Transformer") -> bool:
 
     Then the linear path equals the stock pass, whatever the other weights are.
     """
-    zeros, unread = [], []
+    zeros: list[Tensor] = []
+    unread: list[Any] = []
     layer: Any
     for index, layer in enumerate(model.encoder.layers):
         attention = layer.self_attn
-        weight, bias = attention.in_proj_weight, attention.in_proj_bias
+        inward = attention._parameters.values()  # quicker than by name, and this runs on each call
         if model.causal or index == model.counting_layer:
-            zeros += [weight[: 2 * model.width], bias[: 2 * model.width]]
+            zeros += [tensor[: 2 * model.width] for tensor in inward if tensor is not None]
         else:  # its output is 0 times whatever comes in, which is NaN if that is not finite
-            zeros += [weight, bias, attention.out_proj.weight, attention.out_proj.bias]
-            unread += [layer.norm1.weight, layer.norm1.bias]
-    if unread:
-        zeros.append(~(torch.cat(unread).abs() < _TAME))
+            zeros += [tensor for tensor in inward if tensor is not None]
+            zeros += attention.out_proj._parameters.values()
+            unread += layer.norm1._parameters.values()
+    if unread and not torch.cat(unread).norm().item() < _TAME:
+        return False
     return not any(torch.stack([tensor.count_nonzero() for tensor in zeros]).tolist())
 
 
@@ -64,7 +67,7 @@ def unmasked_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Te
     # The last row is CLS, which starts as zeros.
     stream = _feed_forward(before, functional.pad(embedded, (0, 0, 0, 1)), model)
     values = _values(after[0], stream)
-    totals = _sums(values, pairs, starts) + values[-1]
+    totals = _sums(values, pairs, starts, int(lengths.max())) + values[-1]
     cls = stream[-1] + after[0].self_attn.out_proj.forward(totals / (lengths[:, None] + 1))
     return model.read_out(_feed_forward(after, cls, model))
 
@@ -92,9 +95,9 @@ def _values(layer: Any, x: Tensor) -> Tensor:
     return functional.linear(layer.norm1.forward(x), weight, bias)
 
 
-def _sums(values: Tensor, indices: Tensor, starts: Tensor) -> Tensor:
+def _sums(values: Tensor, indices: Tensor, starts: Tensor, longest: int) -> Tensor:
     """The sum of `values[indices]` from each start to the next."""
-    if len(indices) > _TOKENS_A_BAG:
+    if longest > _TOKENS_A_BAG:
         cuts = torch.arange(0, len(indices), _TOKENS_A_BAG, device=starts.device)
         cuts = torch.cat([starts, cuts]).sort().values
         values = functional.embedding_bag(indices, values, cuts, mode="sum")

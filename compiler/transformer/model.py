@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
-from math import log2
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -15,14 +15,15 @@ from fologic.batch.strings import Strings, to_indices
 from fologic.compiler.runtime.devices import Device
 from fologic.compiler.runtime.saving import Config, load_model, save_model
 from fologic.compiler.runtime.tokens import TensorAlphabet, tokenized
+from fologic.compiler.transformer.blocks import at_ends, end_to_end, in_blocks, past_ends
 from fologic.compiler.transformer.changes import fingerprint, hooked, outline, parts_of
 from fologic.compiler.transformer.config import FORMAT
 from fologic.compiler.transformer.linear import (
-    BLOCK_ACTIVATIONS,
     attends_uniformly,
     causal_stream,
     unmasked_logits,
 )
+from fologic.compiler.transformer.precision import check_dtype, significand_bits
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
 from fologic.nli.tokenizers import Tokenizer
@@ -54,10 +55,13 @@ class _TokenizingAlphabet(TensorAlphabet):
 class Transformer(nn.Module):
     """Made by `to_transformer` or `load`. The CLS position comes first, and starts as zeros."""
 
-    def __init__(self, config: Config) -> None:
-        """A model with no weights yet: `load_state_dict(..., assign=True)` supplies them."""
+    def __init__(self, config: Config, labelling: Callable[[], Config] | None = None) -> None:
+        """A model with no weights yet: `load_state_dict(..., assign=True)` supplies them.
+
+        Labels take as long as all the rest, so `labelling` may add them when they are first used.
+        """
         super().__init__()
-        self.config = config
+        self.config, self._labelling = config, labelling
         self.alphabet = _TokenizingAlphabet(config["alphabet"], open=config["open"])
         self.tokenizer: Tokenizer = config["tokenizer"]
         self.alphabet.tokenizer = self.tokenizer
@@ -65,20 +69,16 @@ class Transformer(nn.Module):
         self.bits: int = config["bits"]
         self.layers: int = config["layers"]
         self.width: int = config["layer"]["d_model"]
+        self.heads: int = config["layer"]["nhead"]
         self.hidden: int = config["layer"]["dim_feedforward"]
         self.causal: bool = config["causal"]
         self.counting_layer: int = config["counting_layer"]
         self.is_classifier: bool = config["outputs"] > 1
-        self.channels = [Channel(**channel) for channel in config["channels"]]
-        self.definitions: str = config["definitions"]
         if self.counting_layer >= self.layers:
             raise FologicError(f"the counting layer is not among the {self.layers} layers")
-        heads = config["layer"]["nhead"]
-        if (
-            self.width % heads
-            or [*map(len, config["offsets"])] != [heads] * self.layers * self.causal
-        ):
-            raise FologicError(f"the width or the offsets do not suit layers of {heads} heads")
+        each_layer = [self.heads] * self.layers if self.causal else []
+        if self.width % self.heads or [*map(len, config["offsets"])] != each_layer:
+            raise FologicError(f"the width or the offsets do not suit layers of {self.heads} heads")
         with torch.device("meta"):
             self.symbols = nn.Parameter(torch.empty(len(self.alphabet), self.width))
             self.positions = nn.Parameter(torch.empty(config["positions"], self.width))
@@ -105,7 +105,7 @@ class Transformer(nn.Module):
                 "the model's modules or their settings were changed, and a folder holds only "
                 "the weights of the encoder as it was compiled"
             )
-        save_model(self, folder, FORMAT, self.config | {"exact": self.exact})
+        save_model(self, folder, FORMAT, self._labelled() | {"exact": self.exact})
 
     @property
     def exact(self) -> bool | None:
@@ -139,6 +139,15 @@ class Transformer(nn.Module):
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
 
+    @cached_property
+    def channels(self) -> list[Channel]:
+        return [Channel(**channel) for channel in self._labelled()["channels"]]
+
+    @property
+    def definitions(self) -> str:
+        """Those of the long parts that several labels share."""
+        return str(self._labelled()["definitions"])
+
     def channels_at(self, point: int) -> list[Channel]:
         """The channels in use at a point, by slot."""
         return sorted(
@@ -150,7 +159,7 @@ class Transformer(nn.Module):
             "layers": self.layers,
             "width": self.width,
             "hidden": self.hidden,
-            "heads": self.config["layer"]["nhead"],
+            "heads": self.heads,
             "causal": self.causal,
             "parameters": self.parameter_count,
             "dtype": str(self.dtype).removeprefix("torch."),
@@ -171,7 +180,7 @@ class Transformer(nn.Module):
 
         After a change that only the stock pass would show, such as a hook, it runs that pass.
         """
-        return self._logits(*self._end_to_end(*self._checked(tokens, lengths)))
+        return self._logits(*end_to_end(*self._checked(tokens, lengths)))
 
     def logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
         """For strs or lists of tokens: by `linear_time`, or else by `forward`."""
@@ -183,20 +192,32 @@ class Transformer(nn.Module):
         They come from the stock forward pass, and are NaN past the end of a row.
         """
         self._expect_causal()
-        width = self.alphabet.batch(tokens, lengths)[0].shape[1]
-        tokens, lengths = self._checked(tokens, lengths)
+        tokens, lengths = self.alphabet.batch(tokens, lengths)
         with self.full_precision() as model:
-            return _widened(model.unchecked_prefixes(tokens, lengths), width + 1).to(self.dtype)
+            logits = model.unchecked_prefixes(*self._checked(tokens, lengths)).to(self.dtype)
+        cut = tokens.shape[1] + 1 - logits.shape[1]  # padding past max_length
+        return functional.pad(logits.movedim(1, -1), (0, cut), value=torch.nan).movedim(-1, 1)
 
-    def prefix_logits(self, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Tensor:
+    def prefix_logits(self, strings: Strings, *, stock: bool = False) -> Tensor:
         """The same for strs or lists of tokens: in linear time, or else by `prefixes`."""
+        if rows := self.prefix_rows(strings, stock=stock):
+            return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=torch.nan)
+        return self.read_out(self.symbols[:0, None])
+
+    def prefix_rows(
+        self, strings: Strings, *, stock: bool = False, first_row: int = 0
+    ) -> list[Tensor]:
+        """`prefix_logits` with no padding."""
         self._expect_causal()
         tokens, lengths = self._indices(strings, first_row)
-        if not len(lengths):
-            return self.read_out(self.symbols[:0, None])
-        linear, width = not stock and self._is_linear(), int(lengths.max()) + 1
-        run = self._linear_prefixes if linear else self.prefixes
-        return self._in_blocks(lambda *block: _widened(run(*block), width), tokens, lengths, linear)
+        if stock or not self._is_linear():
+            blocks = in_blocks(self.prefixes, tokens, lengths, self._stock_activations)
+        else:
+            blocks = in_blocks(self._linear_prefixes, tokens, lengths, self._linear_activations)
+        padded = dict(
+            pair for rows, logits in blocks for pair in zip(rows.tolist(), logits, strict=True)
+        )
+        return [padded[row][: length + 1] for row, length in enumerate(lengths.tolist())]
 
     def accepts(self, strings: Strings) -> Tensor:
         return self.logits(strings) > 0
@@ -216,7 +237,7 @@ class Transformer(nn.Module):
             return at_ends(self.unchecked_prefixes(tokens, lengths), lengths)
         padding = None
         if lengths is not None:
-            padding = torch.arange(tokens.shape[1] + 1, device=tokens.device) > lengths[:, None]
+            padding = past_ends(tokens, lengths)
             tokens = tokens.masked_fill(padding[:, 1:], 0)
         return self.read_out(self.encoder(self.embed(tokens), src_key_padding_mask=padding)[0])
 
@@ -248,13 +269,17 @@ class Transformer(nn.Module):
         if not len(lengths):
             return self.read_out(self.symbols[:0])
         if stock or not self._is_linear():
-            return self._in_blocks(self, tokens, lengths, linear=False)
-        if self.causal:
-            return self._in_blocks(
-                lambda *block: at_ends(self._linear_prefixes(*block), block[1]), tokens, lengths
-            )
-        with self.full_precision() as model:
-            return unmasked_logits(model, tokens, lengths).to(self.dtype)
+            blocks = in_blocks(self, tokens, lengths, self._stock_activations)
+        elif self.causal:
+            blocks = in_blocks(self._linear_ends, tokens, lengths, self._linear_activations)
+        else:
+            with self.full_precision() as model:
+                return unmasked_logits(model, tokens, lengths).to(self.dtype)
+        rows, logits = map(torch.cat, zip(*blocks, strict=True))
+        return logits[rows.argsort()]
+
+    def _linear_ends(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        return at_ends(self._linear_prefixes(tokens, lengths), lengths)
 
     def _linear_prefixes(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         with self.full_precision() as model:
@@ -266,26 +291,15 @@ class Transformer(nn.Module):
     ) -> Tensor:
         if lengths is None:
             return self.read_out(encoder(self.embed(tokens))).transpose(0, 1)
-        past = torch.arange(tokens.shape[1] + 1, device=tokens.device) > lengths[:, None]
+        past = past_ends(tokens, lengths)
         logits = self._at_prefixes(encoder, tokens.masked_fill(past[:, 1:], 0), None)
         return logits.masked_fill(past[..., None] if self.is_classifier else past, torch.nan)
 
-    def _in_blocks(
-        self, run: Callable[..., Tensor], tokens: Tensor, lengths: Tensor, linear: bool = True
-    ) -> Tensor:
-        """`run(tokens, lengths)` on padded blocks of strings, each of about one length."""
-        starts, (ordered, order) = lengths.cumsum(0) - lengths, lengths.sort(descending=True)
-        tokens, sizes = functional.pad(tokens, (0, 1)), ordered.tolist()
-        results, done = [], 0
-        while done < len(sizes):
-            longest = sizes[done]
-            scores = 0 if linear else (longest + 1) * self.config["layer"]["nhead"]
-            each = (longest + 1) * max(scores, self.width, self.hidden)
-            rows = order[done : done + max(1, BLOCK_ACTIVATIONS // each)]
-            places = starts[rows, None] + torch.arange(longest, device=tokens.device)
-            results.append(run(tokens[places.clamp(max=len(tokens) - 1)], lengths[rows]))
-            done += len(rows)
-        return torch.cat(results)[order.argsort()]
+    def _linear_activations(self, length: int) -> int:
+        return (length + 1) * max(self.width, self.hidden)
+
+    def _stock_activations(self, length: int) -> int:
+        return max(self._linear_activations(length), self.heads * (length + 1) ** 2)
 
     def _is_linear(self) -> bool:
         parts = parts_of(self)
@@ -295,6 +309,15 @@ class Transformer(nn.Module):
         return (
             bool(self.exact) if any(map(any, self.config["offsets"])) else attends_uniformly(self)
         )
+
+    def _labelled(self) -> Config:
+        if self._labelling is not None:
+            self.config, self._labelling = self.config | self._labelling(), None
+        return self.config
+
+    def __getstate__(self) -> Any:
+        self._labelled()  # a copy or a pickle holds the labels, and not the circuit
+        return super().__getstate__()  # type: ignore[no-untyped-call]
 
     def _expect_causal(self) -> None:
         if not self.causal:
@@ -309,11 +332,6 @@ class Transformer(nn.Module):
         tokens, lengths = map(torch.tensor, to_indices(self.alphabet, rows, first_row=first_row))
         self._check_lengths(lengths, first_row)
         return tokens.to(self.device), lengths.to(self.device)
-
-    def _end_to_end(self, tokens: Tensor, lengths: Tensor | None) -> tuple[Tensor, Tensor]:
-        if lengths is None:
-            return tokens.flatten(), torch.full((len(tokens),), tokens.shape[1], device=self.device)
-        return tokens[torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]], lengths
 
     def _checked(self, tokens: Any, lengths: Any) -> tuple[Tensor, Tensor | None]:
         tokens, lengths = self.alphabet.check(tokens, lengths)
@@ -331,35 +349,6 @@ class Transformer(nn.Module):
             )
 
 
-def at_ends(prefixes: Tensor, lengths: Tensor | None) -> Tensor:
-    """From the logits of every prefix, those of the whole strings."""
-    if lengths is None:
-        return prefixes[:, -1]
-    return prefixes[torch.arange(lengths.shape[0], device=lengths.device), lengths]
-
-
-def _widened(prefixes: Tensor, width: int) -> Tensor:
-    padding = (0, width - prefixes.shape[1])
-    return functional.pad(prefixes.movedim(1, -1), padding, value=torch.nan).movedim(-1, 1)
-
-
 def expect_compiled(model: object) -> None:
     if not isinstance(model, Transformer):
         raise FologicError(f"expected a compiled model, but found a {type(model).__name__}")
-
-
-def significand_bits(dtype: torch.dtype) -> int:
-    return 1 - int(log2(torch.finfo(dtype).eps))
-
-
-def check_dtype(dtype: torch.dtype, bits: int, max_length: int) -> None:
-    if not isinstance(dtype, torch.dtype) or not dtype.is_floating_point:
-        raise FologicError(f"dtype is torch.float32 or torch.float64, not {dtype!r}")
-    if significand_bits(dtype) < bits:
-        fits = bits <= significand_bits(torch.float64)
-        raise LimitError(
-            f"{str(dtype).removeprefix('torch.')} is too narrow: at max_length {max_length:,} the "
-            f"model needs {bits} bits of precision, and it has {significand_bits(dtype)}; "
-            + ("use a wider dtype, or " if fits else "use smaller coefficients, or ")
-            + "a smaller max_length"
-        )

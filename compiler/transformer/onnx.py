@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from fologic.compiler.transformer.model import Transformer, at_ends, expect_compiled
+from fologic.compiler.transformer.blocks import at_ends
+from fologic.compiler.transformer.model import Transformer, expect_compiled
 from fologic.data.files import PathLike, replacing
 from fologic.errors import LimitError, require
 

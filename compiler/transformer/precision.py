@@ -6,8 +6,13 @@ or logit is off by 1/3 of its unit. The bound asks for 1/4, and the difference c
 second order, and the variance in LayerNorm, which with no boost is under a quarter of one rounding.
 """
 
+from math import log2
+
+import torch
+
 from fologic.compiler.transformer.gates import Form, Gadget, Neuron, Step, barrier
 from fologic.compiler.transformer.layout import BIAS, Head, Layer, Layout, Read
+from fologic.errors import FologicError, LimitError
 
 # Reading one channel rounds up to 4 times in LayerNorm, once in its weight, and once more for the
 # empty channel that cancels the mean. Each further channel adds one rounding.
@@ -32,6 +37,23 @@ def bits_needed(layout: Layout, max_length: int) -> int:
     for channel, error in errors.of.items():
         errors.require(channel.form, error)
     return max((4 * errors.worst - 1).bit_length(), _LEAST_BITS)
+
+
+def significand_bits(dtype: torch.dtype) -> int:
+    return 1 - int(log2(torch.finfo(dtype).eps))
+
+
+def check_dtype(dtype: torch.dtype, bits: int, max_length: int) -> None:
+    if not isinstance(dtype, torch.dtype) or not dtype.is_floating_point:
+        raise FologicError(f"dtype is torch.float32 or torch.float64, not {dtype!r}")
+    if significand_bits(dtype) < bits:
+        fits = bits <= significand_bits(torch.float64)
+        raise LimitError(
+            f"{str(dtype).removeprefix('torch.')} is too narrow: at max_length {max_length:,} the "
+            f"model needs {bits} bits of precision, and it has {significand_bits(dtype)}; "
+            + ("use a wider dtype, or " if fits else "use smaller coefficients, or ")
+            + "a smaller max_length"
+        )
 
 
 def _noise(read: Read) -> int:

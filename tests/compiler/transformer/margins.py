@@ -6,7 +6,7 @@ import torch
 
 from fologic import reference
 from fologic.compiler.transformer import residual_stream
-from fologic.compiler.transformer.model import significand_bits
+from fologic.compiler.transformer.precision import significand_bits
 from fologic.logic.parser import parse_open
 from fologic.logic.syntax import Formula
 

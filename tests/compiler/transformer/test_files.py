@@ -1,6 +1,7 @@
 """Saving, loading, exporting and drawing."""
 
 import json
+import pickle
 import random
 
 import pytest
@@ -35,6 +36,11 @@ def test_a_saved_model_is_the_same(tmp_path, sentence, device):
     loaded = Transformer.load(tmp_path, device=device)
     assert (loaded.summary(), loaded.channels) == (model.summary(), model.channels)
     assert torch.equal(loaded.logits([*STRINGS, "xyz"]), model.logits([*STRINGS, "xyz"]))
+
+
+def test_a_pickle_keeps_the_labels():
+    copy = pickle.loads(pickle.dumps(to_transformer(ORDERED, "ab", max_length=8)))
+    assert copy.exact and copy.channels == to_transformer(ORDERED, "ab", max_length=8).channels
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,14 @@ def test_a_classifier_has_three_logits(device):
     assert model.logits([]).shape == model.logits([], stock=True).shape == (0, 3)
 
 
+def test_long_strings_among_short_ones(device):
+    """The linear path sums a long string in pieces."""
+    model = to_transformer("#a > #b", "ab", max_length=10_000, device=device)
+    strings = ["", "ab" * 2048, "", "a" + "ba" * 4500, "b", "", "a", "ab" * 2100 + "a", ""]
+    expected = [string.count("a") > string.count("b") for string in strings]
+    assert_logits(model, model.logits(strings), [*map(len, strings)], expected)
+
+
 def test_moduli_of_any_size():
     text = f"#p[MOD^2_{10**30}(p) ∧ Q_a(p)] + #p[MOD^0_97(p)] = #p[MOD^1_89(p) ∧ Q_b(p)]"
     strings = ["", "ba", "bb", "b" * 96, "ba" + "b" * 94, "b" * 100]
