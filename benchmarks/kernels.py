@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,24 +13,30 @@ import torch
 import fologic
 from benchmarks.harness import Result, best_times, main
 from fologic.batch import evaluate_many
+from fologic.batch.engine import Engine
+from fologic.batch.rows import Rows
 from fologic.compiler import Program, compile_formula
 from fologic.compiler.runtime.devices import Device
+from fologic.logic.alphabet import Alphabet
 
 MAJORITY = "#a > #b"
 WITH_MOD = "#p[MOD^0_2(p) and Q_a(p)] > #p[MOD^1_3(p) and Q_b(p)]"
-TOKENS = 1 << 24
+DYCK = "#a = #b and forall p. #q<=p[Q_a(q)] >= #q<=p[Q_b(q)]"
+FEW_SYMBOLS = {"`#a > #b`": MAJORITY, "two MODs": WITH_MOD}
+IN_CACHE, IN_MEMORY = 1 << 23, 1 << 28  # bytes
+READING = "only reading"
 _BLOCK = 1 << 18
 _rng = np.random.default_rng(0)
 
 
 def race(work: str, ours: Callable, *rivals: tuple[str, Callable, float | None]) -> list[Result]:
-    """A result for each (name, job, target). A job with a target must give our answers."""
+    """A result for each (name, job, target). A job that does more than read must agree with us."""
     answers = np.asarray(ours())
-    for name, job, target in rivals:
-        assert target is None or np.array_equal(answers, job()), (work, name)
-    seconds, *theirs = best_times(ours, *(job for _, job, _ in rivals), seconds=0.3)
+    for name, job, _ in rivals:
+        assert name == READING or np.array_equal(answers, job()), (work, name)
+    seconds, *theirs = best_times(ours, *(job for _, job, _ in rivals), seconds=0.25)
     pairs = zip(rivals, theirs, strict=True)
-    return [Result(work, name, seconds, time, target) for (name, _, target), time in pairs]
+    return [Result(work, name, seconds, taken, target) for (name, _, target), taken in pairs]
 
 
 def program_for(text: str, alphabet: str | None = "abcd") -> Program:
@@ -53,9 +60,9 @@ def plain(text: str, x):
 
 
 def best_numpy(text: str, x: np.ndarray) -> Callable:
-    """The fastest that we found: our own method, written out for one sentence and one shape."""
+    """The fastest NumPy that we found, written out for one sentence and one shape."""
     rows, length = x.shape
-    word, step = "u2" if length == 16 else "u8", max(1, _BLOCK // length)
+    word, step = f"u{min(8, length // 8)}", max(1, _BLOCK // length)
     regions = np.arange(length) % 2 == 1, np.arange(length) % 3 == 0
     masks = [np.packbits(region).view(word) for region in regions]
 
@@ -71,27 +78,37 @@ def best_numpy(text: str, x: np.ndarray) -> Callable:
     return lambda: np.concatenate([judge(x[i : i + step]) for i in range(0, rows, step)])
 
 
-def packed() -> Iterator[Result]:
-    for text, name in ((MAJORITY, "`#a > #b`"), (WITH_MOD, "two MODs")):
-        for length in (16, 64, 2048, 10**6):
-            x = letters(TOKENS // length, length)
-            yield from race(
-                f"Tensors: {name}, {len(x):,} × {length:,} uint8",
-                call(program_for(text), x),
-                ("NumPy", lambda text=text, x=x: plain(text, x), 5),
-                ("NumPy, tuned for this input", best_numpy(text, x), 1),
-                ("only reading", x.max, None),
-            )
+def in_cache() -> Iterator[Result]:
+    for name, text in FEW_SYMBOLS.items():
+        for length in (8, 16, 32, 64, 2048, 10**6):
+            x = letters(IN_CACHE // length, length)
+            work = f"In the cache: {name}, {len(x):,} × {length:,} uint8"
+            tuned = "NumPy, tuned for this input", best_numpy(text, x), 3
+            yield from race(work, call(program_for(text), x), tuned)
 
 
-def other_shapes() -> Iterator[Result]:
+def in_memory() -> Iterator[Result]:
+    narrow = letters(1, IN_MEMORY)[0]
+    wide = narrow[: IN_MEMORY // 8].astype(np.int64)
+    for name, text in FEW_SYMBOLS.items():
+        program = program_for(text)
+        for flat, length, is_ragged in (
+            *((narrow, length, False) for length in (64, 65, 500, IN_MEMORY)),
+            *((narrow, length, True) for length in (100, 300, 3000)),
+            *((wide, length, False) for length in (37, 250)),
+            (wide, 128, True),
+        ):
+            x = flat[: len(flat) // length * length].reshape(-1, length)
+            lengths = [_rng.integers(length + 1, size=len(x))] * is_ragged
+            work = f"256 MB: {name}, rows of {'0 to ' * is_ragged}{length:,} {x.dtype}"
+            yield from race(work, call(program, x, *lengths), (READING, x.max, 0.6))
+
+
+def small() -> Iterator[Result]:
     for name, text, x in (
-        ("int64, 16,384 × 250", MAJORITY, letters(1 << 14, 250).astype(np.int64)),
-        ("an odd length, 200,000 × 37", MAJORITY, letters(200_000, 37)),
         ("1,000 × 100", WITH_MOD, letters(1000, 100)),
         ("a batch of one, of 64", MAJORITY, letters(1, 64)),
         ("a batch of one, of 10⁴", MAJORITY, letters(1, 10**4)),
-        ("one string of 10⁸, two MODs", WITH_MOD, letters(1, 10**8)),
     ):
         tokens = torch.from_numpy(x)
         yield from race(
@@ -99,23 +116,27 @@ def other_shapes() -> Iterator[Result]:
             call(program_for(text), x),
             ("NumPy", lambda text=text, t=tokens: torch.from_numpy(plain(text, t.numpy())), 1),
             ("torch", lambda text=text, t=tokens: plain(text, t), 1),
-            ("only reading", x.max, None),
         )
 
 
-def ragged() -> Iterator[Result]:
-    for name, lengths in (
-        ("0 to 100", _rng.integers(101, size=100_000)),
-        ("mostly 20, a few 20,000", _rng.choice([20, 20_000], 1000, p=[0.99, 0.01])),
-    ):
-        x = letters(len(lengths), lengths.max())
+def dyck_by_cumsum(x: np.ndarray) -> Callable:
+    """In the narrowest type, and in blocks of rows that fit the cache."""
+    dtype, step = np.min_scalar_type(-x.shape[1] - 1), max(1, _BLOCK // x.shape[1])
 
-        def masked(x: np.ndarray = x, lengths: np.ndarray = lengths) -> np.ndarray:
-            inside = np.arange(x.shape[1]) < lengths[:, None]
-            return ((x == 0) & inside).sum(1) > ((x == 1) & inside).sum(1)
+    def judge(block: np.ndarray) -> np.ndarray:
+        depths = (1 - 2 * block.view(np.int8)).cumsum(1, dtype)
+        return (depths.min(1) >= 0) & (depths[:, -1] == 0)
 
-        ours = call(program_for(MAJORITY), x, lengths)
-        yield from race(f"Tensors: {len(x):,} rows of {name}", ours, ("NumPy", masked, 1))
+    return lambda: np.concatenate([judge(x[i : i + step]) for i in range(0, len(x), step)])
+
+
+def order() -> Iterator[Result]:
+    program = program_for(DYCK, "ab")
+    for length, target in ((16, 5), (100, 5), (500, 5), (4000, 5), (IN_CACHE, 2)):
+        x = letters(IN_CACHE // length, length, 2)
+        x[::2] = np.arange(length) >= length // 2  # so that half are accepted
+        work = f"Order: Dyck-1, {len(x):,} × {length:,}"
+        yield from race(work, call(program, x), ("`np.cumsum`", dyck_by_cumsum(x), target))
 
 
 def other_sentences() -> Iterator[Result]:
@@ -150,24 +171,53 @@ def linear_classifier(weights: np.ndarray, device: Device = "cpu") -> Program:
     return compile_formula(classifier, words, device=device)
 
 
+def packed_gather(weights: np.ndarray, x: np.ndarray) -> Callable:
+    """The fastest NumPy that we found: a word's three weights are one integer, read once."""
+    shifts, step = np.arange(3)[:, None] * 21, _BLOCK // 8 // x.shape[1]
+    table = ((weights.T + 1000) << shifts).sum(0)
+
+    def sums(block: np.ndarray) -> np.ndarray:
+        assert block.view(f"u{block.itemsize}").max() < len(table)
+        return np.einsum("ij->i", table.take(block, mode="clip"))
+
+    def judge() -> np.ndarray:
+        packed = np.concatenate([sums(x[i : i + step]) for i in range(0, len(x), step)])
+        e, n, c = packed >> shifts & (1 << 21) - 1
+        return np.stack([(e >= n) & (e >= c), (n > e) & (n >= c), (c > e) & (c > n)], 1)
+
+    return judge
+
+
+def on_threads(count: int, job: Callable) -> Callable:
+    def run() -> object:
+        torch.set_num_threads(count)
+        answers = job()
+        torch.set_num_threads(1)
+        return answers
+
+    return run
+
+
 def words() -> Iterator[Result]:
-    for size, shape, target in ((30_000, (16_384, 64), 10), (50_000, (1000, 500), 1)):
-        weights = _rng.integers(-1000, 1000, (size, 3))
-        x = _rng.integers(size, size=shape, dtype=np.int32)
+    weights = _rng.integers(-1000, 1000, (30_000, 3))
+    program, name = linear_classifier(weights), "a linear classifier over 30,000 words"
+    for shape, dtype in (((16_384, 64), "int32"), ((50_000, 20), "int64"), ((2000, 500), "int32")):
+        x = _rng.integers(len(weights), size=shape, dtype=dtype)
+        work = f"Tensors: {name}, {shape[0]:,} × {shape[1]} {dtype}"
+        yield from race(work, call(program, x), ("NumPy, tuned", packed_gather(weights, x), 3))
+    for work, job in (
+        (name, call(program, _rng.integers(len(weights), size=(1 << 18, 64), dtype=np.int16))),
+        ("Dyck-1", call(program_for(DYCK, "ab"), letters(1 << 19, 100, 2))),
+    ):
+        yield from race(f"Two threads: {work}", on_threads(2, job), ("one thread", job, 1.5))
 
-        def gathered(weights: np.ndarray = weights, x: np.ndarray = x) -> np.ndarray:
-            return weights[x].sum(1).argmax(1)[:, None] == range(3)
 
-        def by_label(tables: np.ndarray = weights.T.copy(), x: np.ndarray = x) -> np.ndarray:  # noqa: B008
-            return np.argmax([table.take(x).sum(1) for table in tables], 0)[:, None] == range(3)
-
-        yield from race(
-            f"Tensors: a linear classifier over {size:,} words, {shape[0]:,} × {shape[1]}",
-            call(linear_classifier(weights), x),
-            ("NumPy's gather and sum", gathered, target),
-            ("NumPy, a gather a label", by_label, 1),
-            ("only reading", x.max, None),
-        )
+def compiling() -> Iterator[Result]:
+    rows = Rows(letters(8, 500), np.arange(8))
+    for name, text in {**FEW_SYMBOLS, "Dyck-1": DYCK}.items():
+        start = time.perf_counter()
+        Engine([fologic.parse(text)], Alphabet("abcd"), patience=0).run(rows)
+        yield Result(f"Compiling: {name}", "the limit", time.perf_counter() - start, 0.1, 1)
 
 
 def texts(lengths: np.ndarray, alphabet: str = "abcd") -> list[str]:
@@ -210,6 +260,7 @@ def strings() -> Iterator[Result]:
 
 _LOOP = """
 import sys
+import time
 with open(sys.argv[1], encoding="utf-8") as lines:
     print("\\n".join(["true" if s.count("a") > s.count("b") else "false" for s in lines]))
 """
@@ -232,8 +283,21 @@ def files() -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    for part in (packed, other_shapes, ragged, other_sentences, words, strings, files):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    for part in (
+        in_cache,
+        in_memory,
+        small,
+        order,
+        other_sentences,
+        words,
+        strings,
+        files,
+        compiling,
+    ):
         yield from part()
+    torch.set_num_threads(threads)
 
 
 if __name__ == "__main__":

@@ -29,12 +29,10 @@ def evaluate_lines(sentence: FormulaLike, text: str) -> Array:
     engine = _engine(as_formula(sentence))
     if not isinstance(text, str):
         raise FologicError(f"expected one str of lines, but found a {type(text).__name__}")
-    codes = codes_of(text)
-    lines = Rows.between(codes, ord("\n"))[: -1 if text[-1:] in "\n" else None]
-    if engine.on_text:
-        return engine.on_text.run(lines)[:, 0]
-    indices, _ = to_indices(engine.alphabet, [text])
-    return engine.run(Rows(indices, lines.lengths, lines.starts))[:, 0]
+    if not engine.on_text:
+        return engine.run_strings(text.removesuffix("\n").split("\n") if text else [])[:, 0]
+    lines = engine.on_text.split(codes_of(text), ord("\n"))
+    return engine.on_text.run(lines[: -1 if text[-1:] in "\n" else None])[:, 0]
 
 
 @lru_cache(maxsize=16)

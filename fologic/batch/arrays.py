@@ -1,7 +1,8 @@
 """The plan in plain NumPy, for jobs too small to be worth compiling and circuits too large to."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
+from math import gcd
 from typing import Any, assert_never
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from fologic.batch.groups import Group
 from fologic.batch.plan import FEW_RUNS, Plan, Run, Table
 from fologic.batch.regions import stride
-from fologic.batch.rows import Array, BadInput, Rows, Tile, all_below
+from fologic.batch.rows import Array, BadInput, Rows, Tile, all_below, windows
 from fologic.circuit import nodes
 from fologic.circuit.code import assignments, define
 from fologic.circuit.nodes import ALWAYS, Gate, Source, Total, Wire
@@ -18,6 +19,7 @@ from fologic.logic.syntax import Weights
 
 TILE = 1 << 18  # tokens, to stay in the cache
 _VALUES_A_TILE = 1 << 23
+_dense = lru_cache(maxsize=64)(Table.dense)
 
 
 def number_type(bits: int) -> Any:
@@ -51,8 +53,16 @@ def _among(tokens: Array, runs: Iterable[Run]) -> Array:
 def _inside(tile: Tile) -> Any:
     if tile.lengths is None:
         return True
-    narrow = np.min_scalar_type(tile.tokens.shape[1])
-    return np.arange(tile.tokens.shape[1], dtype=narrow) < tile.lengths.astype(narrow)[:, None]
+    width = tile.tokens.shape[1]
+    return windows(np.repeat([True, False], width), width - tile.lengths, width)
+
+
+def _count(bits: Array) -> Array:
+    """For each row."""
+    height, width = bits.shape
+    words = np.packbits(bits, None if width % 8 == 0 else 1).reshape(height, -1)
+    ones = np.bitwise_count(np.ascontiguousarray(words).view(f"u{gcd(8, words.shape[1])}"))
+    return ones[:, 0] if ones.shape[1] == 1 else np.einsum("ij->i", ones, dtype=np.int32)
 
 
 def look_up(groups: Sequence[Group], rows: Rows, totals: Array) -> None:
@@ -112,7 +122,7 @@ def render(plan: Plan) -> Callable[[Rows], Array]:
 
     def run(rows: Rows) -> Array:
         state = _State(plan, rows)
-        trace = np.zeros((rows.height, rows.width, len(plan.outputs) * plan.traced), bool)
+        trace = np.zeros((rows.height, rows.width + 63, len(plan.outputs) * plan.traced), bool)
         for sweep, step in zip(plan.sweeps, steps, strict=True):
             state.forget(sweep.wires)
             for tile in rows.tiles(min(TILE, _VALUES_A_TILE // (len(sweep.wires) + 1))):
@@ -121,7 +131,7 @@ def render(plan: Plan) -> Callable[[Rows], Array]:
                 for slot, bits in enumerate(step(state)):
                     trace[tile.rows, columns, slot] = bits & state.inside
         if plan.traced:
-            return trace
+            return trace[:, : rows.width]
         totals = np.array([*map(state.carried, plan.outcomes)], state.dtype)
         return totals.reshape(-1, rows.height)
 
@@ -213,16 +223,13 @@ class _State:
             found ^= True
         for bits in (region, self.inside):
             if bits is not True:
-                found = found & bits if is_count else found * bits
-        if not is_count:
-            return found.sum(1, self.dtype)
-        narrow = np.min_scalar_type(tokens.shape[1])
-        return np.einsum("ij->i", found.view(np.uint8), dtype=narrow).astype(self.dtype)
+                (np.bitwise_and if is_count else np.multiply)(found, bits, out=found)
+        return _count(found).astype(self.dtype) if is_count else found.sum(1, self.dtype)
 
     def _weigh(self, table: Table) -> Array:
         tokens = self.tile.tokens
         if len(table.runs) > 4:
-            return table.dense(self.plan.size, self.dtype).take(tokens, mode="clip")
+            return _dense(table, self.plan.size, self.dtype).take(tokens, mode="clip")
         weights = np.full(tokens.shape, table.other, self.dtype)
         for run in table.runs:
             weights += _among(tokens, [run]).astype(self.dtype) * (run.weight - table.other)

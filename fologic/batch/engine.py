@@ -52,7 +52,7 @@ class Engine:
         return is_short and (self.alphabet.open or self.plan.codes.keys() >= set("".join(strings)))
 
     def _on_block(self, strings: Sequence[Any], first_row: int, threads: int) -> Array:
-        if self.on_text and (rows := as_text(strings)):
+        if self.on_text and (rows := as_text(strings, self.on_text.split)):
             with suppress(BadInput):  # `to_indices` names it
                 return self.on_text.run(rows, True, threads)
         rows = Rows.end_to_end(*to_indices(self.alphabet, strings, first_row=first_row))

@@ -50,11 +50,10 @@ class Rows:
         return cls(flat, lengths, ends - lengths)
 
     @classmethod
-    def between(cls, flat: Array, separator: int) -> Self:
-        """The stretches that a separator parts, as `str.split` finds them."""
-        cuts = np.concatenate([[-1], np.flatnonzero(flat == separator), [len(flat)]])
-        starts = cuts[:-1] + 1
-        return cls(flat, cuts[1:] - starts, starts)
+    def between(cls, flat: Array, separators: Array) -> Self:
+        """The stretches before, between and after some places, which are in order."""
+        starts, ends = np.append(0, separators + 1), np.append(separators, len(flat))
+        return cls(flat, np.subtract(ends, starts, out=ends), starts)
 
     def __getitem__(self, some: slice) -> "Rows":
         lengths = None if self.lengths is None else self.lengths[some]
@@ -69,6 +68,9 @@ class Rows:
         if self.starts is not None:
             return self.lengths
         return np.minimum(unsigned(self.lengths), self.width).view(np.int64)
+
+    def lengths_fit(self) -> bool:
+        return self.lengths is None or all_below(self.lengths, self.width + 1)
 
     def row(self, index: int) -> Array:
         row = self.tokens[index] if self.starts is None else self.tokens[self.starts[index] :]
@@ -90,26 +92,34 @@ class Rows:
             yield Tile(self.tokens, None, rows, 0)
             return
         offset, ends = 0, self.ends()
-        left, longest = ends, int(ends.max(initial=0))
+        left, longest = ends, self.width if self.starts is not None else int(ends.max(initial=0))
         while offset < longest:
             width = min(longest - offset, max(1, size // len(left)))
-            lengths = None if left.min() >= width else np.minimum(left, width)
+            if self.starts is not None:  # they are copied anyway, so they may fill whole words
+                width += -width % min(64, 1 << (width - 1).bit_length())
+            lengths = None if (shortest := left.min()) >= width else np.minimum(left, width)
             yield Tile(self._block(rows, offset, width), lengths, rows, offset)
             offset += width
             if offset < longest:
-                rows = rows if left.min() > width else np.flatnonzero(ends > offset)
+                rows = rows if shortest > width else np.flatnonzero(ends > offset)
                 left = ends[rows] - offset
 
     def _block(self, rows: Array | slice, offset: int, width: int) -> Array:
         if self.starts is None:
             return self.tokens[rows, offset : offset + width]
-        starts = self.starts[rows] + offset
-        stretch = self.tokens[starts[0] : starts[-1] + width]
-        if missing := starts[-1] + width - starts[0] - len(stretch):
+        starts = self.starts[rows]
+        first, size = starts.item(0), starts.item(-1) - starts.item(0) + width
+        stretch = self.tokens[first + offset :][:size]
+        if missing := size - len(stretch):
             stretch = np.concatenate([stretch, np.zeros(missing, stretch.dtype)])
-        stretch = np.ascontiguousarray(stretch)
-        shape = len(stretch) - width + 1, width
-        return np.ndarray(shape, stretch.dtype, stretch, 0, 2 * stretch.strides)[starts - starts[0]]
+        return windows(stretch, starts - first, width)
+
+
+def windows(flat: Array, starts: Array, width: int) -> Array:
+    """[starts, width]. Each is copied as one item, which is several times as fast as indexing."""
+    flat, size = np.ascontiguousarray(flat), flat.itemsize
+    items = np.ndarray(len(flat) - width + 1, f"V{width * size}", flat, 0, (size,))
+    return items[starts].view(flat.dtype).reshape(-1, width)
 
 
 def unsigned(numbers: Array) -> Array:

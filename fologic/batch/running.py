@@ -1,7 +1,6 @@
 """Running a plan on the CPU: in NumPy at first, and natively once that has been earned."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import numpy as np
 from fologic.batch import arrays
 from fologic.batch.groups import Group, groups_of
 from fologic.batch.plan import FEW_RUNS, Plan
-from fologic.batch.rows import Array, BadInput, Rows, all_below
+from fologic.batch.rows import Array, BadInput, Rows
 from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
 from fologic.circuit.nodes import ALWAYS, Residue
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from fologic.batch.native.target import Native
 
 # Work is counted in operations on one token, each of which takes NumPy about 0.1 ns.
-PATIENCE = 1 << 28  # about what it costs to load LLVM and compile
+PATIENCE = 1 << 30  # about what it costs to load LLVM and compile
 _CALL, _ROW = 1 << 11, 1 << 5  # as many tokens as each costs
 _WORK_A_THREAD = 1 << 26  # native code does less before a thread has started
 _LONG_WORK = 1 << 30  # more is left to other threads, so that this one can be interrupted
@@ -55,18 +54,27 @@ class Runnable:
 
     def run(self, rows: Rows, check: bool = False, threads: int = 1) -> Array:
         """bool [rows, outputs], or for a traced plan [rows, width, outputs]."""
-        if check and rows.lengths is not None and not all_below(rows.lengths, rows.width + 1):
-            raise BadInput
         height, work = rows.height, rows.size * self._work
         if self._asked <= self.patience:
             self._asked += (_CALL + _ROW * height + rows.size) * min(32, self._work)
         way = self._native_way(rows.width) if self._asked > self.patience else _Way.ARRAYS
         if way is _Way.FUSED and work < _WORK_A_THREAD and height:
             return self._native.run(rows, True, self._only_group, check, _GO_ON)
+        # A fused kernel checks the lengths as it reads them.
+        if check and way is not _Way.FUSED and not rows.lengths_fit():
+            raise BadInput
         if way is _Way.ARRAYS and 0 < height <= 4 and rows.size <= arrays.TILE and self._by_row:
             tallies = [self._by_row(rows.row(index), check) for index in range(height)]
             return np.array([*map(self._on_integers, tallies)])
         return self._in_blocks(rows, check, way, threads)
+
+    def split(self, flat: Array, separator: int) -> Rows:
+        """As `str.split` would."""
+        if self._asked <= self.patience:
+            return Rows.between(flat, np.flatnonzero(flat == separator))
+        from fologic.batch.native.target import find
+
+        return Rows.between(flat, find(flat, separator, _GO_ON))
 
     def _native_way(self, width: int) -> _Way:
         if (size := (width - 1).bit_length()) not in self._ways:
@@ -94,7 +102,8 @@ class Runnable:
             values *= 1 if plan.bits(rows.width) <= 64 else 16  # Python's integers are slow
             step = min(1 << 16, 1 + _VALUES_A_BLOCK // values)
         if way is _Way.ARRAYS:
-            step, work = min(step, max(1, arrays.TILE * height // max(1, rows.size))), 0
+            usual = max(rows.size // max(1, height), min(64, 2 * rows.width))
+            step, work = min(step, max(1, arrays.TILE // max(1, usual))), 0
         threads = max(1, min(threads, height, work // _WORK_A_THREAD))
         in_threads = threads > 1 or work >= _LONG_WORK
         if 0 < height <= step and not in_threads:
@@ -107,13 +116,10 @@ class Runnable:
             found = self._block(rows[block], check, way, stop)
             verdicts[block, : found.shape[1]] = found  # a traced block may be narrower
 
-        # The threads last for one call, so a fork leaves none behind.
-        pool = ThreadPoolExecutor(threads)
-        try:
-            list((pool.map if in_threads else map)(fill, range(count)))
-        finally:
-            stop[()] = True
-            pool.shutdown(wait=False, cancel_futures=True)
+        if in_threads:
+            _in_threads(fill, count, threads, stop)
+        else:
+            list(map(fill, range(count)))
         return verdicts
 
     def _block(self, rows: Rows, check: bool, way: _Way, stop: Array) -> Array:
@@ -176,6 +182,18 @@ class Runnable:
     @cached_property
     def _on_integers(self) -> Callable[[Any], list[Any]]:
         return gate_function(self.plan.outputs, self.plan.outcomes)
+
+
+def _in_threads(job: Callable[[int], None], count: int, threads: int, stop: Array) -> None:
+    """The threads last for one call, so a fork leaves none behind."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        list(pool.map(job, range(count)))
+    finally:
+        stop[()] = True
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _is_for_lookups(plan: Plan) -> bool:

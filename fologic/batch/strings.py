@@ -1,6 +1,6 @@
 """Strings as arrays of indices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import Any
@@ -14,7 +14,7 @@ from fologic.logic.alphabet import Alphabet
 Strings = Iterable[Sequence[str]]  # each a str of characters, or a list of tokens
 
 _CHARACTERS_A_STEP = 1 << 15
-_SHORT = 100  # characters
+_SHORT = 200  # characters
 _ROWS_A_STEP = 1 << 10  # few enough to stay in the cache from one pass to the next
 
 
@@ -59,17 +59,17 @@ def to_indices(alphabet: Alphabet, strings: Strings, *, first_row: int = 0) -> t
 def codes_of(text: str) -> Array:
     if text.isascii():
         return np.frombuffer(text.encode(), np.uint8)
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    return np.array([text]).view(np.uint32)
 
 
-def as_text(rows: Sequence[Any]) -> Rows | None:
+def as_text(rows: Sequence[Any], split: Callable[[Array, int], Rows]) -> Rows | None:
     """The rows as their characters' codes, or None unless each is a str."""
     try:
         codes = codes_of("\0".join(rows))
     except TypeError:
         return None
     # Finding short rows' ends in the text is quicker than asking each row for its length.
-    if len(codes) < _SHORT * len(rows) and (found := Rows.between(codes, 0)).height == len(rows):
+    if len(codes) < _SHORT * len(rows) and (found := split(codes, 0)).height == len(rows):
         return found
     return Rows.end_to_end(codes, _lengths(rows), gap=1)
 

@@ -66,7 +66,12 @@ class Code(ir.IRBuilder):  # type: ignore[misc]
             self.given["stride"] = WORD(layout.dtype.itemsize)
         self.branch(start := self.append_basic_block())
         self.position_at_end(start)
-        self.strays = self.variable(WORD(0))  # not 0 once a token was out of range
+        self.strays = self.variable(WORD(0))  # not 0 once a token or length was out of range
+
+    def stray(self, bits: Value) -> None:
+        self.store(
+            self.or_(self.load(self.strays), self.resized(bits, 64, signed=False)), self.strays
+        )
 
     def finish(self) -> Self:
         self.ret(self.load(self.strays))
@@ -122,7 +127,16 @@ class Code(ir.IRBuilder):  # type: ignore[misc]
         if not self.layout.has_lengths:
             return width
         given = self.read(self.at(self.given["lengths"], first, 8), width.type)
+        if not self.layout.has_starts:
+            self.stray(self.packed(self.icmp_unsigned(">", given, width)))
         return self.intrinsic("umin", given, width)
+
+    def prefetch(self, address: Value) -> None:
+        """A hint, which cannot fault."""
+        place = self.inttoptr(address, ir.IntType(8).as_pointer())
+        operands = [place, *map(ir.IntType(32), (0, 3, 1))]  # to read, into every cache, as data
+        signature = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        self.call(self.module.declare_intrinsic("llvm.prefetch.p0", fnty=signature), operands)
 
     @contextmanager
     def loop(self, start: Value, step: int = 1) -> Iterator[tuple[Value, Any]]:

@@ -1,6 +1,6 @@
 """Choosing a kernel for a plan and some rows, compiling it once, and calling it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fologic.batch.groups import Group
-from fologic.batch.native import lookups, vectors
-from fologic.batch.native.code import Layout
+from fologic.batch.native import lookups, splitting, vectors
+from fologic.batch.native.code import Code, Layout
 from fologic.batch.native.machine import Kernel, compiling
 from fologic.batch.native.reading import STEP
 from fologic.batch.native.vectors import MOST_UNROLLED
@@ -87,8 +87,7 @@ def _look_up(group: Group, rows: Rows, totals: Array, stop: Array) -> bool:
     width, entries = min(widest, 1 << rows.width.bit_length()), group.entries
     sum_bits = 32 if width * group.largest < 2**31 else 64
     shape = entries.shape[1], 8 * entries.itemsize, sum_bits, group.is_binned
-    with compiling:
-        kernel, valid = _lookups(Layout(*_layout(rows)), *shape), True
+    kernel, valid = _shared(lookups.render, Layout(*_layout(rows)), *shape), True
     for offset in range(0, rows.width, widest):
         if stop:
             break
@@ -100,6 +99,15 @@ def _look_up(group: Group, rows: Rows, totals: Array, stop: Array) -> bool:
     return valid
 
 
+def find(flat: Array, separator: int, stop: Array) -> Array:
+    """Where it occurs. NumPy would mispredict a branch at each place."""
+    rows, places = Rows(flat[None]), np.empty(np.count_nonzero(flat == separator), np.int64)
+    _shared(splitting.render, Layout(*_layout(rows)), separator)(rows, places, stop, len(places))
+    return places
+
+
 @lru_cache(maxsize=256)
-def _lookups(layout: Layout, *shape: Any) -> Kernel:
-    return Kernel(lookups.render(layout, *shape))
+def _shared(render: Callable[..., Code], *shape: Any) -> Kernel:
+    """A kernel that serves every sentence."""
+    with compiling:
+        return Kernel(render(*shape))

@@ -11,6 +11,7 @@ from fologic.circuit.nodes import Gate, Last
 from fologic.circuit.sweeps import Sweep
 
 MOST_UNROLLED = 4 * STEP  # up to here, padding costs less than a mispredicted exit
+_FETCHED = 2048  # bytes of a ragged row
 
 
 def render(plan: Plan, layout: Layout, longest: int, fused: bool, group: Group | None) -> Code:
@@ -55,6 +56,8 @@ class _Work:
                 is_full = column + STEP < self.longest and not code.layout.has_lengths
                 take(WORD(column), is_full=is_full)
         else:
+            if code.layout.has_lengths and not code.layout.has_starts and not self.known:
+                self._fetch_ahead()
             length = code.bitcast(band.lengths, WORD)
             full = code.and_(length, constant(WORD, -STEP))
             with code.loop(WORD(0), STEP) as (column, only_while):
@@ -65,11 +68,19 @@ class _Work:
                 take(full, is_full=False)
         self.known |= {outcome: sources.outcome(outcome) for outcome in sweep.outcomes}
 
+    def _fetch_ahead(self) -> None:
+        """The start of a later row, since a processor does not foresee the jumps over padding."""
+        code = self.code
+        size = code.mul(code.given["width"], WORD(code.layout.dtype.itemsize))
+        ahead = code.add(code.udiv(WORD(2 * _FETCHED), size), WORD(1))
+        row = code.at(self.band.rows[0], ahead, code.given["row_stride"])
+        with code.counting(code.intrinsic("umin", size, WORD(_FETCHED)), STEP) as offset:
+            code.prefetch(code.add(row, offset))
+
     def _compute(self, sweep: Sweep, sources: Sources, step: Step, values: Values) -> None:
         code, plan = self.code, self.plan
         if plan.valid and not self.known:
-            strays = code.and_(code.not_(step.among(plan.valid)), step.inside)
-            code.store(code.or_(code.load(code.strays), strays), code.strays)
+            code.stray(code.and_(code.not_(step.among(plan.valid)), step.inside))
         for wire in [*sweep.wires, *sweep.outcomes]:
             if isinstance(wire, Gate):
                 values[wire] = gate_value(code, wire, values, STEP, bits_for(*self.bounds[wire]))
