@@ -25,7 +25,7 @@ class Engine:
     def __init__(
         self, sentences: Sequence[Formula], alphabet: Alphabet, patience: float = PATIENCE
     ) -> None:
-        self.sentences, self.alphabet = sentences, alphabet
+        self.sentences, self.alphabet, self._patience = sentences, alphabet, patience
         self.plan = plan_of(sentences, alphabet)
         self._whole = Runnable(self.plan, patience)
 
@@ -81,13 +81,13 @@ class Engine:
     def running(self) -> Runnable | None:
         """For every prefix in one pass, unless a sentence looks ahead."""
         plan = prefix_plan_of(self.sentences, self.alphabet)
-        return Runnable(plan, self._whole.patience) if plan else None
+        return Runnable(plan, self._patience) if plan else None
 
     @cached_property
     def on_text(self) -> Runnable | None:
         """For characters' codes, unless they would have to be looked up anyway."""
         if self._whole.looks_up:
             return None
-        runnable = Runnable(for_text(self.plan, self.alphabet), self._whole.patience)
+        runnable = Runnable(for_text(self.plan, self.alphabet), self._patience)
         can_validate = self.alphabet.open or 0 < len(runnable.plan.valid) <= FEW_RUNS
         return runnable if can_validate and not runnable.looks_up else None

@@ -15,13 +15,14 @@ import numpy as np
 from fologic.batch.rows import Array as Array
 from fologic.circuit import to_circuits
 from fologic.circuit.bounds import largest_value
-from fologic.circuit.nodes import Bit, Gate, Outcome, Shift, Total, Wire, affine
+from fologic.circuit.nodes import Bit, Gate, Outcome, Prefix, Shift, Total, Wire, affine
 from fologic.circuit.stages import gates_of, has_order, sources_of
 from fologic.circuit.sweeps import Sweep, is_causal, running, sweep_of, sweeps
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import fold, walk
 from fologic.logic.syntax import ONES, Formula, Weights, weights
 
+FEW_OPERATIONS = 100  # more are slow to compile, and gain nothing from unrolling
 FEW_RUNS = 32  # a table with more is looked up, since comparing would take longer
 _LIMB = 24  # bits, so that a limb's sum over any string that fits in memory fits in 64
 
@@ -113,6 +114,7 @@ class Plan:
         wires = [wire for sweep in self.sweeps for wire in (*sweep.wires, *sweep.outcomes)]
         return (
             sum(max(1, len(wire.children) - 1) for wire in wires)
+            + sum(3 for wire in wires if isinstance(wire, Prefix))
             + sum(wire.offset // 32 for wire in wires if isinstance(wire, Shift))
             + sum(min(FEW_RUNS, len(table.listed)) for table in self.tables.values())
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from fologic.batch import arrays
 from fologic.batch.groups import Group, groups_of
-from fologic.batch.plan import FEW_RUNS, Plan
+from fologic.batch.plan import FEW_OPERATIONS, FEW_RUNS, Plan
 from fologic.batch.rows import Array, BadInput, Rows
 from fologic.circuit.bounds import largest_value
 from fologic.circuit.code import gate_function
@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 # Work is counted in operations on one token, each of which takes NumPy about 0.1 ns.
 PATIENCE = 1 << 30  # about what it costs to load LLVM and compile
+_LONG_PATIENCE = 1 << 28  # for a large circuit, however eager its owner: millions of tokens
 _CALL, _ROW = 1 << 11, 1 << 5  # as many tokens as each costs
 _WORK_A_THREAD = 1 << 26  # native code does less before a thread has started
 _LONG_WORK = 1 << 30  # more is left to other threads, so that this one can be interrupted
 
-# LLVM takes about a second over these many operations.
+# LLVM takes a second or two over these many operations.
 _MOST_AT_A_POSITION = 1000
 _MOST_FUSED = 2000
 _MOST_TALLIES = 64  # more are quicker to look up
@@ -49,6 +50,8 @@ class Runnable:
     def __init__(self, plan: Plan, patience: float = PATIENCE) -> None:
         self.plan, self.patience = plan, patience
         self.looks_up = not plan.has_order and _is_for_lookups(plan)
+        if patience and plan.operations > FEW_OPERATIONS and not self.looks_up:
+            self.patience = _LONG_PATIENCE
         self._work = 32 if self.looks_up else plan.operations + 1
         self._asked, self._ways = 0, dict[int, _Way]()
 

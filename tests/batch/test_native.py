@@ -214,7 +214,7 @@ for seed in range(30):
     sentence = (random_ordered if seed % 2 else random_sentence)(random.Random(seed))
     evaluate_many(sentence, [list("abc")] * 20), evaluate_lines(sentence, "abc\\n" * 1000)
 assert "llvmlite" not in sys.modules
-for _ in range(2000):
+for _ in range(5000):
     evaluate_lines("#a > #b", "abc\\n" * 1000)
 assert "llvmlite" in sys.modules
 """

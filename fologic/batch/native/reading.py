@@ -3,12 +3,18 @@
 from collections.abc import Iterable
 from functools import reduce
 
+import numpy as np
 from llvmlite import ir
 
 from fologic.batch.native.code import WORD, Code, Value, bits_of, constant, vector
 from fologic.batch.plan import FEW_RUNS, Run, Table
 
 STEP = 64
+MOST_UNROLLED = 4 * STEP  # up to here, padding costs less than a mispredicted exit
+
+# For a step of an unrolled row, by the number of tokens that are left: reading beats shifting.
+_LEFT = range(-MOST_UNROLLED, MOST_UNROLLED + 1)
+_LOW_BITS = np.array([(1 << min(max(left, 0), STEP)) - 1 for left in _LEFT], np.uint64)
 
 
 class Band:
@@ -38,18 +44,25 @@ class Step:
         self.code = code = band.code
         self.limit = min(size, code.layout.limit)  # tokens from here on are all alike
         kind = band.lengths.type
-        self._left = whole = constant(kind, STEP)
+        self._left = constant(kind, STEP)
         if not is_full:
             left = code.sub(band.lengths, code.splat(column, band.height))
             self._left = code.intrinsic("smax", left, kind(None))
-        ones = constant(kind, -1)
-        some = code.not_(code.shl(ones, self._left))
-        inside = code.select(code.icmp_signed("<", self._left, whole), some, ones)
-        self.inside = code.bitcast(code.resized(inside, band.lanes), WORD)
+        self.inside = self._inside(is_full)
         self.tokens = self._loaded(is_full) if code.layout.is_packed else self._copied()
         bits = max(8, 1 << (self.limit.bit_length() - 1).bit_length())
         if bits < bits_of(self.tokens.type):
             self.tokens = code.resized(self._clamped(self.tokens), bits)
+
+    def _inside(self, is_full: bool) -> Value:
+        code, band, kind = self.code, self.band, self.band.lengths.type
+        if band.height == 1 and isinstance(self.column, ir.Constant) and not is_full:
+            masks = WORD(code.address_of(_LOW_BITS[MOST_UNROLLED - self.column.constant :]))
+            return code.read(code.at(masks, code.bitcast(band.lengths, WORD), 8), WORD)
+        ones = constant(kind, -1)
+        some = code.not_(code.shl(ones, self._left))
+        words = code.select(code.icmp_signed("<", self._left, constant(kind, STEP)), some, ones)
+        return code.bitcast(code.resized(words, band.lanes), WORD)
 
     def _loaded(self, is_full: bool) -> Value:
         """Whole vectors, unless the last of them would pass the end of the buffer."""

@@ -11,20 +11,18 @@ from fologic.batch.groups import Group
 from fologic.batch.native import lookups, splitting, vectors
 from fologic.batch.native.code import Code, Layout
 from fologic.batch.native.machine import Kernel, compiling
-from fologic.batch.native.reading import STEP
-from fologic.batch.native.vectors import MOST_UNROLLED
-from fologic.batch.plan import Plan
+from fologic.batch.native.reading import MOST_UNROLLED, STEP
+from fologic.batch.plan import FEW_OPERATIONS, Plan
 from fologic.batch.rows import Array, BadInput, Rows
 from fologic.circuit.nodes import ALWAYS
 
 _WIDEST = 1 << 18  # columns of a tile, since a group lists those of each region
-_FEW_OPERATIONS = 100  # more take long enough that a loop around them costs nothing
 
 
 class Native:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._unrolled = MOST_UNROLLED if plan.operations <= _FEW_OPERATIONS else STEP
+        self._unrolled = MOST_UNROLLED if plan.operations <= FEW_OPERATIONS else STEP
         self._kernels: dict[tuple[Any, ...], Kernel] = {}
 
     def run(self, rows: Rows, fused: bool, group: Group | None, check: bool, stop: Array) -> Array:

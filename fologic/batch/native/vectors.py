@@ -3,14 +3,13 @@
 from fologic.batch.groups import Group
 from fologic.batch.native import lookups
 from fologic.batch.native.code import WORD, Code, Layout, Value, constant, vector
-from fologic.batch.native.reading import STEP, Band, Step
+from fologic.batch.native.reading import MOST_UNROLLED, STEP, Band, Step
 from fologic.batch.native.wires import Sources, Values, bits_for, gate_value
 from fologic.batch.plan import Plan
 from fologic.circuit.bounds import bounds
 from fologic.circuit.nodes import Gate, Last
 from fologic.circuit.sweeps import Sweep
 
-MOST_UNROLLED = 4 * STEP  # up to here, padding costs less than a mispredicted exit
 _FETCHED = 2048  # bytes of a ragged row
 
 
