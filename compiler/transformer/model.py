@@ -18,11 +18,7 @@ from fologic.compiler.runtime.tokens import TensorAlphabet, tokenized
 from fologic.compiler.transformer.blocks import at_ends, end_to_end, in_blocks, past_ends
 from fologic.compiler.transformer.changes import fingerprint, hooked, outline, parts_of
 from fologic.compiler.transformer.config import FORMAT
-from fologic.compiler.transformer.linear import (
-    attends_uniformly,
-    causal_stream,
-    unmasked_logits,
-)
+from fologic.compiler.transformer.linear import attends_uniformly, causal_stream, unmasked_logits
 from fologic.compiler.transformer.precision import check_dtype, significand_bits
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError

@@ -35,13 +35,16 @@ def test_every_known_causal_case(max_length):
 
 def test_a_sentence_that_looks_ahead_is_right_or_refused():
     """It may only seem to, if the count over the whole string cancels."""
+    refused = 0
     for case in (case for case in ORDER if not case["causal"]):
         try:
             model = to_transformer(case["formula"], case["alphabet"], max_length=40)
         except FologicError as error:
             assert "needs to look ahead" in str(error)
+            refused += 1
         else:
             assert model.accepts(case["accepts"]).all() and not model.accepts(case["rejects"]).any()
+    assert refused
 
 
 @pytest.mark.parametrize("draw", [lambda rng: random_ordered(rng, causal=True), random_sentence])

@@ -10,6 +10,7 @@ import torch
 from fologic import Classifier, FologicError, LimitError, parse
 from fologic.compiler import Transformer, to_transformer
 from fologic.compiler.transformer import plot_stream, to_transformer_lens
+from tests.compiler.runtime.test_saving import SAVED
 from tests.compiler.transformer.margins import assert_logits
 from tests.generators import all_strings
 
@@ -121,6 +122,13 @@ def test_transformer_lens_takes_strings(sentence):
     ]:
         with pytest.raises(FologicError, match=cause):
             call()
+
+
+def test_transformer_lens_takes_a_model_of_version_1():
+    pytest.importorskip("transformer_lens")
+    model = Transformer.load(SAVED / "1/compiled", device="cpu")
+    logits = to_transformer_lens(model)[0](STRINGS)[:, 0]
+    assert_logits(model, logits, LENGTHS, model.accepts(STRINGS).tolist())
 
 
 def test_transformer_lens_reads_words():
