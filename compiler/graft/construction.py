@@ -4,9 +4,9 @@ import math
 from itertools import chain
 from typing import Any
 
+from fologic.compiler.graft.back import ACTIVATIONS, Back
 from fologic.compiler.graft.families import Original
-from fologic.compiler.graft.flip import ACTIVATIONS, Back
-from fologic.compiler.graft.run import Front
+from fologic.compiler.graft.front import Front
 from fologic.compiler.graft.spelling import Spelling
 from fologic.compiler.graft.trunk import Trunk
 from fologic.compiler.graft.weights import Shape, Writer
@@ -35,4 +35,4 @@ def _shape(t: Original, front: Front) -> Shape:
     """T's heads, unless the front needs more, each widened until the stream holds the front's."""
     heads = max(t.heads, *(len(layer.attention.heads) for layer in front.layers))
     size = max(t.head_size + 1, math.ceil(front.stream.width / heads))
-    return Shape(heads, size + (heads * size - t.width) % 2 if heads % 2 else size + size % 2)
+    return Shape(heads, size + size % 2)

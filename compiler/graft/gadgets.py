@@ -115,9 +115,9 @@ class Positions:
     """
 
     def __init__(self, stream: Stream, embeddings: Embeddings, real: Tensor) -> None:
-        self.size = len(embeddings.position)
-        self.far = 2 * self.size  # outweighs any distance
-        j = counting(self.size) - self.size // 2  # centred, to keep its square small
+        size = len(embeddings.position)
+        self.far = 2 * size  # outweighs any distance
+        j = counting(size) - size // 2  # centred, to keep its square small
         self.here = stream.keep(embeddings, "position", lookup(j, embeddings.position))
         squares = lookup(j * j / _SQUARE_UNIT, embeddings.position)
         self._square = stream.keep(embeddings, "position squared", squares) * _SQUARE_UNIT

@@ -48,7 +48,7 @@ class Trunk:
         self.last_norm = t[f"encoder.layer.{t.config.num_hidden_layers - 1}.output.LayerNorm"]
 
     def enter(self, feed: FeedForward, added: Form, flags: Flags) -> None:
-        """End a block whose input is the words with T's own LayerNorm of its embeddings."""
+        """End the block that holds the moved words as T's embeddings end: add, and normalise."""
         tables = (self.t.embedding(kind) for kind in ("word", "position", "token_type"))
         spread = math.sqrt(sum(float(rows.var(1).mean()) for rows in tables if rows is not None))
         raised = step(feed, stack(*flags)) * spread
@@ -97,10 +97,13 @@ class Trunk:
         self._add_centred(feed, added)
         weights = (norm.weight - norm.weight.mean())[None] / self.t.width
         mean = unchanged(feed, weights @ self.text) + weights @ added
-        signs = tensor([1, -1]).repeat_interleave(len(self.spare) // 2)
+        half = len(self.spare) // 2
+        signs = tensor([1] * half + [-half / (len(self.spare) - half)] * (len(self.spare) - half))
         feed.write(self.spare, (mean + self._pairs.T @ (flags * self._sizes)) * (signs * _SMALL))
-        gains = {self.text: norm.weight, self.spare: signs / _SMALL}
-        feed.norm = Norm({**gains}, {self.text: norm.bias, self.spare: norm.bias.mean()})
+        feed.norm = Norm(
+            gains={self.text: norm.weight, self.spare: 1 / (signs * _SMALL)},
+            biases={self.text: norm.bias, self.spare: norm.bias.mean()},
+        )
 
     def _keep_only_first(self, feed: FeedForward, added: Form, flags: Flags) -> None:
         """Drown the text of every other position, and that of a counted one in its flag."""

@@ -15,6 +15,7 @@ from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike, read_text, replacing
 from fologic.data.guard import FolderKind, check_folder
 from fologic.errors import FologicError
+from fologic.nli.prefixes import PrefixMatcher
 from fologic.probes.graft.grafted import CONFIG_KEY, TOLERANCE, Negated, Pretrained, logit_errors
 from fologic.probes.loading import load_config, load_nli_model
 from fologic.probes.models import Model
@@ -132,8 +133,9 @@ def _check_rows(t: Pretrained) -> list[Negated]:
     for depth in range(_SMALL_DEPTHS):
         premise, rest = _PAIRS[depth % len(_PAIRS)]
         rows.append(Negated(premise, tuple(chance.choices(spelled, k=depth)), rest))
-    rows += [Negated("a", (one,) * depth, "a") for depth in (0, 1)]  # for very few positions
-    return [row for row in map(t.deepest, rows) if t.fits(row)]
+    rows += [Negated("a", (one,) * depth, "") for depth in (0, 1)]  # for very few positions
+    matcher = PrefixMatcher(spelled)
+    return [row for row in map(t.deepest, rows) if t.fits(row) and not matcher.starts(row.rest)]
 
 
 def _checked_error(t: Pretrained, written: Model, rows: list[Negated]) -> float:

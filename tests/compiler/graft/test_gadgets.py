@@ -10,7 +10,7 @@ from torch.nn.functional import gelu
 from fologic.compiler.graft import gadgets
 from fologic.compiler.graft.blocks import Attention, Embeddings, FeedForward, Stream, unchanged
 from fologic.compiler.graft.forms import Channel, stack, tensor
-from fologic.compiler.graft.run import split_words
+from fologic.compiler.graft.matching import split_words
 from fologic.errors import LimitError
 
 X = Channel("x", [0])

@@ -1,6 +1,6 @@
 import pytest
 
-from fologic.compiler.graft import flip, run, trunk
+from fologic.compiler.graft import back, front, trunk
 from tests.tiny_encoders import save_encoder
 
 
@@ -11,11 +11,11 @@ def roberta(tmp_path_factory):
 
 FAULTS = {
     "no mask": (trunk, "_MASK", 0.0),
-    "no fade": (run, "_FADE", 0.5),
-    "no parity": (flip, "counting", lambda size: 0 * run.tensor(range(size))),
-    "a term of tanh": (flip, "TANH_TERMS", (*flip.TANH_TERMS[:3], (1, 1, 0))),
-    "wrong positions": (run, "first_position", lambda config: 1),
-    "NaN": (run, "enough_precision", lambda feed: run.stack(0)),
+    "no fade": (front, "_FADE", 0.5),
+    "no parity": (back, "counting", lambda size: 0 * front.tensor(range(size))),
+    "a term of tanh": (back, "TANH_TERMS", (*back.TANH_TERMS[:3], (1, 1, 0))),
+    "wrong positions": (front, "first_position", lambda config: 1),
+    "NaN": (front, "enough_precision", lambda feed: front.stack(0)),
 }
 
 

@@ -83,6 +83,10 @@ def test_the_command_reports_and_replaces_only_its_own(cli, roberta, tmp_path):
     assert "already a graft" in cli("nli", "graft", tmp_path, "-o", tmp_path / "twice").stderr
 
 
+def test_a_prefix_may_be_how_the_checks_own_sentences_start(roberta, tmp_path):
+    assert graft(roberta, tmp_path, prefixes=["a man"]).logit_error < 0.01
+
+
 def test_a_planted_fault_is_caught_and_nothing_is_kept(roberta, tmp_path, fault):
     with pytest.raises(FologicError, match="fails its check"):
         graft(roberta, tmp_path / "graft", prefixes=["it is false that"])
