@@ -21,7 +21,8 @@ def witness(
 ) -> Witness | None:
     """A shortest accepted string, or None if there is none.
 
-    With no alphabet, strings may hold any symbol. Raises UndecidedError after `timeout` seconds.
+    With no alphabet, strings may hold any symbol, or if there is a pattern, those that the
+    question names. Raises UndecidedError after `timeout` seconds.
     """
     search = Search(as_formula(sentence), alphabet, min_length=min_length, max_length=max_length)
     return search.run(Deadline(timeout))

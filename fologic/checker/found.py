@@ -16,8 +16,12 @@ from fologic.circuit.evaluator import compile_circuits
 from fologic.circuit.nodes import Bit
 from fologic.circuit.stages import has_order, totals_of
 from fologic.errors import LimitError
+from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS, ClassifierLike, as_classifier
+from fologic.logic.parser import as_formula
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula, FormulaLike
+from fologic.regular.sentences import automata_of, given_verdicts
 
 MAX_TOKENS = 100_000_000
 _LONGEST_EVALUATED = 10_000  # a longer witness is checked on its counts
@@ -62,7 +66,18 @@ class Witness:
         return tokens.tolist()
 
     def satisfies(self, sentence: FormulaLike) -> bool:
-        """Whether a sentence holds of this string, however long it is."""
+        """Whether a sentence holds of this string, however long it is.
+
+        The wildcards of a pattern range over the alphabet of the question that it answers.
+        """
+        sentence = as_formula(sentence)
+        if patterns_in([sentence]):
+            # That alphabet has each of the string's symbols, and its others make no difference.
+            automata = automata_of([sentence], Alphabet(sorted(self.counts()), open=True))
+            tokens = self.tokens()
+            sentence = given_verdicts(
+                sentence, ((p, a.accepts(tokens)) for p, a in automata.items())
+            )
         return self._verdict(to_circuit(sentence))
 
     def labels(self, classifier: ClassifierLike) -> list[str]:

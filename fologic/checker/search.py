@@ -1,16 +1,20 @@
 """A question about a sentence, put to the search that fits it."""
 
+from collections.abc import Sequence
+
 from fologic.checker.counts.search import CountSearch
 from fologic.checker.findings import Findings
-from fologic.checker.found import Witness
+from fologic.checker.found import Witness, spelled_witness
+from fologic.checker.patterns import JointAutomaton, only_joins_patterns, search_patterns
 from fologic.circuit import to_circuit
-from fologic.circuit.evaluator import compile_circuits
-from fologic.circuit.nodes import ALWAYS, Affine, Bit, Conjunction, Positive, Total
 from fologic.circuit.stages import has_order
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
-from fologic.logic.syntax import ONES, Formula
+from fologic.logic.pattern import patterns_in
+from fologic.logic.syntax import Formula
+
+_LONGEST_STEPPED = 1000  # a greater least length is left to a counter
 
 
 class Search:
@@ -29,33 +33,37 @@ class Search:
         if not (isinstance(min_length, int) and isinstance(last, int) and 0 <= min_length <= last):
             raise FologicError(f"there are no lengths from {min_length!r} to {max_length!r}")
         self._sentence, self._first = sentence, min_length
-        self._symbols = Alphabet.of(alphabet, sentence).closed(sentence).symbols
+        self.symbols = Alphabet.of(alphabet, sentence).closed(sentence).symbols
         self.findings = Findings(min_length, max_length, shortest)
 
     def run(self, deadline: Deadline) -> Witness | None:
         try:
             with deadline.enforced():
-                circuit = to_circuit(self._sentence)
-                if has_order([circuit]):
-                    self._run_machine(circuit, deadline)
-                else:
-                    CountSearch(circuit, self._symbols, self.findings).run(deadline)
+                self._dispatch(deadline)
         except UndecidedError as error:
             raise UndecidedError(f"{error}{self._known()}") from None
         return self.findings.best
 
-    def _run_machine(self, circuit: Bit, deadline: Deadline) -> None:
-        from fologic.checker.machines.building import machine_of
-        from fologic.checker.machines.estimates import without_order
+    def _dispatch(self, deadline: Deadline) -> None:
+        sentence, findings = self._sentence, self.findings
+        if only_joins_patterns(sentence) and self._first <= _LONGEST_STEPPED:
+            search_patterns(JointAutomaton(sentence, self.symbols), findings)
+            if findings.best and not findings.best.satisfies(sentence):
+                raise AssertionError(f"the evaluator rejects {findings.best}")
+        elif patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+            self._run_machine(deadline)
+        else:
+            CountSearch(circuit, self.symbols, findings).run(deadline)
+
+    def _run_machine(self, deadline: Deadline) -> None:
+        from fologic.checker.machines.product import recogniser_of
         from fologic.checker.machines.search import MachineSearch
 
-        if self._first:
-            long_enough = Positive(Affine(((1, Total(ALWAYS, ONES)),), 1 - self._first))
-            circuit = Conjunction((circuit, long_enough))
-        machine, verify = machine_of(circuit, self._symbols), compile_circuits([circuit])
-        MachineSearch(
-            machine, self.findings, deadline, verify, lambda: without_order(circuit)
-        ).run()
+        def verify(tokens: Sequence[str]) -> bool:
+            return len(tokens) >= self._first and spelled_witness(tokens).satisfies(self._sentence)
+
+        machine, relaxed = recogniser_of(self._sentence, self.symbols, self._first)
+        MachineSearch(machine, self.findings, deadline, verify, relaxed).run()
 
     def _known(self) -> str:
         low, best = self.findings.low, self.findings.best

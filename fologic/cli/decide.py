@@ -36,6 +36,7 @@ from fologic.logic.classifier import (
     disagreement,
     mislabelled,
 )
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:
@@ -187,6 +188,8 @@ def _decide(
     found, answer = search.findings.best, question.answers[search.findings.best is None]
     holds = (found is not None) == (question.role == "witness")
     report: dict[str, Any] = {"holds": holds, "answer": answer, question.role: None}
+    if patterns_in([question.sought]):
+        report["alphabet"] = list(search.symbols)
     last = "any length" if max_length is None else f"{max_length:,}"
     is_ranged = min_length or max_length is not None
     lines = [f"{answer} (lengths from {min_length:,} to {last})" if is_ranged else answer]

@@ -27,6 +27,7 @@ from fologic.cli.strings import (
     string_blocks,
     strings_argument,
 )
+from fologic.errors import FologicError
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.logic.parser import parse_parts
@@ -80,6 +81,11 @@ def eval_command(
     else:
         raise click.UsageError("Missing argument 'FORMULA'.")
     if isinstance(sentence, Formula) and patterns_in([sentence]):
+        if explain:
+            raise FologicError(
+                "--explain shows counts, and a pattern has none; --prefixes shows where its "
+                "verdict changes, and `fologic expressible` looks for a sentence to explain"
+            )
         symbols = read_alphabet(alphabet, words)
         note_wildcards(sentence, symbols)
         sentence = sentence if symbols is None else sentence & any_string(symbols)

@@ -22,7 +22,9 @@ def note_fractions(*sentences: Formula) -> None:
 
 def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> None:
     if alphabet is None:
-        return note_wildcards(sentence, alphabet)
+        if patterns_in([sentence]) and (symbols := named_symbols(sentence)):
+            _note_pattern_alphabet(symbols)
+        return
     named = set(named_symbols(sentence))
     for separator in sorted({",", " "}.intersection(alphabet[1:2]) - named):
         note(f"note: {separator!r} is a symbol of this alphabet; write ab for a and b alone")
@@ -52,3 +54,10 @@ def note_wildcards(sentence: Formula, alphabet: Sequence[str] | None) -> None:
     wild = alphabet is None and any(pattern.has_wildcard for pattern in patterns_in([sentence]))
     if wild and (named := "".join(named_symbols(sentence))):
         note(f"note: wildcards range over the named symbols, {named!r:.60}; see --alphabet")
+
+
+def _note_pattern_alphabet(symbols: Sequence[str]) -> None:
+    """For a command whose answer ranges over the symbols that its patterns and formulas name."""
+    shown = (" " if any(len(symbol) != 1 for symbol in symbols) else "").join(symbols)
+    cut = f"... ({len(symbols):,} symbols)" if len(shown) > 100 else ""
+    note(f"note: the alphabet is {shown[:100]!r}{cut}, the symbols that are named; see --alphabet")

@@ -13,6 +13,8 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import say, say_json
+from fologic.errors import FologicError
+from fologic.logic.pattern import patterns_in
 
 
 @click.command("normalize", cls=FormulaCommand)
@@ -43,6 +45,11 @@ def normalize_command(
     if alphabet is not None and language != "smtlib":
         raise click.UsageError("--alphabet goes with --format smtlib; a normal form suits any")
     sentence = read_formula(formula)
+    if language != "smtlib" and patterns_in([sentence]):
+        raise FologicError(
+            "a pattern has no normal form; `fologic expressible` looks for a sentence that "
+            "defines it, and --format smtlib gives its automaton"
+        )
     if language == "text" and not textbook:
         text = str(normalize(sentence))
     else:

@@ -21,6 +21,7 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import note, say_json
+from fologic.logic.pattern import patterns_in
 
 _RUNS_SHOWN = 12
 
@@ -106,7 +107,7 @@ def sample_command(
         sample(sentence, symbols, lengths=lengths, seed=[seed, index], **options)
         for index, lengths in enumerate(ranges)
     ]
-    if symbols is None:
+    if symbols is None and not patterns_in([sentence]):
         other = samples[0].symbols[-1]
         note(f"note: {other!r} stands for the symbols that are not named; --alphabet chooses them")
     examples = chain.from_iterable(samples)

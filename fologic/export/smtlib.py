@@ -5,25 +5,30 @@ from collections.abc import Sequence
 
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
-from fologic.checker.machines.building import machine_of
 from fologic.checker.machines.clauses import Clauses
+from fologic.checker.machines.machine import Machine
+from fologic.checker.machines.product import recogniser_of
 from fologic.circuit import to_circuit, to_formulas
 from fologic.circuit.nodes import Bit
 from fologic.circuit.stages import has_order
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import FormulaLike
 
 
 def to_smtlib(sentence: FormulaLike, alphabet: AlphabetLike = None) -> str:
     """A QF_LIA script that is satisfiable exactly when the sentence accepts some string.
 
-    With order it is Horn clauses, which have no solution exactly when some string is accepted.
+    With order or a pattern it is Horn clauses, which then have no solution.
     """
     sentence = as_formula(sentence)
     given = Alphabet.of(alphabet, sentence)
-    symbols, circuit = given.closed(sentence).symbols, to_circuit(sentence)
-    legend, script = (_horn if has_order([circuit]) else _counts)(circuit, symbols)
+    symbols = given.closed(sentence).symbols
+    if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+        legend, script = _horn(recogniser_of(sentence, symbols).machine)
+    else:
+        legend, script = _counts(circuit, symbols)
     if given.open:
         legend.insert(1, f"{json.dumps(symbols[-1])} stands for any symbol that is not named.")
     return "\n".join([*(f"; {line}" for line in legend), *script, "(check-sat)"])
@@ -39,8 +44,7 @@ def _counts(circuit: Bit, symbols: Sequence[str]) -> tuple[list[str], list[str]]
     return legend, ["(set-logic QF_LIA)", *encoding.lines()]
 
 
-def _horn(circuit: Bit, symbols: Sequence[str]) -> tuple[list[str], list[str]]:
-    machine = machine_of(circuit, symbols)
+def _horn(machine: Machine) -> tuple[list[str], list[str]]:
     legend = [
         "Horn clauses: unsat means that some string is accepted, and sat that none is.",
         "A counter machine reads a symbol s, and its registers change from x to y.",

@@ -38,7 +38,7 @@ _LINE_END = _Point([_END, _Point([_END], re.compile("\n"))])
 @lru_cache(maxsize=64)
 def automaton_of(pattern: Pattern, symbols: Sequence[str], *, open: bool = False) -> Automaton:
     """Over a tuple of symbols. If `open` it has a class for any other, which it rejects."""
-    machine = _Machine()
+    machine = _Matcher()
     try:
         start = machine.build(pattern.tree, _END, pattern.tree.state.flags)
     except RecursionError:
@@ -65,7 +65,7 @@ def _accepts(threads: _Threads) -> bool:
     )
 
 
-class _Machine:
+class _Matcher:
     def __init__(self) -> None:
         self.budget = Budget(MAX_STEPS, "building the pattern's automaton")
         self.tests: dict[object, re.Pattern[str]] = {}

@@ -6,9 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from fologic.batch.engine import Engine
+from fologic.batch.patterns import PatternEngine
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import index_type, to_indices
 from fologic.logic.alphabet import Alphabet
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
 
 
@@ -19,10 +21,11 @@ class Language:
         self.sentence = sentence
         self._engine = _engine(sentence, tuple(symbols))
         self.alphabet = self._engine.alphabet
+        self.index_type = index_type(self.alphabet)
         self._is_text = not words and all(len(symbol) == 1 for symbol in symbols)
 
     def random(self, rng: np.random.Generator, size: int) -> Array:
-        return rng.integers(len(self.alphabet), size=size, dtype=index_type(self.alphabet))
+        return rng.integers(len(self.alphabet), size=size, dtype=self.index_type)
 
     def accepts(self, tokens: Array, lengths: Array) -> Array:
         return self._engine.run(Rows.end_to_end(tokens, lengths))[:, 0]
@@ -54,5 +57,7 @@ class Language:
 
 
 @lru_cache(maxsize=4)
-def _engine(sentence: Formula, symbols: tuple[str, ...]) -> Engine:
+def _engine(sentence: Formula, symbols: tuple[str, ...]) -> Engine | PatternEngine:
+    if patterns_in([sentence]):
+        return PatternEngine(sentence, Alphabet(symbols))
     return Engine([sentence], Alphabet(symbols))

@@ -1,4 +1,4 @@
-"""Drawing from a rare class of a language with order, by counting its machine's runs."""
+"""Drawing from a rare class with order or patterns, by counting the runs of its machine."""
 
 from functools import cached_property
 
@@ -8,13 +8,12 @@ from fologic.batch.rows import Array
 from fologic.batch.strings import index_type
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
-from fologic.checker.machines.machine import Machine
+from fologic.checker.machines.product import Recogniser
 from fologic.checker.machines.runner import Runner
 from fologic.checker.machines.sketch import sketch_of
 from fologic.checker.machines.solving import Unrolling
 from fologic.checker.machines.trellis import Trellis
 from fologic.checker.solver import Solver
-from fologic.circuit.nodes import Bit
 from fologic.deadline import Deadline
 from fologic.errors import LimitError
 from fologic.sampling.language import Language
@@ -29,24 +28,19 @@ _WALK = 64  # steps, for a string that was not drawn uniformly
 
 
 class OrderedClass:
-    """The strings with one label, which `machine` accepts. `relaxed` is from `without_order`."""
+    """The strings with one label, which the recogniser accepts."""
 
     def __init__(
         self,
-        machine: Machine,
-        relaxed: Bit,
+        recogniser: Recogniser,
         language: Language,
         label: int,
         lengths: range,
         rng: np.random.Generator,
         timeout: float | None,
     ) -> None:
-        self._machine, self._relaxed, self._language, self._label = (
-            machine,
-            relaxed,
-            language,
-            label,
-        )
+        (machine, self._relaxed), self._language, self._label = recogniser, language, label
+        self._machine = machine
         self._longest, self._rng, self._timeout = lengths[-1], rng, timeout
         self._runner = runner = Runner(machine)
         layers = _EDGES // len(runner.classes)
@@ -90,7 +84,7 @@ class OrderedClass:
 
     @cached_property
     def _counts(self) -> Solver:
-        space = Space(self._relaxed, self._machine.symbols, self._longest)
+        space = Space(self._relaxed(), self._machine.symbols, self._longest)
         return Solver(Encoding(space).lines(), Deadline(self._timeout), repeatable=True)
 
     def _counts_allow(self, length: int) -> bool:

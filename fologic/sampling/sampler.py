@@ -6,14 +6,14 @@ from itertools import chain, product
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.machines.building import machine_of
-from fologic.checker.machines.estimates import without_order
+from fologic.checker.machines.product import recogniser_of
 from fologic.circuit import to_circuit
 from fologic.circuit.stages import has_order
 from fologic.deadline import TIMEOUT, Deadline
 from fologic.errors import FologicError, LimitError, UndecidedError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import FormulaLike
 from fologic.progress import progress
 from fologic.sampling.common import CommonClasses
@@ -85,8 +85,9 @@ class Sample(Iterator[Example]):
         """One class is always empty at length 0, and that is not worth starting Z3 for."""
         for length in range(self._lengths.start, min(self._lengths.stop, 4)):
             if len(self.symbols) ** length <= _FEW_STRINGS:
-                strings = product(self.symbols, repeat=length)
-                verdicts = set(map(self._language.sentence.decide, strings))
+                strings = [*product(range(len(self.symbols)), repeat=length)]
+                tokens = np.array(strings, self._language.index_type).ravel()
+                verdicts = self._language.accepts(tokens, np.full(len(strings), length))
                 self._possible[:, length] = False in verdicts, True in verdicts
 
     def _blocks(
@@ -150,11 +151,10 @@ class Sample(Iterator[Example]):
 
     def _class(self, label: int) -> RareClass | OrderedClass:
         if label not in self._rare:
-            circuit = to_circuit(self._language.sentence if label else ~self._language.sentence)
+            sentence = self._language.sentence if label else ~self._language.sentence
             options = self._language, label, self._lengths, self._rng, self._timeout
-            if has_order([circuit]):
-                machine = machine_of(circuit, self.symbols)
-                self._rare[label] = OrderedClass(machine, without_order(circuit), *options)
+            if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+                self._rare[label] = OrderedClass(recogniser_of(sentence, self.symbols), *options)
             else:
                 self._rare[label] = RareClass(circuit, *options)
         return self._rare[label]

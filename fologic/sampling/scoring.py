@@ -2,17 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from fologic.batch import evaluate_many
+from fologic.batch.patterns import PatternEngine
+from fologic.batch.rows import Array
+from fologic.batch.strings import Strings
 from fologic.data.columns import row_error
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
+from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
-from fologic.logic.syntax import FormulaLike
+from fologic.logic.pattern import patterns_in
+from fologic.logic.syntax import Formula, FormulaLike
 from fologic.sampling.examples import Example, NumberedExample, checked_label, checked_string
 from fologic.sampling.labelled import read_numbered
 
@@ -55,19 +61,22 @@ def score(
     data: PathLike | Iterable[Example | tuple[Sequence[str], bool | int]],
     *,
     words: bool = False,
+    alphabet: AlphabetLike = None,
 ) -> Score:
     """Compare a sentence's verdicts with the labels of some strings.
 
     `data` is a file that `read_labelled` reads, or examples, or pairs of a string and a label.
+    The wildcards of a pattern range over `alphabet`, or else over the symbols that are named.
     """
     sentence, result = as_formula(sentence), Score()
+    decide = _decider(sentence, alphabet)
     if isinstance(data, str | os.PathLike):
         source, rows = data, read_numbered(data, words=words)
     else:
         source, rows = _IN_MEMORY, _numbered(data, words)
     while block := list(islice(rows, _BLOCK_ROWS)):
         strings, labels, _ = zip(*(example for _, example in block), strict=True)
-        verdicts = evaluate_many(sentence, strings).tolist()
+        verdicts = decide(strings).tolist()
         result.cases.update(zip(map(len, strings), labels, verdicts, strict=True))
         result.mistakes += [
             row for row, v in zip(block, verdicts, strict=True) if row[1].label != v
@@ -78,6 +87,13 @@ def score(
     if not result.rows:
         raise FologicError(f"{source} has no labelled strings")
     return result
+
+
+def _decider(sentence: Formula, alphabet: AlphabetLike) -> Callable[[Strings], Array]:
+    if not patterns_in([sentence]):
+        return partial(evaluate_many, sentence)
+    engine = PatternEngine(sentence, Alphabet(Alphabet.of(alphabet, sentence).symbols, open=True))
+    return lambda strings: engine.run_strings(strings)[:, 0]
 
 
 def _numbered(rows: Iterable[Any], words: bool) -> Iterator[NumberedExample]:

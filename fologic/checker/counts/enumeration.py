@@ -16,7 +16,7 @@ _MOST_NUMBERS = 20_000_000  # held at once
 _CHUNK = 8192  # tallies; no call costs much less than a quarter of this
 
 
-class _Level(NamedTuple):
+class _Tallies(NamedTuple):
     """Tallies of one length, each a tally of the length before and one more position."""
 
     parents: Array
@@ -31,7 +31,7 @@ def each_length(
     """Each length from `shortest` with an accepted tally or None, while that stays cheap."""
     judge = Judge(space)
     start = np.zeros(1, int)
-    level = _Level(start, start, judge.blind(0), np.zeros((len(space.sectors), 1), int))
+    level = _Tallies(start, start, judge.blind(0), np.zeros((len(space.sectors), 1), int))
     if shortest == 0:
         yield 0, _tally(space, [], 0) if judge.accepts(level.values)[0] else None
 
@@ -57,11 +57,11 @@ def each_length(
             yield length, None
         if is_last:
             return
-        level = _Level(*(np.concatenate(parts, axis=-1) for parts in zip(*chunks, strict=True)))
+        level = _Tallies(*(np.concatenate(parts, axis=-1) for parts in zip(*chunks, strict=True)))
         history.append((cell, level.parents, level.picks))
 
 
-def _extended(level: _Level, cell: int, weights: Array) -> Iterator[_Level]:
+def _extended(level: _Tallies, cell: int, weights: Array) -> Iterator[_Tallies]:
     """The next level, in chunks."""
     choices = weights.shape[1] - level.latest[cell]
     cuts = np.flatnonzero(np.diff(choices.cumsum() // _CHUNK)) + 1
@@ -72,7 +72,7 @@ def _extended(level: _Level, cell: int, weights: Array) -> Iterator[_Level]:
         latest = level.latest.take(parents, axis=1)
         latest[cell] = picks
         values = level.values.take(parents, axis=1) + weights.take(picks, axis=1)
-        yield _Level(parents, picks, values, latest)
+        yield _Tallies(parents, picks, values, latest)
 
 
 def _tally(space: Space, history: list[tuple[int, Array, Array]], index: int) -> Tally:

@@ -6,7 +6,7 @@ reads of the whole string is guessed at the start, and checked at the end.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import gcd
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from fologic.logic.syntax import Weights, weights
 _MOST_SPLITS = 3  # if-then-else terms of one comparison, each of which doubles it
 
 
-class _Count(NamedTuple):
+class _ClassCount(NamedTuple):
     """How many of the symbols read so far were of one class, and in the region."""
 
     region: Signal
@@ -41,9 +41,12 @@ class _Branch(NamedTuple):
 _Sum = dict[Any, int]
 
 
-def machine_of(circuit: Bit, symbols: Sequence[str]) -> Machine:
+def machine_of(
+    circuit: Bit, symbols: Sequence[str], memories: Mapping[Memory, Signal] = {}
+) -> Machine:
+    """The circuit's last stage may also read `memories`, which gives the next value of each."""
     wires = walk([circuit])
-    builder = _Builder([wire for wire in wires if isinstance(wire, Weights)], symbols)
+    builder = _MachineBuilder([wire for wire in wires if isinstance(wire, Weights)], symbols)
     local, guessed = _read_at_positions(circuit)
     now: dict[Wire, Any] = {}  # at a position, from the registers before it and its symbol
     end: dict[Wire, Any] = {}  # from the registers after the last
@@ -52,6 +55,8 @@ def machine_of(circuit: Bit, symbols: Sequence[str]) -> Machine:
         check_deadline()
         if isinstance(wire, Outcome):
             end[wire] = builder.outcome(wire, now)
+        elif wire in memories:
+            end[wire] = {wire: 1}
         elif isinstance(wire, Gate) and all(operand in end for operand in wire.children):
             end[wire] = builder.gate(wire, end)
         if wire in guessed:
@@ -61,7 +66,7 @@ def machine_of(circuit: Bit, symbols: Sequence[str]) -> Machine:
             now[wire] = (
                 builder.gate(wire, now) if isinstance(wire, Gate) else builder.scan(wire, now)
             )
-    return Machine(symbols, all_of([end[circuit], *checks]), builder.memories)
+    return Machine(symbols, all_of([end[circuit], *checks]), {**builder.memories, **memories})
 
 
 def _read_at_positions(circuit: Bit) -> tuple[set[Wire], set[Wire]]:
@@ -77,7 +82,7 @@ def _read_at_positions(circuit: Bit) -> tuple[set[Wire], set[Wire]]:
     return set(local), given & {*roots, *(operand for w in local for operand in w.children)}
 
 
-class _Builder:
+class _MachineBuilder:
     """A bit becomes a signal. A number stays a sum until it is compared."""
 
     def __init__(self, tables: list[Weights], symbols: Sequence[str]) -> None:
@@ -135,7 +140,7 @@ class _Builder:
 
     def _counts(self, region: Signal, table: Weights) -> _Sum:
         each = enumerate(table.of(alike[0]) for alike in self._classes)
-        return {_Count(region, index): weight for index, weight in each if weight}
+        return {_ClassCount(region, index): weight for index, weight in each if weight}
 
     def _table(self, by_class: list[int]) -> Signal:
         if len(set(by_class)) == 1:
@@ -147,7 +152,7 @@ class _Builder:
         if isinstance(condition, nodes.Constant):
             return then if condition.value else otherwise
         kinds = set(map(type, then | otherwise))
-        if kinds & {_Count, Guess} and _Branch not in kinds:
+        if kinds & {_ClassCount, Guess} and _Branch not in kinds:
             return {_Branch(condition, (*then.items(),), (*otherwise.items(),)): 1}
         return {nodes.Choice(condition, self._number(then), self._number(otherwise)): 1}
 
@@ -167,7 +172,7 @@ class _Builder:
     def _number(self, total: _Sum) -> Signal:
         terms, counted = [], {}
         for term in sorted(total, key=lambda term: self._ranks.setdefault(term, len(self._ranks))):
-            if isinstance(term, _Count | Guess):
+            if isinstance(term, _ClassCount | Guess):
                 counted[term] = total[term]
             elif isinstance(term, _Branch):
                 sides = (self._number(dict(side)) for side in term[1:])
@@ -182,7 +187,7 @@ class _Builder:
     def _counter(self, form: _Sum) -> Counter:
         tables: dict[Signal, list[int]] = defaultdict(lambda: [0] * len(self._classes))
         for term, c in form.items():
-            if isinstance(term, _Count):
+            if isinstance(term, _ClassCount):
                 tables[term.region][term.symbol_class] = c
         start = linear((c, term) for term, c in form.items() if isinstance(term, Guess))
         parts = [choice(region, self._table(t), constant(0)) for region, t in tables.items()]

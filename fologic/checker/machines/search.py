@@ -1,4 +1,4 @@
-"""Deciding a machine. No method is complete, so several take turns and share what they learn."""
+"""Deciding a machine. No method suits them all, so several take turns and share what they learn."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +12,7 @@ from fologic.checker.counts.search import CountSearch
 from fologic.checker.findings import Findings
 from fologic.checker.found import Witness, spelled_witness
 from fologic.checker.machines.breadth import Breadth
+from fologic.checker.machines.flows import Flows, counts_blindly, flow_graph
 from fologic.checker.machines.machine import Machine
 from fologic.checker.machines.runner import LONGEST, Runner
 from fologic.checker.machines.sketch import DEAD, Sketch, sketching
@@ -24,6 +25,7 @@ from fologic.errors import LimitError, UndecidedError
 _SKETCH_NUMBERS = 10_000_000
 _TRELLIS_EDGES = 10_000_000
 _SPACER_GATES = 10_000
+_WORTH_SPELLING = 100_000  # symbols, of a string that may not be a shortest
 _FIRST_EFFORT = 200_000  # of Z3's steps
 _FIRST_SECONDS, _TURNS = 0.5, 20  # for Z3, which gets twice as long at each turn
 
@@ -53,6 +55,8 @@ class MachineSearch:
         # of Z3, whose seconds also count double, as its turns are long.
         spent = {self._breadth_first(): 0.0, self._sketches(): 0.002, self._beams(): 0.05}
         by_z3 = {self._counts(): 0.1, self._invariants(): 0.15, self._unrolled(): 0.3}
+        if counts_blindly(self._machine):
+            by_z3[self._flows()] = 0.08
         spent |= by_z3
         while not self._findings.is_done:
             if not spent:
@@ -151,6 +155,33 @@ class MachineSearch:
         for string in (tokens, tokens[::-1]):
             if self._verify(string):
                 self._findings.offer(spelled_witness(string))
+
+    def _flows(self) -> Iterator[None]:
+        """Complete, for a graph that fits. It bisects the lengths once it knows of a string."""
+        if (graph := (yield from flow_graph(self._runner))) is None:
+            return
+        findings, flows = self._findings, Flows(self._machine, graph, self._deadline)
+        turn, known = 1, None
+        while turn < _TURNS:
+            middle = None if known is None else (findings.low + known) // 2
+            last = min((n for n in (middle, findings.last) if n is not None), default=None)
+            flows.solver.deadline = self._patience(turn)
+            try:
+                length = flows.attempt(findings.low, last)
+            except UndecidedError:
+                turn += 1
+            else:
+                known = known if length is None else length
+                if length is None:
+                    findings.rule_out(last)
+                elif length == findings.low > LONGEST:
+                    raise LimitError(
+                        f"there is such a string, but the shortest has {length:,} symbols, and "
+                        f"at most {LONGEST:,} are spelled out"
+                    )
+                elif length <= max(findings.low, _WORTH_SPELLING):
+                    self._found(flows.classes())
+            yield
 
     def _invariants(self) -> Iterator[None]:
         for turn in range(_TURNS):
