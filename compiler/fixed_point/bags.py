@@ -1,13 +1,16 @@
 """Strings as multisets of (symbol, position mod period), which is all that the encoder sees."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from fologic.batch.rows import Array
 from fologic.batch.strings import Strings, to_indices
 from fologic.logic.alphabet import Alphabet
+from fologic.logic.classifier import LABELS
 
 
 class Bags(NamedTuple):
@@ -42,3 +45,12 @@ def to_bags(strings: Strings, vocabulary: Alphabet, period: int, *, first_row: i
     classes, counts = np.zeros((2, len(lengths), 1 + columns.max(initial=0)), np.int32)
     classes[rows, columns], counts[rows, columns], counts[:, 0] = 1 + found, totals, 1
     return Bags(torch.from_numpy(classes), torch.from_numpy(counts))
+
+
+def vote(bags: Bags, labels: Sequence[int]) -> tuple[Array, Array, Array]:
+    """The first row of each distinct bag, each row's bag, and the rows by [bag, label]."""
+    keys = torch.cat(bags, 1).numpy()
+    _, first, bag_of = np.unique(keys.view(f"V{keys[0].nbytes}")[:, 0], True, True)
+    votes = np.zeros((len(first), len(LABELS)), int)
+    np.add.at(votes, (bag_of, np.asarray(labels, int)), 1)
+    return first, bag_of, votes

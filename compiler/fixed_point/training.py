@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from fologic.batch.strings import Strings, as_rows, to_indices
-from fologic.compiler.fixed_point.bags import Bags, to_bags
+from fologic.compiler.fixed_point.bags import Bags, to_bags, vote
 from fologic.compiler.fixed_point.descent import Descent, Fit
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.pruning import pruned
@@ -52,7 +52,7 @@ def train(
     labels = _checked_labels(len(rows), labels, len(LABELS) if classifier else 2)
     to_indices(Alphabet([], open=True), rows)  # names any row that is not a string
     if tokenizer is None:
-        tokenizer = "words" if words else _tokenizer_of(rows)
+        tokenizer = "words" if words else tokenizer_of(rows)
     rows = tokenized(rows, check_tokenizer(tokenizer))
     alphabet = sorted(set(chain.from_iterable(rows)))
     if attempts is None:  # natural language has no perfect fit to wait for
@@ -88,7 +88,7 @@ def train(
     return model
 
 
-def _tokenizer_of(rows: Sequence[Sequence[str]]) -> Tokenizer:
+def tokenizer_of(rows: Sequence[Sequence[str]]) -> Tokenizer:
     lists = [row for row in rows if not isinstance(row, str)]
     symbols = set(chain.from_iterable(lists))
     return pick_tokenizer(None, symbols, classifier=False, words=len(lists) == len(rows))
@@ -112,9 +112,6 @@ def _checked_labels(rows: int, labels: Iterable[int], kinds: int) -> list[int]:
 
 def _distinct(bags: Bags, labels: Sequence[int], rng: np.random.Generator) -> tuple[Bags, Tensor]:
     """Each bag once, with its commonest label, in random order."""
-    keys = torch.cat(bags, 1).numpy()
-    _, first, which = np.unique(keys.view(f"V{keys[0].nbytes}")[:, 0], True, True)
-    votes = np.zeros((len(first), len(LABELS)), int)
-    np.add.at(votes, (which, np.asarray(labels, int)), 1)
+    first, _, votes = vote(bags, labels)
     order = rng.permutation(len(first))
     return bags.rows(torch.from_numpy(first[order])), torch.from_numpy(votes.argmax(1)[order])

@@ -1,5 +1,6 @@
 """`fologic train` and `fologic extract`."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,10 +20,14 @@ from fologic.cli.options import (
 from fologic.cli.output import note, say, say_json
 from fologic.data.files import writing
 from fologic.data.guard import check_folder
-from fologic.logic.classifier import Classifier
+from fologic.logic.classifier import LABELS, Classifier
 
 if TYPE_CHECKING:
+    from fologic.compiler.fixed_point.held_out import Assessment, Tally
     from fologic.nli.records import ReadOptions
+
+_SAME_STRING = "The data gives one string two labels."
+_SAME_BAG = "The model sees only how often each symbol stands at each position mod the period."
 
 
 def _size_option(name: str, text: str) -> Callable[[Any], Any]:
@@ -43,6 +48,14 @@ def _size_option(name: str, text: str) -> Callable[[Any], Any]:
 @_size_option("bits", "Of a weight or an activation, from 3 to 8.  [default: 4]")
 @_size_option("steps", "Gradient steps in an attempt, at most.  [default: 1000]")
 @_size_option("attempts", "Fresh starts, until one fits.  [default: 6; past 256 symbols 1]")
+@click.option(
+    "--held-out",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0.1,
+    show_default=True,
+    metavar="SHARE",
+    help="Of the different strings, kept out of training to measure the model on.",
+)
 @click.option("--prune/--no-prune", default=True, help="Zero the parts that are not needed.")
 @seed_option
 @device_option
@@ -53,6 +66,7 @@ def train_command(
     words: bool,
     nli: bool,
     read_options: "ReadOptions",
+    held_out: float,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -67,21 +81,34 @@ def train_command(
     """
     from fologic.compiler.fixed_point import train
     from fologic.compiler.fixed_point.examples import read_examples
+    from fologic.compiler.fixed_point.held_out import assess, hold_out
+    from fologic.compiler.fixed_point.training import tokenizer_of
     from fologic.compiler.runtime.saving import MODEL_FOLDER
+    from fologic.compiler.runtime.tokens import tokenized
 
     check_folder(output, MODEL_FOLDER)
     strings, labels, tokenizer, layout, left_out = read_examples(
         data, words=words, nli=nli, **read_options
     )
-    given = {name: value for name, value in options.items() if value is not None}
-    model = train(strings, labels, classifier=tokenizer == "nli", tokenizer=tokenizer, **given)
+    classifier, tokenizer = tokenizer == "nli", tokenizer or tokenizer_of(strings)
+    rows = tokenized(strings, tokenizer)
+    is_held = hold_out(rows, labels, held_out, options["seed"])
+    kept = [row for row, held in enumerate(is_held) if not held]
+    model = train(
+        [rows[row] for row in kept],
+        [labels[row] for row in kept],
+        classifier=classifier,
+        tokenizer=tokenizer,
+        **{name: value for name, value in options.items() if value is not None},
+    )
     model.save(output)
-    errors = sum(a != b for a, b in zip(model.labels(strings).tolist(), labels, strict=True))
+    found = assess(model, rows, labels, is_held)
+    joined = ("" if tokenizer == "characters" else " ").join
+    pair = [(joined(rows[n]), labels[n]) for n in (found.conflict.pair if found.conflict else ())]
     if as_json:
-        report = {"rows": len(labels), "errors": errors, "accuracy": 1 - errors / len(labels)}
-        made = {"classifier": model.is_classifier, "tokenizer": model.tokenizer}
+        made = {"symbols": len(model.alphabet), "classifier": classifier, "tokenizer": tokenizer}
         read = {} if layout is None else layout.report() | {"left_out": left_out}
-        say_json(report | vars(model.shape) | {"symbols": len(model.alphabet)} | made | read)
+        say_json(_figures(found, pair) | vars(model.shape) | made | read)
         return
     if layout is not None:
         say(str(layout))
@@ -89,9 +116,41 @@ def train_command(
         say(f"Rows left out, as they have none of the three labels: {left_out:,}.")
     sizes = ", ".join(f"{name} {value}" for name, value in vars(model.shape).items())
     say(f"Model: {sizes}, symbols {len(model.alphabet):,}")
-    say(f"Right on {len(labels) - errors:,} of {len(labels):,} training rows.")
-    if errors:
+    say(f"Right on {_right(found.training)} training rows.")
+    if found.held_out.rows:
+        say(f"Right on {_right(found.held_out)} held-out rows, whose strings it never trained on.")
+        if 0 < found.new_bags.rows < found.held_out.rows:
+            say(f"Right on {_right(found.new_bags)} of those whose counts are new too.")
+    elif held_out:
+        say("No row is held out: there are too few different strings.")
+    if found.conflict:
+        names = LABELS if classifier else ("false", "true")
+        shown = (f"{json.dumps(text, ensure_ascii=False)} is {names[n]}" for text, n in pair)
+        say(
+            f"No model of period {model.shape.period} can be right on more than "
+            f"{found.conflict.ceiling:,} of all {len(rows):,} rows: " + ", but ".join(shown) + "."
+        )
+        say(_SAME_STRING if pair[0][0] == pair[1][0] else _SAME_BAG)
+    elif found.training.errors:
         note("For a closer fit, try another --period, or more --steps, --attempts or --width.")
+
+
+def _right(tally: "Tally") -> str:
+    return f"{tally.rows - tally.errors:,} of {tally.rows:,}"
+
+
+def _figures(found: "Assessment", pair: list[tuple[str, int]]) -> dict[str, Any]:
+    training, held_out, strings, new_bags, conflict = found
+    rows, errors = training.rows + held_out.rows, training.errors + held_out.errors
+    return {
+        "rows": rows,
+        "errors": errors,
+        "accuracy": 1 - errors / rows,
+        "training": training.report(),
+        "held_out": held_out.report() | {"strings": strings, "new_bags": new_bags.report()},
+        "ceiling": conflict.ceiling / rows if conflict else 1.0,
+        "conflict": [{"string": text, "label": label} for text, label in pair] or None,
+    }
 
 
 @click.command("extract")
