@@ -26,6 +26,7 @@ from fologic.logic.syntax import FALSE, LENGTH, TRUE, Formula, Term, Variable, a
 
 if TYPE_CHECKING:
     from fologic.checker import counterexample, equivalent, witness
+    from fologic.probes.auditing import audit
     from fologic.regular.expressibility import expressible
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Variable",
     "all_of",
     "any_of",
+    "audit",
     "back",
     "before",
     "count",
@@ -68,6 +70,7 @@ methods.attach()
 
 # These load Z3, NumPy or sympy, so each is imported when it is first named.
 _MODULES = {
+    "audit": "probes.auditing",
     "counterexample": "checker",
     "equivalent": "checker",
     "expressible": "regular.expressibility",

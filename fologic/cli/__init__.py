@@ -28,6 +28,7 @@ _MODULES = {
     "partition": "decide",
     "expressible": "expressible",
     "sample": "sample",
+    "audit": "audit",
     "compile": "transformer",
     "run": "transformer",
     "train": "fixed_point",
