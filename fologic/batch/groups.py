@@ -67,7 +67,7 @@ class Group:
 def groups_of(plan: Plan) -> list[Group]:
     """For a plan without order."""
     by_region: dict[Bit, list[Weights]] = {}
-    for tally in totals_of(plan.outputs):
+    for tally in totals_of(plan.outcomes):
         by_region.setdefault(tally.region, []).append(tally.weights)
     # Regions join a group whose tables include theirs, if they need enough of those.
     shared: list[tuple[dict[Weights, None], list[Bit]]] = []

@@ -19,7 +19,7 @@ from fologic.circuit.nodes import Bit, Gate, Outcome, Prefix, Shift, Total, Wire
 from fologic.circuit.stages import gates_of, has_order, sources_of
 from fologic.circuit.sweeps import Sweep, is_causal, running, sweep_of, sweeps
 from fologic.logic.alphabet import Alphabet
-from fologic.logic.dag import fold, walk
+from fologic.logic.dag import fold, replaced, walk
 from fologic.logic.syntax import ONES, Formula, Weights, weights
 
 FEW_OPERATIONS = 100  # more are slow to compile, and gain nothing from unrolling
@@ -79,7 +79,7 @@ class Plan:
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
-        return [sweep_of(self.outputs)] if self.traced else sweeps(self.outputs)
+        return [sweep_of(self.outputs)] if self.traced else sweeps(self.outcomes)
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
@@ -98,13 +98,13 @@ class Plan:
     @cached_property
     def has_order(self) -> bool:
         """If not, there is at most one sweep, whose outcomes are tallies over residues."""
-        return self.traced or has_order(self.outputs)
+        return self.traced or has_order(self.outcomes)
 
     @cached_property
     def tables(self) -> dict[Weights, Table]:
         return {
             wire: Table({self.codes[s]: w for s, w in wire.entries if s in self.codes}, wire.other)
-            for wire in walk(self.outputs)
+            for wire in walk(self.outputs if self.traced else self.outcomes)
             if isinstance(wire, Weights)
         }
 
@@ -130,8 +130,11 @@ class Plan:
 
 def plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan:
     """For the verdicts on whole strings of indices."""
-    circuits = _restricted(to_circuits(sentences), alphabet)
-    return Plan(_in_tallies(circuits), alphabet.indices, len(alphabet), _indices(alphabet))
+    circuits = to_circuits(sentences)
+    sources = sources_of(circuits)
+    tallies = _in_tallies(_restricted(sources, alphabet))
+    outputs = replaced(circuits, dict(zip(sources, tallies, strict=True)))
+    return Plan(outputs, alphabet.indices, len(alphabet), _indices(alphabet))
 
 
 def prefix_plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan | None:
@@ -153,7 +156,7 @@ def _indices(alphabet: Alphabet) -> list[Run]:
     return [Run(0, len(alphabet) - 1, 1)]
 
 
-def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
+def _restricted(circuits: Sequence[Wire], alphabet: Alphabet) -> list[Any]:
     """With tables that are equal on this alphabet, and list as few symbols as they can."""
 
     def visit(wire: Wire, operands: list[Any]) -> Wire:
@@ -167,10 +170,10 @@ def _restricted(circuits: Sequence[Bit], alphabet: Alphabet) -> list[Bit]:
         return weights(every, max([wire.other, *uses], key=uses.__getitem__))
 
     results = fold(circuits, visit)
-    return [results[circuit] for circuit in circuits]  # type: ignore[misc]
+    return [results[circuit] for circuit in circuits]
 
 
-def _in_tallies(circuits: Sequence[Bit]) -> list[Bit]:
+def _in_tallies(circuits: Sequence[Wire]) -> list[Wire]:
     tables = dict.fromkeys(wire.weights for wire in walk(circuits) if isinstance(wire, Total))
     small = [table for table in tables if len(table.entries) <= FEW_RUNS]
     parts = _by_class(small)

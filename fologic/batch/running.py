@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 PATIENCE = 1 << 30  # about what it costs to load LLVM and compile
 _LONG_PATIENCE = 1 << 28  # for a large circuit, however eager its owner: millions of tokens
 _CALL, _ROW = 1 << 11, 1 << 5  # as many tokens as each costs
-_WORK_A_THREAD = 1 << 26  # native code does less before a thread has started
-_LONG_WORK = 1 << 30  # more is left to other threads, so that this one can be interrupted
+_WORK_A_THREAD = 1 << 27  # native code does less before a thread has started
+_LONG_WORK = 1 << 31  # more is left to other threads, so that this one can be interrupted
 
 # LLVM takes a second or two over these many operations.
 _MOST_AT_A_POSITION = 1000
@@ -50,9 +50,9 @@ class Runnable:
     def __init__(self, plan: Plan, patience: float = PATIENCE) -> None:
         self.plan, self.patience = plan, patience
         self.looks_up = not plan.has_order and _is_for_lookups(plan)
-        if patience and plan.operations > FEW_OPERATIONS and not self.looks_up:
+        if patience and not self.looks_up and plan.operations > FEW_OPERATIONS:
             self.patience = _LONG_PATIENCE
-        self._work = 32 if self.looks_up else plan.operations + 1
+        self._work = 128 if self.looks_up else plan.operations + 1
         self._asked, self._ways = 0, dict[int, _Way]()
 
     def run(self, rows: Rows, check: bool = False, threads: int = 1) -> Array:
@@ -61,7 +61,7 @@ class Runnable:
         if self._asked <= self.patience:
             self._asked += (_CALL + _ROW * height + rows.size) * min(32, self._work)
         way = self._native_way(rows.width) if self._asked > self.patience else _Way.ARRAYS
-        if way is _Way.FUSED and work < _WORK_A_THREAD and height:
+        if way is _Way.FUSED and height and work < _WORK_A_THREAD and not _is_transposed(rows):
             return self._native.run(rows, True, self._only_group, check, _GO_ON)
         # A fused kernel checks the lengths as it reads them.
         if check and way is not _Way.FUSED and not rows.lengths_fit():
@@ -89,7 +89,7 @@ class Runnable:
         fits = plan.bits(longest) <= 64
         fuses = fits and sum(len(gate.children) for gate in plan.gates) <= _MOST_FUSED
         if self.looks_up:
-            return _Way.FUSED if fuses and self._only_group and longest <= 1 << 14 else _Way.NATIVE
+            return _Way.FUSED if fuses and self._only_group else _Way.NATIVE
         if plan.operations > _MOST_AT_A_POSITION:
             return _Way.ARRAYS
         if fuses:
@@ -98,15 +98,16 @@ class Runnable:
         return _Way.NATIVE if fits else _Way.ARRAYS
 
     def _in_blocks(self, rows: Rows, check: bool, way: _Way, threads: int) -> Array:
-        plan, height, work = self.plan, rows.height, rows.size * self._work
-        step = _MOST_ROWS
+        plan, height, step = self.plan, rows.height, _MOST_ROWS
+        work = 0 if way is _Way.ARRAYS else rows.size * self._work
         if way is not _Way.FUSED:
             values = len(plan.gates) + len(plan.outcomes) + 1
             values *= 1 if plan.bits(rows.width) <= 64 else 16  # Python's integers are slow
             step = min(1 << 16, 1 + _VALUES_A_BLOCK // values)
-        if way is _Way.ARRAYS:
+        is_copied = _is_transposed(rows)
+        if way is _Way.ARRAYS or is_copied:
             usual = max(rows.size // max(1, height), min(64, 2 * rows.width))
-            step, work = min(step, max(1, arrays.TILE // max(1, usual))), 0
+            step = min(step, max(1, arrays.TILE // max(1, usual)))
         threads = max(1, min(threads, height, work // _WORK_A_THREAD))
         in_threads = threads > 1 or work >= _LONG_WORK
         if 0 < height <= step and not in_threads:
@@ -116,7 +117,10 @@ class Runnable:
 
         def fill(index: int) -> None:
             block = slice(height * index // count, height * (index + 1) // count)
-            found = self._block(rows[block], check, way, stop)
+            some = rows[block]
+            if is_copied:
+                some = Rows(np.ascontiguousarray(some.tokens), some.lengths)
+            found = self._block(some, check, way, stop)
             verdicts[block, : found.shape[1]] = found  # a traced block may be narrower
 
         if in_threads:
@@ -187,6 +191,12 @@ class Runnable:
         return gate_function(self.plan.outputs, self.plan.outcomes)
 
 
+def _is_transposed(rows: Rows) -> bool:
+    """Whether it is large and lies column by column, so that it is best copied in tiles."""
+    strides = rows.tokens.strides
+    return rows.size > arrays.TILE >= rows.width and 0 < strides[0] < strides[-1]
+
+
 def _in_threads(job: Callable[[int], None], count: int, threads: int, stop: Array) -> None:
     """The threads last for one call, so a fork leaves none behind."""
     from concurrent.futures import ThreadPoolExecutor  # slow to import
@@ -201,7 +211,7 @@ def _in_threads(job: Callable[[int], None], count: int, threads: int, stop: Arra
 
 def _is_for_lookups(plan: Plan) -> bool:
     """Whether the tallies of a plan without order are better looked up than compared."""
-    regions = [tally.region for tally in totals_of(plan.outputs)]
+    regions = [tally.region for tally in totals_of(plan.outcomes)]
     share = sum(1 / region.modulus if isinstance(region, Residue) else 1 for region in regions)
     return bool(regions) and (
         share < _SPARSE

@@ -193,7 +193,7 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.mark.parametrize("name", ["scans", "look-ups"])
+@pytest.mark.parametrize("name", ["scans", "look-ups", "fused look-ups"])
 def test_an_interrupt_ends_hours_of_work(name):
     command = [sys.executable, "-c", _ENDLESS, str(SENTENCES[name]), "".join(ALPHABET.symbols)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:

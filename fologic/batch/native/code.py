@@ -161,6 +161,15 @@ class Code(ir.IRBuilder):  # type: ignore[misc]
             only_while(self.icmp_signed("<", index, stop))
             yield index
 
+    @contextmanager
+    def whole_steps(self, length: Value, step: int) -> Iterator[Value]:
+        """Along a row, until the kernel is stopped. The step is a power of two."""
+        end = self.and_(length, constant(WORD, -step))
+        with self.loop(WORD(0), step) as (column, only_while):
+            only_while(self.icmp_signed("<", column, end))
+            only_while(self.may_go_on())
+            yield column
+
     def intrinsic(self, name: str, *operands: Value, returns: ir.Type | None = None) -> Value:
         kind = returns or operands[0].type
         size = f"v{kind.count}" if isinstance(kind, ir.VectorType) else ""

@@ -10,6 +10,7 @@ from fologic.batch.native.code import WORD, Code, Value, bits_of, constant, vect
 from fologic.batch.plan import FEW_RUNS, Run, Table
 
 STEP = 64
+AHEAD = 4096  # bytes, for prefetching
 MOST_UNROLLED = 4 * STEP  # up to here, padding costs less than a mispredicted exit
 
 # For a step of an unrolled row, by the number of tokens that are left: reading beats shifting.
@@ -68,6 +69,9 @@ class Step:
         """Whole vectors, unless the last of them would pass the end of the buffer."""
         code, band, layout = self.code, self.band, self.code.layout
         places = [code.at(row, self.column, layout.dtype.itemsize) for row in band.rows]
+        # A step over wide tokens reads more cache lines at once than a processor foresees.
+        for line in range(layout.dtype.itemsize if layout.dtype.itemsize > 2 else 0):
+            code.prefetch(code.add(places[0], WORD(AHEAD + line * STEP)))
         last = code.sub(code.end(), WORD(band.lanes * layout.dtype.itemsize))
         is_safe = ir.IntType(1)(1) if is_full else code.icmp_signed("<=", places[-1], last)
         loaded = code.place_for(ir.VectorType(layout.token, STEP))

@@ -1,16 +1,16 @@
 """A plan as one kernel that validates, scans, counts and decides."""
 
+from functools import reduce
+
 from fologic.batch.groups import Group
 from fologic.batch.native import lookups
 from fologic.batch.native.code import WORD, Code, Layout, Value, constant, vector
-from fologic.batch.native.reading import MOST_UNROLLED, STEP, Band, Step
+from fologic.batch.native.reading import AHEAD, MOST_UNROLLED, STEP, Band, Step
 from fologic.batch.native.wires import Sources, Values, bits_for, gate_value
 from fologic.batch.plan import Plan
 from fologic.circuit.bounds import bounds
 from fologic.circuit.nodes import Gate, Last
 from fologic.circuit.sweeps import Sweep
-
-_FETCHED = 2048  # bytes of a ragged row
 
 
 def render(plan: Plan, layout: Layout, longest: int, fused: bool, group: Group | None) -> Code:
@@ -58,11 +58,9 @@ class _Work:
             if code.layout.has_lengths and not code.layout.has_starts and not self.known:
                 self._fetch_ahead()
             length = code.bitcast(band.lengths, WORD)
-            full = code.and_(length, constant(WORD, -STEP))
-            with code.loop(WORD(0), STEP) as (column, only_while):
-                only_while(code.icmp_signed("<", column, full))
-                only_while(code.may_go_on())
+            with code.whole_steps(length, STEP) as column:
                 take(column, is_full=True)
+            full = code.and_(length, constant(WORD, -STEP))
             with code.if_then(code.icmp_signed("<", full, length)):
                 take(full, is_full=False)
         self.known |= {outcome: sources.outcome(outcome) for outcome in sweep.outcomes}
@@ -71,9 +69,9 @@ class _Work:
         """The start of a later row, since a processor does not foresee the jumps over padding."""
         code = self.code
         size = code.mul(code.given["width"], WORD(code.layout.dtype.itemsize))
-        ahead = code.add(code.udiv(WORD(2 * _FETCHED), size), WORD(1))
+        ahead = code.add(code.udiv(WORD(AHEAD), size), WORD(1))
         row = code.at(self.band.rows[0], ahead, code.given["row_stride"])
-        with code.counting(code.intrinsic("umin", size, WORD(_FETCHED)), STEP) as offset:
+        with code.counting(code.intrinsic("umin", size, WORD(AHEAD // 2)), STEP) as offset:
             code.prefetch(code.add(row, offset))
 
     def _compute(self, sweep: Sweep, sources: Sources, step: Step, values: Values) -> None:
@@ -94,15 +92,26 @@ class _Work:
     def look_up(self, group: Group) -> None:
         """For one row, and a group whose only region is the whole of it."""
         code, [row], outcomes = self.code, self.band.rows, self.plan.outcomes
-        length = code.select(code.may_go_on(), code.bitcast(self.band.lengths, WORD), WORD(0))
         bits = max(bits_for(*self.bounds[tally]) for tally in outcomes)
-        sums = code.variable(vector(group.sums_a_region, bits)(None))
         entries, limit = WORD(code.address_of(group.entries)), WORD(self.plan.size)
         kind = vector(group.sums_a_region, 8 * group.entries.itemsize)
-        with code.counting(length) as k, lookups.entry(code, row, k, entries, limit, kind) as found:
-            code.increase(sums, code.resized(found, bits))
+        # With one sum, each addition would wait for the one before it.
+        parts = [code.variable(vector(kind.count, bits)(None)) for _ in range(4)]
+
+        def take(column: Value, part: Value) -> None:
+            with lookups.entry(code, row, column, entries, limit, kind) as found:
+                code.increase(part, code.resized(found, bits))
+
+        length = code.bitcast(self.band.lengths, WORD)
+        with code.whole_steps(length, len(parts)) as column:
+            for k, part in enumerate(parts):
+                take(code.add(column, WORD(k)), part)
+        rest = code.and_(length, constant(WORD, -len(parts)))
+        with code.counting(code.sub(length, rest)) as k:
+            take(code.add(rest, k), parts[0])
+        sums = reduce(code.add, map(code.load, parts))
         for slot, place in zip(group.slots.tolist(), group.places.tolist(), strict=True):
-            self.known[outcomes[slot]] = code.picked(code.load(sums), [place])
+            self.known[outcomes[slot]] = code.picked(sums, [place])
 
     def decide(self) -> None:
         code, known, outputs, height = self.code, self.known, self.plan.outputs, self.band.height

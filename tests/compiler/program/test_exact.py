@@ -84,7 +84,8 @@ def test_any_integer_type(dtype, size, kernel, both_paths):
     assert both_paths(program, tokens, lengths.to(dtype)) == [*map(sentence.decide, strings)]
 
 
-def test_strided_tokens(kernel, both_paths):
+def test_strided_tokens(kernel, both_paths, monkeypatch):
+    monkeypatch.setattr(arrays, "TILE", 1000)
     program = compile_formula(parse(SENTENCES[1]), "ab")
     tokens = torch.randint(2, (64, 40), generator=torch.Generator().manual_seed(0)).byte()
     for view in (tokens.T, tokens[::2, ::2], tokens[:, 3:35], tokens[:1].expand(20, 40)):
