@@ -65,7 +65,8 @@ def check(seed, ordered=False):
     """What kinds of case the seed gave."""
     rng = random.Random(seed)
     depth = rng.choice([2, 3, 3])
-    drawn = random_ordered(rng, depth) if ordered else random_sentence(rng, depth)
+    causal = seed % 2 == 0  # so every seed that is meant for the transformer is
+    drawn = random_ordered(rng, depth, causal=causal) if ordered else random_sentence(rng, depth)
     sentence = parse(str(drawn))
     circuits = [to_circuit(sentence)]
     strings = [random_string(rng, longest=LONGEST) for _ in range(4)]
