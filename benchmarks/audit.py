@@ -15,8 +15,9 @@ import fologic
 from benchmarks.faults import DESIGNED_ON, UNSEEN, Fault
 from benchmarks.float_models import trained_models
 
-BUDGET, LONGEST, SEEDS = 10_000, 400, range(5)
+LONGEST, SEEDS = 400, range(5)
 GROUPS = {"designed": lambda: DESIGNED_ON, "unseen": lambda: UNSEEN, "trained": trained_models}
+BUDGETS = {"designed": 10_000, "unseen": 10_000, "trained": 1000}
 
 
 class Failed(Exception):
@@ -26,8 +27,8 @@ class Failed(Exception):
 class Referee:
     """Stands in for a model, counts its distinct queries, and ends the run at its first error."""
 
-    def __init__(self, fault: Fault) -> None:
-        self.fault, self.asked, self.failed_at = fault, set(), None
+    def __init__(self, fault: Fault, budget: int) -> None:
+        self.fault, self.budget, self.asked, self.failed_at = fault, budget, set(), None
 
     def __call__(self, strings: list[str]) -> list[bool]:
         verdicts = self.fault.model(strings)
@@ -40,13 +41,13 @@ class Referee:
 
     def test(self, strings: Iterable[str]) -> None:
         strings = iter(strings)
-        while batch := list(islice(strings, min(16, BUDGET - len(self.asked)))):
+        while batch := list(islice(strings, min(16, self.budget - len(self.asked)))):
             self(batch)
 
 
 def by_audit(referee: Referee, seed: int) -> None:
-    fault = referee.fault
-    fologic.audit(referee, fault.language, fault.alphabet, max_length=LONGEST, seed=seed)
+    fault, options = referee.fault, {"max_length": LONGEST, "budget": referee.budget}
+    fologic.audit(referee, fault.language, fault.alphabet, seed=seed, **options)
 
 
 def by_uniform_strings(referee: Referee, seed: int) -> None:
@@ -66,25 +67,26 @@ def by_coins_of_any_bias(referee: Referee, seed: int) -> None:
     referee.test(strings())
 
 
-def runs(method: Callable[[Referee, int], None], fault: Fault) -> list[int | None]:
-    """For each seed, the number of the first query that fails, if one does."""
-    referees = [Referee(fault) for _ in SEEDS]
-    for seed, referee in zip(SEEDS, referees, strict=True):
-        with suppress(Failed):
-            method(referee, seed)
-    return [referee.failed_at for referee in referees]
+METHODS = by_audit, by_uniform_strings, by_coins_of_any_bias
 
 
-def typical(found: list[int | None]) -> float:
-    """A run that finds nothing counts as the budget, which is less than it would have needed."""
-    return median(queries or BUDGET for queries in found)
+class Runs:
+    """For each seed, the number of the first query that fails."""
 
+    def __init__(self, method: Callable[[Referee, int], None], fault: Fault, budget: int) -> None:
+        referees = [Referee(fault, budget) for _ in SEEDS]
+        for seed, referee in zip(SEEDS, referees, strict=True):
+            with suppress(Failed):
+                method(referee, seed)
+        self.missed = sum(referee.failed_at is None for referee in referees)
+        # A run that finds nothing counts as the budget, which is less than it would have needed.
+        queries = [referee.failed_at or budget for referee in referees]
+        self.typical, self.worst = median(queries), max(queries)
 
-def cell(found: list[int | None]) -> str:
-    missed = found.count(None)
-    if missed == len(found):
-        return "never"
-    return f"{typical(found):,}" + f" ({missed} missed)" * (missed > 0)
+    def __str__(self) -> str:
+        if self.missed == len(SEEDS):
+            return "never"
+        return f"{self.typical:,}" + f" ({self.missed} missed)" * (self.missed > 0)
 
 
 def main(groups: list[str]) -> None:
@@ -92,17 +94,15 @@ def main(groups: list[str]) -> None:
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     ratios: dict[str, list[list[float]]] = {group: [] for group in groups}
     for group in groups:
+        budget = BUDGETS[group]
         for fault in GROUPS[group]():
-            ours = runs(by_audit, fault)
-            others = [runs(method, fault) for method in (by_uniform_strings, by_coins_of_any_bias)]
-            ratios[group].append([typical(found) / typical(ours) for found in others])
-            whole = fologic.audit(fault.model, fault.language, fault.alphabet, budget=BUDGET)
-            worst = "missed" if None in ours else f"{max(ours):,}"
-            pairs = zip(others, ratios[group][-1], strict=True)
-            beside = " | ".join(f"{cell(found)} | {ratio:,.1f}" for found, ratio in pairs)
-            print(
-                f"| {fault.name} | {whole.length} | {cell(ours)} | {worst} | {beside} |", flush=True
-            )
+            ours, *others = (Runs(method, fault, budget) for method in METHODS)
+            ratios[group].append([theirs.typical / ours.typical for theirs in others])
+            whole = fologic.audit(fault.model, fault.language, fault.alphabet, budget=budget)
+            cells = [fault.name, whole.length, ours, f"{ours.worst:,}"]
+            for theirs, ratio in zip(others, ratios[group][-1], strict=True):
+                cells += theirs, f"{ratio:,.1f}"
+            print(f"| {' | '.join(map(str, cells))} |", flush=True)
     ratios["all"] = [row for rows in ratios.values() for row in rows]
     for group, rows in ratios.items():
         for name, column in zip(("uniform", "biased"), zip(*rows, strict=True), strict=True):

@@ -97,7 +97,7 @@ DESIGNED_ON = [
 
 
 def in_float16(s: str) -> bool:
-    return np.float16(s.count("a") / max(1, len(s))) > np.float16(0.667)
+    return np.float16(s.count("a") / max(1, len(s))) > np.float16(0.668)
 
 
 def leaks(s: str) -> float:

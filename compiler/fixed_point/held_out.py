@@ -66,9 +66,9 @@ def assess(
         return Tally(int(which.sum()), int(wrong[which].sum()))
 
     conflict = None
-    if len(torn := np.flatnonzero((votes > 0).sum(1)[bag_of] > 1)):
-        first = int(min(torn, key=lambda row: len(rows[row])))
+    if torn := np.flatnonzero((votes > 0).sum(1)[bag_of] > 1).tolist():
+        first = min(torn, key=lambda row: len(rows[row]))
         second = int(np.argmax((bag_of == bag_of[first]) & (gold != gold[first])))
         conflict = Conflict(int(votes.max(1).sum()), (first, second))
-    strings = len({tuple(rows[row]) for row in np.flatnonzero(held)})
+    strings = len({tuple(rows[row]) for row in np.flatnonzero(held).tolist()})
     return Assessment(tally(~held), tally(held), strings, tally(~trained_on), conflict)

@@ -142,7 +142,7 @@ class _Graph:
         ids[:, :length], mask[:, :length] = rows, 1
         hint = "" if length else " (--min-length 1 leaves out the empty string)"
         with _failing(f"{self._path} failed on {length:,} tokens{hint}"):
-            feed = {
+            feed: dict[str, Array] = {
                 each.name: (_EXTRAS[each.name](mask) if each.name in _EXTRAS else ids).astype(
                     _TYPES[each.type.removeprefix("tensor(").removesuffix(")")]
                 )

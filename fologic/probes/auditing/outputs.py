@@ -16,9 +16,7 @@ _USUAL = {
 def output_labels(names: Sequence[str], order: Sequence[str] | None, target: Target) -> list[str]:
     """By the user's order, or else by their names. Of two unnamed ones, the second accepts."""
     if len(names) != len(target.names):
-        raise FologicError(
-            f"the model has {len(names):,} outputs, for {len(target.names)} classes"
-        )
+        raise FologicError(f"the model has {len(names):,} outputs, for {len(target.names)} classes")
     if order is not None:
         return ordered_labels(order, target.names)
     if len(names) == 2 and all(re.fullmatch(r"LABEL(_\d)?", name) for name in names):

@@ -1,6 +1,6 @@
 """What a loader of models is told, and what it gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fologic.errors import FologicError
@@ -42,7 +42,7 @@ def check_kind(is_classifier: bool, target: Target) -> None:
         )
 
 
-def check_known(unknown: int | None, ids: Iterable[int], string: str) -> None:
+def check_known(unknown: int | None, ids: Sequence[int], string: str) -> None:
     """A model cannot be blamed for a string that its tokenizer has hidden from it."""
     if unknown in ids:
         raise FologicError(

@@ -32,8 +32,6 @@ class Shapes:
         self._keep(self._seeds, islice(every_string(target.letters, range(lengths.stop)), _SHORT))
         for tours in self.tours:
             self._keep(self._seeds, map(target.code, islice(tours.edges(), _SHORT)))
-            walks = (walk for _ in range(_SAMPLED) for walk in tours.walk(self.length()))
-            self._keep(self._members, map(target.code, walks))
         self._keep(self._members, self._sampled())
 
     def _keep(self, classes: list[list[str]], codes: Iterator[str]) -> None:

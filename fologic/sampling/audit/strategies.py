@@ -126,6 +126,11 @@ def _substituted(shapes: Shapes, code: str, place: int) -> str:
 
 def _tours(shapes: Shapes) -> Iterator[str]:
     edges = chain.from_iterable(tours.edges() for tours in shapes.tours)
-    for tours in cycle(shapes.tours):
-        for pumped in chain(tours.cycles(shapes.length), tours.walk(shapes.length())):
-            yield from map(shapes.target.code, (pumped, *islice(edges, 1)))
+    while True:
+        cycles = chain.from_iterable(tours.cycles(shapes.length) for tours in shapes.tours)
+        symbols = None
+        for symbols in cycles:
+            yield from map(shapes.target.code, (symbols, *islice(edges, 1)))
+        if symbols is None:  # no cycle is within reach
+            yield from map(shapes.target.code, edges)
+            return

@@ -34,6 +34,8 @@ class Target:
             self.classes, self.verdicts, self._decide = given, LABELS, given.label
         else:
             if patterns_in([given]):  # so that wildcards range over the whole alphabet
+                if self.alphabet.has_words:
+                    raise FologicError("a pattern reads characters, but the alphabet has words")
                 given &= any_string(symbols)
             self.classes, self.verdicts, self._decide = (~given, given), (False, True), given.decide
         self.names = LABELS if isinstance(given, Classifier) else CLASSES

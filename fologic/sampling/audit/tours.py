@@ -39,17 +39,6 @@ class Tours:
                 pumped = way + cycle * (room // len(cycle))
                 yield from self._finished(pumped + exit_ * self._rng.randrange(2))
 
-    def walk(self, length: int) -> Iterator[list[str]]:
-        """A random way through the live states, which mixes the cycles."""
-        word, state, live = [], 0, self._automaton.live
-        for _ in range(length):
-            targets = self._automaton.moves[state]
-            if not (letters := [letter for letter, to in enumerate(targets) if to in live]):
-                break
-            word.append(self._rng.choice(letters))
-            state = targets[word[-1]]
-        return self._finished(tuple(word))
-
     def _cycle(self, state: int, letter: int) -> Word | None:
         if (state, letter) not in self._cycles:
             moves = self._automaton.moves

@@ -164,6 +164,11 @@ def test_words_are_joined_by_spaces():
     assert (found.failure, found.length) == ("so " * 20 + "not", 21)
 
 
+def test_a_pattern_has_no_words():
+    with pytest.raises(FologicError, match="reads characters"):
+        audit(each(bool), "re:.*", ["not", "so"])
+
+
 def test_the_heaviest_of_many_words_is_tried():
     weights = {f"w{n}": n % 7 - 3 for n in range(2000)} | {"w1234": 900}
     model = each(lambda s: 0 < sum(map(weights.get, s.split())) < 2**15)
