@@ -1,12 +1,15 @@
 """Triton with no card: kernels are compiled for a named GPU, and their launches only counted."""
 
 import re
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from tempfile import NamedTemporaryFile
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import torch
+from triton import knobs
 from triton.backends.compiler import GPUTarget
 from triton.runtime import driver
 
@@ -61,18 +64,27 @@ def count_instructions(
     launch = fused.launch(tokens, lengths, checked)
     [kernel] = launch.kernel.device_caches[card.get_current_device()][0].values()
 
-    lines = [line.split("\t")[-1] for line in kernel.asm["sass"].splitlines()]
+    lines = _disassembled(kernel.asm["cubin"])
     labels = {line[:-1]: at for at, line in enumerate(lines) if line.endswith(":")}
-    counted = {at for at, line in enumerate(lines) if line.endswith(";") and line != "NOP;"}
+    counted = {at for at, line in enumerate(lines) if line.endswith(";") and "NOP" not in line}
     loads = {
         at: int(found[1] or 32)
         for at, line in enumerate(lines)
         if (found := re.search(r"LDG\.E(?:\.[US]?(\d+))?", line))
     }
-    branches = {at: re.search(r"BRA.* (LBB\d+);", line) for at, line in enumerate(lines)}
+    branches = {at: re.search(r"BRA.*`\((\S+)\)", line) for at, line in enumerate(lines)}
     bodies = [range(labels[branch[1]], at + 1) for at, branch in branches.items() if branch]
     loops = [counted.intersection(body) for body in bodies if any(at in loads for at in body)]
     # A loop that ptxas unrolls also stays as it was, for the trips that are left over.
     a_thread = len(counted.difference(*loops)) + min(map(len, loops), default=0) * launch.trips
     threads = 32 * kernel.metadata.num_warps * launch.grid[1] / launch.variant.rows
     return Instructions(a_thread * threads / width, max(loads.values()), card.launches)
+
+
+def _disassembled(cubin: bytes) -> list[str]:
+    with NamedTemporaryFile() as file:
+        file.write(cubin)
+        file.flush()
+        command = [knobs.nvidia.nvdisasm.path, "--print-code", file.name]
+        listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [line.strip() for line in listing.splitlines()]

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,11 @@ from benchmarks.harness import Result, best_times, main
 from fologic import Classifier, count
 from fologic.compiler import Alphabet
 from fologic.compiler.negation import Construction, KernelEngine
+from fologic.logic.classifier import LABELS
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.nli.records import Row, read_rows
 from fologic.nli.tokens import SEPARATOR, tokenize
+from fologic.proofs import check_theorem
 from fologic.proofs.properties.negated_rows import NegatedRows
 
 PREFIXES = [tokenize(prefix) for prefix in DEFAULT_PREFIXES]
@@ -30,13 +33,16 @@ BATCH = 3000
 
 
 def snli_like(size: int) -> list[Row]:
-    rng = np.random.default_rng(0)
+    """As there, a premise has three hypotheses."""
+    rng, words = np.random.default_rng(0), np.array([f"w{k}" for k in range(6000)], object)
 
-    def text(mean: float) -> str:
-        length = min(int(rng.lognormal(np.log(mean), 0.42)) + 1, 55)
-        return " ".join(f"w{k}" for k in (4000 ** rng.random(length)).astype(int))
+    def texts(number: int, median: float) -> list[str]:
+        lengths = np.minimum(rng.lognormal(np.log(median), 0.42, number).astype(int) + 1, 55)
+        drawn = iter(words[(len(words) ** rng.random(lengths.sum())).astype(int)])
+        return [" ".join(islice(drawn, length)) + "." for length in lengths]
 
-    return [Row(text(14), text(7.5), k % 3, k + 1) for k in range(size)]
+    premises = texts(size // 3 + 1, 13)
+    return [Row(premises[k // 3], text, k % 3, k + 1) for k, text in enumerate(texts(size, 6.5))]
 
 
 def plain_numpy(tokens, lengths, *, w, prefixes, separator, table):
@@ -121,14 +127,61 @@ def command_line() -> Iterator[Result]:
     yield Result("`theorem` on 100,000 rows", "10 runs on 10,000", times[1], 10 * times[0], 1)
 
 
+def as_published(row: Row) -> dict:
+    """SNLI's ten fields. Most of a line is the parses."""
+    label = LABELS[row.label]
+    record = {"annotator_labels": [label] * 5, "captionID": f"{row.line:010}.jpg#2"}
+    record |= {"gold_label": label, "pairID": f"{row.line:010}.jpg#2r1n"}
+    for key, text in (("sentence1", row.premise), ("sentence2", row.hypothesis)):
+        words = text.split()
+        record[key] = text
+        record[f"{key}_binary_parse"] = f"( {' ( '.join(words)}{' )' * len(words)}"
+        record[f"{key}_parse"] = f"(ROOT (NP (NN {')) (NP (NN '.join(words)})))"
+    return record
+
+
+def three_columns(row: Row) -> dict:
+    return {"premise": row.premise, "hypothesis": row.hypothesis, "label": LABELS[row.label]}
+
+
+def whole_file(path: Path, name: str) -> Result:
+    def decode() -> None:
+        with path.open(encoding="utf-8") as lines:
+            for line in lines:
+                json.loads(line)
+
+    def check() -> None:
+        assert check_theorem(path, depth=DEPTH, device="cpu").holds
+
+    work = f"`check_theorem` with f, depths 0 to {DEPTH}: {name}"
+    return Result(work, "`json.loads` on each line", *best_times(check, decode), 1 / 4)
+
+
+def whole_files() -> Iterator[Result]:
+    rows = snli_like(200_000)
+    with tempfile.TemporaryDirectory() as folder:
+        for layout, name in ((as_published, "SNLI's layout"), (three_columns, "three columns")):
+            path = Path(folder, "rows.jsonl")
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines(f"{json.dumps(layout(row))}\n" for row in rows)
+            yield whole_file(path, f"{len(rows):,} rows in {name}")
+
+
+def on_file(path: Path) -> Iterator[Result]:
+    yield from kernels(list(islice(read_rows(path), 10_000)), path.name, targeted=True)
+    if path.suffix == ".jsonl":
+        yield whole_file(path, path.name)
+
+
 def run() -> Iterator[Result]:
     yield from kernels(snli_like(30), "30 rows", targeted=False)
     yield from kernels(snli_like(2700), "2,700 rows like SNLI", targeted=True)
+    yield from whole_files()
     yield from command_line()
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        main(lambda: kernels(list(read_rows(sys.argv[1])), Path(sys.argv[1]).name, targeted=True))
+        main(lambda: on_file(Path(sys.argv[1])))
     else:
         main(run)

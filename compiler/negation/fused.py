@@ -5,13 +5,13 @@
 
 from typing import Any
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
 from fologic.compiler.negation.runs import Run
 from fologic.compiler.negation.stages import Stages, prefix_table
+from fologic.compiler.program import fused
 from fologic.compiler.program.kernel_parts import row_ends
 
 _STRIP = tl.constexpr(128)  # columns of f(σ)
@@ -60,10 +60,9 @@ def _tiles(tokens: Tensor) -> int:
     return -(-len(tokens) // _ROWS.value)
 
 
-def _launch(kernel: Any, programs: int, first: Tensor, *arguments: Any) -> None:
+def _launch(kernel: Any, programs: int, *arguments: Any) -> None:
     if programs:
-        with torch.cuda.device_of(first):
-            kernel[(programs,)](first, *arguments)
+        fused.start(kernel, (programs,), *arguments)
 
 
 _kernel = triton.jit(do_not_specialize=["height", "width", "row_stride"])

@@ -41,6 +41,12 @@ def _operands(wires: Iterable[Wire]) -> int:
     return sum(len(wire.children) for wire in wires)
 
 
+def start(kernel: Any, grid: tuple[int, ...], first: Tensor, *arguments: Any) -> None:
+    """Launch on the first tensor's device. There are no floats, but Triton warns unless told."""
+    with torch.cuda.device_of(first):
+        kernel[grid](first, *arguments, enable_fp_fusion=False)
+
+
 class Launch(NamedTuple):
     """What a batch's layout decides."""
 
@@ -82,10 +88,8 @@ class Fused:
             shared = tokens.new_zeros(size, dtype=torch.int64)
         if check:
             flag = self._clean_flag()
-        with torch.cuda.device_of(tokens):
-            launch.kernel[launch.grid](
-                tokens, lengths, launch.tables, result, shared, flag, *launch.numbers
-            )
+        buffers = tokens, lengths, launch.tables, result, shared, flag
+        start(launch.kernel, launch.grid, *buffers, *launch.numbers)
         if flag is not None:
             if flag.item():
                 return result, False

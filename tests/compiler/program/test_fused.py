@@ -42,10 +42,10 @@ def reads(monkeypatch):
         interpreter.GridExecutor.__call__,
     )
 
-    def launch(self, *arguments):
+    def launch(self, *arguments, **options):
         storages = [a.untyped_storage() for a in arguments if isinstance(a, torch.Tensor)]
         buffers[:] = [(s.data_ptr(), s.data_ptr() + s.nbytes()) for s in storages]
-        return call(self, *arguments)
+        return call(self, *arguments, **options)
 
     def guarded(self, pointers, mask, *more, **options):
         size = pointers.get_element_ty().primitive_bitwidth // 8 or 1
