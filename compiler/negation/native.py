@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+import torch
 from llvmlite import ir
 from torch import Tensor
 from torch.nn import functional
@@ -41,7 +42,7 @@ class NativeStages(Stages):
         return Run(*run)
 
     def delete(self, tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
-        kept = tokens.new_zeros(tokens.shape)
+        kept = tokens.clone(memory_format=torch.contiguous_format)
         _call((_delete,), tokens, lengths, kept, run.start.contiguous(), run.size.contiguous())
         return kept, lengths - run.size
 
@@ -126,36 +127,34 @@ def _find(layout: Layout, separator: int | None) -> Code:
 
 
 def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
-    """The size of the prefix that begins at the column, or 0."""
-    found = code.variable(WORD(0))
+    """The size of the prefix that begins at the column, or 0. No branch depends on a token."""
+    found, left = code.variable(WORD(0)), code.sub(length, column)
     with code.counting(code.given["prefixes"]) as number:
         entry = code.at(code.given["table"], code.mul(number, code.given["entry_size"]), 8)
-        size = code.read(entry, WORD)
-        fits = code.icmp_signed("<=", code.add(column, size), length)
-        with code.if_then(fits), code.loop(WORD(0)) as (k, only_while):
-            wanted = code.read(code.at(entry, following := code.add(k, WORD(1)), 8), WORD)
-            only_while(code.icmp_signed("==", _token(code, row, code.add(column, k)), wanted))
-            code.store(
-                code.select(code.icmp_signed("==", following, size), size, code.load(found)), found
-            )
-            only_while(code.icmp_signed("<", following, size))
+        size, differences = code.read(entry, WORD), code.variable(WORD(0))
+        with code.if_then(code.icmp_signed("<=", size, left)):
+            with code.counting(size) as k:
+                wanted = code.read(code.at(entry, code.add(k, WORD(1)), 8), WORD)
+                difference = code.xor(_token(code, row, code.add(column, k)), wanted)
+                code.store(code.or_(code.load(differences), difference), differences)
+            matches = code.icmp_signed("==", code.load(differences), WORD(0))
+            code.increase(found, code.mul(size, code.zext(matches, WORD)))
     return code.load(found)
 
 
 def _delete(layout: Layout) -> Code:
+    """In a copy of the rows, move what follows each run."""
     code = Code(layout, "*run_starts *run_sizes")
     given, itemsize = code.given, layout.dtype.itemsize
     with code.counting(given["height"]) as index:
         row, length = code.row(index), _length(code, index)
         start = code.read(code.at(given["run_starts"], index, 8), WORD)
         size = code.read(code.at(given["run_sizes"], index, 8), WORD)
-        size = code.intrinsic("umin", size, length)
+        end = code.sub(length, code.intrinsic("umin", size, length))
         out = code.at(given["out"], code.mul(index, given["width"]), itemsize)
-        with code.counting(code.sub(length, size)) as column:
-            source = code.select(
-                code.icmp_signed("<", column, start), column, code.add(column, size)
-            )
-            token = code.resized(_token(code, row, source), 8 * itemsize)
+        with code.loop(start) as (column, only_while):
+            only_while(code.icmp_unsigned("<", column, end))
+            token = code.resized(_token(code, row, code.add(column, size)), 8 * itemsize)
             code.write(code.at(out, column, itemsize), token)
     return code
 

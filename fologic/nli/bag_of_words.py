@@ -53,14 +53,15 @@ def _regress(corpus: Corpus, labels: Integers, frequency: Floats) -> tuple[Float
     for _ in range(max(_LEAST_STEPS, _LEAST_EPOCHS * len(corpus) // size)):
         rows = random.choice(len(corpus), size, replace=False)
         tokens = corpus.joined(rows).astype(np.intp)
-        owner = np.repeat(np.arange(size), corpus.lengths[rows])
-        scores = np.array([np.bincount(owner, row[tokens], size) for row in table], float)
+        lengths = corpus.lengths[rows]
+        starts, scores = (lengths.cumsum() - lengths)[lengths > 0], np.zeros((len(LABELS), size))
+        scores[:, lengths > 0] = [np.add.reduceat(row.take(tokens), starts) for row in table]
         scores += (bias - table @ frequency)[:, None]
         errors = np.exp(scores - scores.max(0))
         errors /= errors.sum(0)
         errors[labels[rows], np.arange(size)] -= 1
         errors /= size
-        slopes = np.array([np.bincount(tokens, error[owner], words) for error in errors], float)
+        slopes = np.array([np.bincount(tokens, e.repeat(lengths), words) for e in errors], float)
         slopes += _PRIOR_PRECISION / len(corpus) * table - np.outer(errors.sum(1), frequency)
         gradient = np.column_stack([slopes, errors.sum(1)])
         squares += gradient**2

@@ -77,5 +77,6 @@ def numbering(known: Iterable[str]) -> dict[str, int]:
 
 def stretches(tokens: Tokens, starts: Integers, lengths: Integers) -> Tokens:
     """Some stretches of the tokens, one after another."""
-    jumps = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-    return tokens[jumps + np.arange(len(jumps))]
+    places = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    places += np.arange(len(places))
+    return tokens.take(places)

@@ -33,7 +33,7 @@ from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
 
-_CPU_BLOCK = 1 << 17  # tokens of σ
+_CPU_BLOCK = 1 << 19  # tokens of σ
 _GPU_BLOCK = 1 << 24
 
 Verdicts = NDArray[np.bool_]  # [label, depth, row]

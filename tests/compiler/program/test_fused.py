@@ -162,3 +162,4 @@ if __name__ == "__main__":
         compile_the_usual()
     for seed in range(*map(int, sys.argv[1:] or [6])):
         compile_at_random(seed)
+        print("compiled", seed, flush=True)
