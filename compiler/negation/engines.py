@@ -1,5 +1,6 @@
 """T′ as a torch module, in three forms that must agree."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import torch
@@ -23,6 +24,7 @@ from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, 
 _CPU_BLOCK = 1 << 25
 _GPU_BLOCK = 1 << 26
 _PATIENCE = 1 << 28  # cells, which take torch about as long as compiling the stages does
+_WHOLE_ROWS = 2  # of each f(σ) that the kernels keep: the first, and the totals
 _WORK_A_TOKEN = 32  # of finding and deleting the run, in cells
 _STOCK_PRODUCTS_A_BATCH = 1 << 34  # about a second of one CPU core
 
@@ -88,10 +90,8 @@ class NegationAware(nn.Module):
         return self.through_f(tokens, lengths)
 
     def through_f(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        cells = _CPU_BLOCK if tokens.is_cpu else _GPU_BLOCK
-        rows = max(1, cells // ((tokens.shape[1] + 1) * self.construction.width))
-        blocks = zip(tokens.split(rows), lengths.split(rows), strict=True)
-        return torch.cat([self.decide(*self.pad(*block)) for block in blocks])
+        cells = (tokens.shape[1] + 1) * self.construction.width
+        return _in_blocks(lambda *block: self.decide(*self.pad(*block)), tokens, lengths, cells)
 
     def pad(self, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """f(σ), with its lengths."""
@@ -107,6 +107,15 @@ class NegationAware(nn.Module):
         for row in (verdicts.sum(1) != 1).nonzero()[:1, 0].tolist():
             raise FologicError(f"T′ gives row {row} {describe_labels(verdicts[row].tolist())}")
         return verdicts.byte().argmax(1)
+
+
+def _in_blocks(
+    decide: Callable[[Tensor, Tensor], Tensor], tokens: Tensor, lengths: Tensor, cells_a_row: int
+) -> Tensor:
+    rows = max(1, (_CPU_BLOCK if tokens.is_cpu else _GPU_BLOCK) // cells_a_row)
+    if len(tokens) <= rows:
+        return decide(tokens, lengths)
+    return torch.cat([*map(decide, tokens.split(rows), lengths.split(rows))])
 
 
 class KernelEngine(NegationAware):
@@ -147,7 +156,11 @@ class KernelEngine(NegationAware):
 
     def through_f(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         self.work += tokens.numel() * self.construction.width
-        return self.cancel(self.read(tokens, lengths), lengths)
+
+        def decide(tokens: Tensor, lengths: Tensor) -> Tensor:
+            return self.cancel(self.read(tokens, lengths), lengths)
+
+        return _in_blocks(decide, tokens, lengths, _WHOLE_ROWS * self.construction.width)
 
     def read(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """σ, as it is read from the columns of f(σ)."""

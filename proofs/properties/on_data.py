@@ -33,7 +33,8 @@ from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
 
-_CPU_BLOCK = 1 << 19  # tokens of σ
+_CPU_BLOCK = 1 << 17  # tokens of σ
+_KERNELS_BLOCK = 1 << 19  # they need little memory, and less would leave their time to Python
 _GPU_BLOCK = 1 << 24
 
 Verdicts = NDArray[np.bool_]  # [label, depth, row]
@@ -147,7 +148,8 @@ def check_theorem(
         program = compile_formula(t, rows.corpus.alphabet.symbols, device=device, fused=fused)
     scores = _Scores(rows, ordinary & ~fitted_to, f"{source}, " if source else "")
     with torch.no_grad(), progress("Checking rows", int(fits.sum()) * (depth + 1)) as advance:
-        for block in rows.blocks(fits, _CPU_BLOCK if device.type == "cpu" else _GPU_BLOCK):
+        on_cpu = _KERNELS_BLOCK if isinstance(t_prime, KernelEngine) else _CPU_BLOCK
+        for block in rows.blocks(fits, on_cpu if device.type == "cpu" else _GPU_BLOCK):
             shape = 2, len(LABELS), depth + 1, len(block)
             verdicts = torch.empty(shape, dtype=torch.bool, device=device)
             for level, batch in enumerate(rows.batches(block, device)):
