@@ -413,10 +413,12 @@ def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 
     """Σ coefficient · term + constant. Inner sums stay nested, so that a chain builds quickly."""
     kept = []
     for coefficient, value in terms:
-        summand = term(value)
-        if isinstance(summand, Sum) and not summand.terms:
+        summand = value if isinstance(value, Term) else term(value)
+        if type(summand) is not Sum:
+            kept.append((exact(coefficient), summand))
+        elif not summand.terms:
             constant += coefficient * summand.constant
-        elif isinstance(summand, Sum) and len(summand.terms) == 1 and not summand.constant:
+        elif len(summand.terms) == 1 and not summand.constant:
             kept.append((exact(coefficient * summand.terms[0][0]), summand.terms[0][1]))
         else:
             kept.append((exact(coefficient), summand))

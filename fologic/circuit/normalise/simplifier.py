@@ -168,7 +168,9 @@ class Simplifier:
         """Flatten nested sums, and fold the counts over the same positions into one table."""
         factors: dict[Any, Rational] = {term: 1}
         constant: Rational = 0
-        sums: list[Any] = walk([term], lambda node: isinstance(node, Sum))
+        sums: list[Any] = [term] if type(term) is Sum else []
+        if sums and Sum in map(type, term.children):
+            sums = walk(sums, lambda node: type(node) is Sum)
         for total in reversed(sums):
             factor = factors.pop(total)
             constant += factor * total.constant
@@ -177,7 +179,7 @@ class Simplifier:
             self.spend(1 + len(total.terms))
         regions: dict[tuple[Span | None, Formula], list[Count | CountIn]] = {}
         for atom in factors:
-            if isinstance(atom, Count | CountIn):
+            if type(atom) in (Count, CountIn):
                 span = atom.span if isinstance(atom, CountIn) else None
                 regions.setdefault((span, atom.body), []).append(atom)
         for (span, region), counts in regions.items():
