@@ -18,7 +18,7 @@ from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
-from fologic.probes.nlsat.signs import with_even_signs
+from fologic.probes.nlsat.signs import unrevealing
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, ClauseSolver, Solution, solver_name
 from fologic.progress import progress
 
@@ -136,7 +136,7 @@ class _Source:
             own, clauses = (solution.model or [])[person * nouns :][:nouns], problem.about(person)
             literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
             literals = literals[start:] + literals[:start]
-            fair = with_even_signs(literals, clauses) if self.shape.even_signs else {*literals}
+            fair = unrevealing(literals, clauses) if self.shape.even_signs else {*literals}
             if not fair:
                 continue
             literals.sort(key=fair.__contains__, reverse=True)

@@ -1,7 +1,8 @@
 """Counts of literals, from which an answer can often be guessed with no search."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, filterfalse
 
 from fologic.probes.nlsat.solver import Clause
@@ -20,8 +21,14 @@ def sign_counts(clauses: Sequence[Clause]) -> tuple[Counter[int], Counter[int]]:
     return plain, Counter(chain(*left, *shortened))
 
 
-def with_even_signs(literals: Iterable[int], clauses: Sequence[Clause]) -> set[int]:
-    """Those that occur as often as their negations do, by both counts, and are not stated."""
+def unrevealing(literals: Sequence[int], clauses: Sequence[Clause]) -> set[int]:
+    """Of a literal for each variable, those whose counts give no hint of whether they follow.
+
+    They are not stated, occur as often as their negations by both counts, and are neither rare,
+    as those left open tend to be, nor common.
+    """
     plain, given = sign_counts(clauses)
+    usual = plain.total() / len(literals) / 2
+    spread = max(0.5, math.sqrt(usual) / 2)
     even = (v for v in literals if plain[v] == plain[-v] and given[v] == given[-v])
-    return {v for v in even if (v,) not in clauses}
+    return {v for v in even if abs(plain[v] - usual) <= spread and (v,) not in clauses}
