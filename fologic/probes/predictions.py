@@ -68,6 +68,8 @@ def read_predictions(
     """
     same = os.path.exists(path) and os.path.samefile(path, data)
     found = _rows(_chunks(path, column, beside_gold=same))
+    if all(row["prediction"] in (None, "") for row in found.values()):
+        raise FologicError(f"{path} has no predictions")
 
     def parsed(number: int) -> Prediction | None:
         try:

@@ -86,6 +86,7 @@ def test_predictions_as_people_save_them(report, small, tmp_path, name, text, op
         ("premise,hypothesis,label\nP0,H,e\n", "may be the gold label"),
         ("not_entailment\n" * 5, "has two classes"),
         ("", "is empty"),
+        ("id,prediction\nx0,\n", "has no predictions"),
     ],
 )
 def test_doubtful_predictions_are_refused(cli, small, tmp_path, text, cause):
