@@ -25,7 +25,7 @@ def list_option(name: str, kind: click.IntRange, default: str, help: str) -> Dec
     """An option whose values are separated by commas, or given by repeating it."""
 
     def parse(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
-        parts = [part for text in texts for part in text.split(",")]
+        parts: list[Any] = [part for text in texts for part in text.split(",")]
         return [*dict.fromkeys(kind.convert(part, param, ctx) for part in parts)]
 
     options: dict[str, Any] = {"default": [default], "show_default": True, "multiple": True}

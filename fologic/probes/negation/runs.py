@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from fologic.nli.prefixes import PrefixMatcher, spellings
+from fologic.nli.tokens import tokenize
 from fologic.probes.negation.statements import beyond_a_prefix
 
 _AFFIRMING = re.compile(
@@ -32,7 +33,9 @@ class Runs:
     """Finds runs of some wordings, with either apostrophe and with or without commas."""
 
     def __init__(self, wordings: Iterable[str]) -> None:
-        self._matcher = PrefixMatcher(spellings(map(without_comma, wordings)), comma=True)
+        spelled = spellings(map(without_comma, wordings))
+        self._matcher = PrefixMatcher(spelled, comma=True)
+        self._last_words = {tokenize(wording)[-1] for wording in spelled}
         self.starts = self._matcher.starts
 
     def cancel(self, text: str) -> tuple[str, int]:
@@ -44,6 +47,8 @@ class Runs:
 
     def has_another(self, text: str) -> bool:
         """Whether a later clause has a prefix of its own, as in "a and it is false that b"."""
+        if text.isascii() and not any(map(text.lower().__contains__, self._last_words)):
+            return False  # nearly every row, and several times as quick as the search
         places = self._matcher.places(text)
         return any(_ENDS_IN_A_LINK.search(text, max(0, place - 16), place) for place in places)
 

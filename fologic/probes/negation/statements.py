@@ -98,7 +98,7 @@ _SUBJECT_STARTS |= {word.title() for word in _SUBJECT_STARTS}
 _LINKS = "but|yet|so|although|though|whereas|while|however|instead|rather"
 # A plain "and" is no break: "a man sings and a woman dances" is denied as a whole.
 _BREAK = re.compile(rf"(?:,|:|\s--?)\s+(?:(and|or|{_LINKS})\s)?|[—–]\s*|\s(but|whereas)\s")
-_BREAK_MARKS = re.compile(r"[,:—–]| -| but | whereas ")
+_MARKS = re.compile(rf"[.!;。！；।۔{_QUESTION_MARKS},:—–-]")
 
 
 def is_english(texts: Iterable[str]) -> bool:
@@ -126,14 +126,14 @@ def obstacle(
 
 def beyond_a_prefix(text: str) -> Obstacle | None:
     """Why a prefix might cover only the start of the text, if it might."""
+    if not (_MARKS.search(text.removesuffix(".")) or " but " in text or " whereas " in text):
+        return None
     if _STOPS.search(text.removesuffix(".")):
         if any(mark in text for mark in _QUESTION_MARKS):
             return "not_sentences"
         if _has_several_sentences(text):
             return "several_sentences"
-    if _BREAK_MARKS.search(text) and _has_several_clauses(text):
-        return "several_clauses"
-    return None
+    return "several_clauses" if _has_several_clauses(text) else None
 
 
 def is_complete(text: str, parse: str | None = None) -> bool:
