@@ -1,10 +1,10 @@
 """`fologic sample`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,11 +17,15 @@ from fologic.cli.options import (
     read_alphabet,
     read_formula,
     seed_option,
+    split_option,
     timeout_option,
     words_option,
 )
 from fologic.cli.output import note, say_json
 from fologic.logic.pattern import patterns_in
+
+if TYPE_CHECKING:
+    from fologic.sampling import Example
 
 _RUNS_SHOWN = 12
 
@@ -55,6 +59,9 @@ def _ranges(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) ->
     "--near-misses", type=SHARE, default=0.0, help="The share one edit from the other class."
 )
 @click.option("--prefix-labels", is_flag=True, help="Also label each prefix, the empty one first.")
+@click.option("--uniform", is_flag=True, help="Seek neither unusual counts nor the border.")
+@click.option("--distinct", is_flag=True, help="Give no string more than one row.")
+@split_option
 @click.option(
     "--format",
     "layout",
@@ -75,6 +82,7 @@ def sample_command(
     formula: str,
     alphabet: str | None,
     ranges: list[range],
+    split: tuple[float, ...],
     layout: str,
     output: Path | None,
     seed: int,
@@ -87,36 +95,24 @@ def sample_command(
     Example:
       fologic sample '#a = #b' --alphabet ab --lengths 0-40 --near-misses 0.5 -o train.jsonl
     """
-    from fologic.data.guard import check_folder
-    from fologic.data.writers import check_rows_path, write_rows
     from fologic.sampling import sample
-    from fologic.sampling.flare import FLARE_FOLDER, write_flare
-    from fologic.sampling.labelled import example_records
 
-    if layout != "flare":
-        check_rows_path(output or "-")
-    elif output is None:
-        raise click.UsageError("--format flare writes a folder; name it with -o")
-    elif options["prefix_labels"]:
+    is_flare = layout == "flare"
+    if is_flare and options["prefix_labels"]:
         raise click.UsageError("FLaRe's layout has no place for --prefix-labels; write a table")
-    else:
-        check_folder(output, FLARE_FOLDER)
+    paths = _checked_paths(output, split, is_flare)
     sentence, symbols = read_formula(formula), read_alphabet(alphabet, options["words"])
     note_absent_symbols(sentence, symbols)
-    samples = [
-        sample(sentence, symbols, lengths=lengths, seed=[seed, index], **options)
-        for index, lengths in enumerate(ranges)
-    ]
+    samples: list[sample] = []
+    for index, lengths in enumerate(ranges):
+        options |= {"seed": [seed, index], "after": samples[-1] if samples else None}
+        samples.append(sample(sentence, symbols, lengths=lengths, split=split, **options))
     if symbols is None and not patterns_in([sentence]):
         other = samples[0].symbols[-1]
         note(f"note: {other!r} stands for the symbols that are not named; --alphabet chooses them")
-    examples = chain.from_iterable(samples)
-    if output is not None and layout == "flare":
-        write_flare(examples, output)
-    else:
-        columns = ["string", "label", *(["prefix_labels"] if options["prefix_labels"] else [])]
-        columns += ["neighbour"] if options["near_misses"] else []
-        write_rows(output or "-", example_records(examples), columns=columns)
+    parts = zip(*(s.parts().values() for s in samples), strict=True) if split else [samples]
+    files = dict(zip(paths, map(chain.from_iterable, parts), strict=True))
+    _write(files, is_flare, options)
     empty, missed = (
         {
             name: sorted({n for drawn in samples for n in lengths_of(drawn, label)})
@@ -131,7 +127,42 @@ def sample_command(
     if as_json and output is not None:
         summary = {"rows": options["rows"] * len(ranges), "alphabet": samples[0].symbols}
         summary["empty_lengths"] = empty
+        summary |= {"files": [*map(str, paths)]} if split else {}
         say_json(summary | {"missed_lengths": missed} if any(missed.values()) else summary)
+
+
+def _checked_paths(output: Path | None, split: tuple[float, ...], is_flare: bool) -> list[Path]:
+    from fologic.data.guard import check_folder
+    from fologic.data.splits import named_shares, part_paths
+    from fologic.data.writers import check_rows_path
+    from fologic.sampling.flare import FLARE_FOLDER
+
+    if output is None and is_flare:
+        raise click.UsageError("--format flare writes a folder; name it with -o")
+    if output is None and split:
+        raise click.UsageError("--split writes several files; name them with -o")
+    paths = [output or Path("-")]
+    if split and is_flare:
+        paths = [Path(f"{output}.{name}") for name in named_shares(split)]
+    elif split:
+        paths = part_paths(paths[0], split)
+    for path in paths:
+        check_folder(path, FLARE_FOLDER) if is_flare else check_rows_path(path)
+    return paths
+
+
+def _write(
+    files: "Mapping[Path, Iterable[Example]]", is_flare: bool, options: dict[str, Any]
+) -> None:
+    from fologic.data.writers import write_row_files
+    from fologic.sampling.flare import write_flare_folders
+    from fologic.sampling.labelled import example_records
+
+    if is_flare:
+        return write_flare_folders(files)
+    columns = ["string", "label", *(["prefix_labels"] if options["prefix_labels"] else [])]
+    columns += ["neighbour"] if options["near_misses"] else []
+    write_row_files({path: example_records(rows) for path, rows in files.items()}, columns=columns)
 
 
 def _runs(lengths: list[int]) -> str:

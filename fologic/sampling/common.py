@@ -1,9 +1,10 @@
-"""Drawing from a class that random strings often fall in, which gives a uniform sample."""
+"""Drawing from a class that random strings often fall in."""
 
 import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.sampling.language import Language
+from fologic.sampling.spread import Spread
 
 RAREST = 32  # a class is common at a length while one in this many random strings is in it
 _LEAST_TOKENS = 10_000  # a round costs as much as these, so the last few slots get more strings
@@ -17,8 +18,21 @@ class CommonClasses:
         self._seen = np.zeros(2 * longest + 2, int)
         self._totals = np.zeros(2, int)
 
+    def offer(self, strings: Array, slots: Array, keys: Array, spread: Spread) -> Array:
+        """Draw one string with unusual counts for each slot. Returns the slots that got one.
+
+        These say nothing of how common a class is: aⁿ would make a*b* seem so.
+        """
+        lengths = keys[slots] >> 1
+        tokens = spread.tokens(lengths)
+        found = 2 * lengths + self._language.accepts(tokens, lengths)
+        slots = slots[_order(keys[slots])]
+        is_filled, rows = _match(keys[slots], found)
+        strings[slots[is_filled]] = self._language.spell(tokens, lengths, rows)
+        return slots[is_filled]
+
     def fill(self, strings: Array, slots: Array, keys: Array) -> Array:
-        """Give each slot a string with its key. Returns the slots whose class is rare."""
+        """Give each slot a uniform string with its key. Returns the slots whose class is rare."""
         slots = slots[_order(keys[slots])]
         rare: list[Array] = []
         while True:
@@ -58,4 +72,6 @@ def _match(wanted: Array, found: Array) -> tuple[Array, Array]:
 
 
 def _order(keys: Array) -> Array:
-    return keys.astype(np.min_scalar_type(keys.max())).argsort(kind="stable")  # by radix, if small
+    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(
+        kind="stable"
+    )  # by radix, if small

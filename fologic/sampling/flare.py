@@ -1,6 +1,7 @@
 """FLaRe's layout: a folder with `main.tok` beside `labels.txt`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from hashlib import file_digest
 from itertools import zip_longest
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from fologic.data.columns import row_error
 from fologic.data.files import PathLike, reading, replacing, writing
 from fologic.data.guard import FolderKind
+from fologic.data.writers import Name
 from fologic.errors import FologicError
 from fologic.sampling.examples import Example, NumberedExample, checked_label
 
@@ -46,12 +48,22 @@ def read_flare(strings: Path) -> Iterator[NumberedExample]:
 
 
 def write_flare(examples: Iterable[Example], folder: PathLike) -> None:
-    with replacing(folder, FLARE_FOLDER) as scratch:
-        with writing(scratch / STRINGS_FILE) as strings, writing(scratch / LABELS_FILE) as labels:
-            for string, label, _ in examples:
-                line = " ".join(string)
-                if line.split() != list(string):
-                    raise FologicError("FLaRe's layout cannot hold a symbol that is or has a space")
-                strings.write(f"{line}\n")
-                labels.write(f"{label:d}\n")
-        (scratch / _CHECKSUMS_FILE).write_text(_checksums(scratch), "ascii")
+    write_flare_folders({folder: examples})
+
+
+def write_flare_folders(folders: Mapping[Name, Iterable[Example]]) -> None:
+    """None replaces an old one until all are written."""
+    with ExitStack() as stack:
+        for folder, examples in folders.items():
+            _write(examples, stack.enter_context(replacing(folder, FLARE_FOLDER)))
+
+
+def _write(examples: Iterable[Example], folder: Path) -> None:
+    with writing(folder / STRINGS_FILE) as strings, writing(folder / LABELS_FILE) as labels:
+        for string, label, _ in examples:
+            line = " ".join(string)
+            if line.split() != list(string):
+                raise FologicError("FLaRe's layout cannot hold a symbol that is or has a space")
+            strings.write(f"{line}\n")
+            labels.write(f"{label:d}\n")
+    (folder / _CHECKSUMS_FILE).write_text(_checksums(folder), "ascii")

@@ -10,7 +10,9 @@ from fologic.batch.patterns import PatternEngine
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import index_type, to_indices
 from fologic.logic.alphabet import Alphabet
-from fologic.logic.pattern import patterns_in
+from fologic.logic.dag import walk
+from fologic.logic.order import Ranged
+from fologic.logic.pattern import Pattern, patterns_in
 from fologic.logic.syntax import Formula
 
 
@@ -22,6 +24,7 @@ class Language:
         self._engine = _engine(sentence, tuple(symbols))
         self.alphabet = self._engine.alphabet
         self.index_type = index_type(self.alphabet)
+        self.has_order = any(isinstance(node, Ranged | Pattern) for node in walk([sentence]))
         self._is_text = not words and all(len(symbol) == 1 for symbol in symbols)
 
     def random(self, rng: np.random.Generator, size: int) -> Array:

@@ -37,11 +37,11 @@ class OrderedClass:
         label: int,
         lengths: range,
         rng: np.random.Generator,
-        timeout: float | None,
+        deadline: Deadline,
     ) -> None:
         (machine, self._relaxed), self._language, self._label = recogniser, language, label
         self._machine = machine
-        self._longest, self._rng, self._timeout = lengths[-1], rng, timeout
+        self._longest, self._rng, self._deadline = lengths[-1], rng, deadline
         self._runner = runner = Runner(machine)
         layers = _EDGES // len(runner.classes)
         if self._longest > (limit := min(MAX_LENGTH, layers)):
@@ -50,8 +50,7 @@ class OrderedClass:
                 f"not {self._longest:,}"
             )
         width = min(max(layers // (self._longest + 1), _NARROWEST), _WIDEST)
-        with Deadline(timeout).enforced():
-            self._sketch = sketch_of(runner, _SKETCH_NUMBERS)
+        self._sketch = sketch_of(runner, _SKETCH_NUMBERS)
         self._trellis = self._grown(lengths, width)
         self._sizes = np.array([*map(len, runner.classes)])
         members = [language.alphabet.index(s) for alike in runner.classes for s in alike]
@@ -61,14 +60,14 @@ class OrderedClass:
         self.missed: set[int] = set()  # lengths with no string found, and not shown to be empty
 
     def _grown(self, lengths: range, width: int) -> Trellis:
-        with Deadline(self._timeout).enforced():
-            trellis = Trellis(self._runner, self._sketch, lengths, width, self._rng)
-            while trellis.grow():
-                pass
+        trellis = Trellis(self._runner, self._sketch, lengths, width, self._rng)
+        while trellis.grow():
+            pass
         return trellis
 
-    def gap(self, length: int) -> int:
+    def gap(self, length: int, deadline: Deadline) -> int:
         """1 if no member of this length can be drawn, and otherwise 0."""
+        self._deadline = deadline
         if self._trellis.has(length) or length in self._seeds:
             return 0
         if length < self._trellis.complete_below or not self._counts_allow(length):
@@ -85,10 +84,10 @@ class OrderedClass:
     @cached_property
     def _counts(self) -> Solver:
         space = Space(self._relaxed(), self._machine.symbols, self._longest)
-        return Solver(Encoding(space).lines(), Deadline(self._timeout), repeatable=True)
+        return Solver(Encoding(space).lines(), self._deadline, repeatable=True)
 
     def _counts_allow(self, length: int) -> bool:
-        self._counts.deadline = Deadline(self._timeout)
+        self._counts.deadline = self._deadline
         return self._counts.attempt(f"(= n {length})", _EFFORT) is not False
 
     def _by_own_trellis(self, length: int) -> bool | None:
@@ -99,7 +98,7 @@ class OrderedClass:
         return False if length < trellis.complete_below else None
 
     def _by_z3(self, length: int) -> bool | None:
-        unrolling = Unrolling(self._machine, Deadline(self._timeout), repeatable=True)
+        unrolling = Unrolling(self._machine, self._deadline, repeatable=True)
         is_found = unrolling.attempt(length, _EFFORT) if length <= unrolling.longest else None
         if is_found:
             self._seeds[length] = np.array([unrolling.classes(length)], int)

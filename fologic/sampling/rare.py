@@ -29,14 +29,14 @@ class RareClass:
         label: int,
         lengths: range,
         rng: np.random.Generator,
-        timeout: float | None,
+        deadline: Deadline,
     ) -> None:
-        self._language, self._rng, self._timeout = language, rng, timeout
+        self._language, self._rng, self._timeout = language, rng, deadline.seconds
         self._longest, alphabet = lengths[-1], language.alphabet
         self._label = label
         space = Space(circuit, alphabet.symbols, self._longest)
         encoding = Encoding(space)
-        self._solver = Solver(encoding.lines(), Deadline(timeout), repeatable=True)
+        self._solver = Solver(encoding.lines(), deadline, repeatable=True)
         self._judge = Judge(space)
         self._cell_at = space.cell_at()
         self._names = [name for names in encoding.tally for name in names]
@@ -52,8 +52,9 @@ class RareClass:
         self.missed: set[int] = set()  # Z3 settles every length, so there are none
         self._quota = max(1, _NUMBERS_FROM_Z3 // (len(bins) * len(lengths)))
 
-    def gap(self, length: int) -> int:
+    def gap(self, length: int, deadline: Deadline) -> int:
         """How many lengths in a row, from this one, are shown to have no member."""
+        self._solver.deadline = deadline
         if length in self._tallies or self._find_tally(length):
             return 0
         end, width, is_growing = length + 1, 1, True
@@ -72,7 +73,6 @@ class RareClass:
         amount = known[rng.integers(len(known))][index] if known else 0
         room = size(self._cells[index].positions, length) - amount
         least = amount + 1 + int(room * rng.random() ** (3 if known else 1))
-        solver.deadline = Deadline(self._timeout)
         is_found = solver.attempt(
             f"(and (= n {length}) (>= {self._names[index]} {least}))", _EFFORT
         )
@@ -89,6 +89,7 @@ class RareClass:
         for length in np.unique(lengths).tolist():
             rows, known = np.flatnonzero(lengths == length), self._tallies[length]
             for _ in range(min(len(rows) - 1, self._quota - len(known))):
+                self._solver.deadline = Deadline(self._timeout)
                 self._find_tally(length)
             turns = self._rng.integers(len(known)) + np.arange(len(rows))
             for turn, tally in enumerate(known):

@@ -1,33 +1,37 @@
 """Balanced data sets: a label and a length for each row, and then a string that fits them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.machines.product import recogniser_of
-from fologic.circuit import to_circuit
-from fologic.circuit.stages import has_order
+from fologic.data.splits import named_shares, part_sizes
 from fologic.deadline import TIMEOUT, Deadline
-from fologic.errors import FologicError, LimitError, UndecidedError
+from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
-from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import FormulaLike
 from fologic.progress import progress
-from fologic.sampling.common import CommonClasses
+from fologic.sampling.claims import Claims, Drawn, Kind, Redrawing
+from fologic.sampling.classes import CLASSES, Classes, span_of
 from fologic.sampling.examples import Example, with_prefix_labels
 from fologic.sampling.language import Language
-from fologic.sampling.near import crossings
-from fologic.sampling.ordered import OrderedClass
-from fologic.sampling.rare import RareClass
+from fologic.sampling.near import substitutions, swaps
 
 MAX_LENGTH = 1_000_000
-CLASSES = ("rejected", "accepted")
 
 _BLOCK_TOKENS, _BLOCK_ROWS = 1 << 21, 1 << 14
-_FEW_STRINGS = 16
+_BORDER_SHARE = 0.2  # of the pairs of rows that have one length and both labels
+
+
+class _Slots(NamedTuple):
+    """What each of some rows is to be."""
+
+    parts: Array
+    labels: Array
+    is_near: Array
 
 
 class Sample(Iterator[Example]):
@@ -43,28 +47,43 @@ class Sample(Iterator[Example]):
         accepted: float = 0.5,
         near_misses: float = 0.0,
         prefix_labels: bool = False,
+        uniform: bool = False,
+        distinct: bool = False,
+        split: Sequence[float] = (),
+        after: "Sample | None" = None,
         words: bool = False,
         seed: int | Iterable[int] = 0,
         timeout: float | None = TIMEOUT,
     ) -> None:
-        """`accepted` and `near_misses` are shares of the rows. `timeout` is for each length."""
+        """`accepted` and `near_misses` are shares of the rows. `timeout` is for each step.
+
+        `distinct` and `split` also hold between these rows and those of the sample `after`.
+        """
         sentence = as_formula(sentence)
         _check(rows, lengths, accepted=accepted, near_misses=near_misses)
-        Deadline(timeout)
+        if not isinstance(split, list | tuple):
+            raise FologicError(
+                f"split is two or three shares, such as (8, 1, 1), not {split!r:.60}"
+            )
+        self._split, sizes = tuple(split), part_sizes(rows, split)
+        self._claims = Claims(distinct=distinct) if distinct or split else None
+        if after is not None:
+            self._claims = self._claims_of(after)
         self.symbols = list(Alphabet.of(alphabet, sentence).closed(sentence).symbols)
-        self._lengths, self._timeout, self._prefix_labels = lengths, timeout, prefix_labels
+        self._lengths, self._prefix_labels, self._uniform = lengths, prefix_labels, uniform
         try:
             self._rng = np.random.default_rng(seed)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             raise FologicError(f"a seed is a whole number, not {seed!r}") from None
-        self._language = Language(sentence, self.symbols, words=words)
-        self._common = CommonClasses(self._language, lengths[-1], self._rng)
-        self._rare: dict[int, RareClass | OrderedClass] = {}
-        # For each label, the lengths that have not been found empty or missed.
-        self._possible = np.zeros((2, lengths[-1] + 1), bool)
-        self._possible[:, lengths.start :] = True
-        self._settle_short_lengths()
-        self._rows = chain.from_iterable(self._blocks(rows, accepted, near_misses))
+        with Deadline(timeout).enforced():
+            self._language = Language(sentence, self.symbols, words=words)
+            self._classes = Classes(self._language, lengths, self._rng, timeout, uniform=uniform)
+        self._redrawing = self._claims and Redrawing(
+            self._claims, self._classes, self._rng, self._shortage
+        )
+        self._wanted = _amounts(sizes, accepted, near_misses)
+        self._parted = self._blocks()
+        self._rows = chain.from_iterable(examples for _, examples in self._parted)
 
     def __iter__(self) -> Iterator[Example]:
         return self._rows
@@ -72,115 +91,110 @@ class Sample(Iterator[Example]):
     def __next__(self) -> Example:
         return next(self._rows)
 
+    def parts(self) -> dict[str, list[Example]]:
+        """In place of reading the rows in turn: those of train, dev and test, as `split` has it."""
+        if not self._split:
+            raise FologicError("parts() needs a split, such as sample(..., split=(8, 1, 1))")
+        parts: list[list[Example]] = [[] for _ in self._split]
+        for indices, examples in self._parted:
+            for index, example in zip(indices.tolist(), examples, strict=True):
+                parts[index].append(example)
+        if sum(map(len, parts)) < self._wanted.sum():
+            raise FologicError("parts() needs all the rows, but some have been read already")
+        return dict(zip(named_shares(self._split), parts, strict=True))
+
     def empty_lengths(self, label: bool) -> list[int]:
         """The lengths at which a class has so far been shown to have no string."""
-        missed = set(self.missed_lengths(label))
-        return [n for n in self._lengths if not (self._possible[int(label), n] or n in missed)]
+        possible, missed = self._classes.possible[int(label)], set(self.missed_lengths(label))
+        return [n for n in self._lengths if not (possible[n] or n in missed)]
 
     def missed_lengths(self, label: bool) -> list[int]:
         """With order, those at which no string of a class was found, though there may be one."""
-        return sorted(self._rare[label].missed) if label in self._rare else []
+        return self._classes.missed_lengths(label)
 
-    def _settle_short_lengths(self) -> None:
-        """One class is always empty at length 0, and that is not worth starting Z3 for."""
-        for length in range(self._lengths.start, min(self._lengths.stop, 4)):
-            if len(self.symbols) ** length <= _FEW_STRINGS:
-                strings = [*product(range(len(self.symbols)), repeat=length)]
-                tokens = np.array(strings, self._language.index_type).ravel()
-                verdicts = self._language.accepts(tokens, np.full(len(strings), length))
-                self._possible[:, length] = False in verdicts, True in verdicts
+    def _claims_of(self, other: "Sample") -> Claims | None:
+        def rules(drawn: Sample) -> tuple[int, bool]:
+            return len(drawn._split), bool(drawn._claims and drawn._claims.distinct)
 
-    def _blocks(
-        self, rows: int, accepted: float, near_misses: float
-    ) -> Iterator[Iterable[Example]]:
+        if not isinstance(other, Sample) or rules(other) != rules(self):
+            raise FologicError("after is a sample with the same `distinct` and as many parts")
+        return other._claims
+
+    def _blocks(self) -> Iterator[tuple[Array, Iterable[Example]]]:
         size = min(_BLOCK_ROWS, _BLOCK_TOKENS // (self._lengths[-1] + 1))
-        # The rows left of each kind: rejected, accepted, and then near misses of both.
-        totals = np.array([rows - int(rows * accepted + 0.5), int(rows * accepted + 0.5)])
-        near = (totals * near_misses + 0.5).astype(int)
-        left = np.concatenate([totals - near, near])
-        with progress("Sampling", rows) as advance:
+        left = self._wanted.flatten()
+        with progress("Sampling", int(left.sum())) as advance:
             while left.any():
                 amounts = self._rng.multivariate_hypergeometric(left, min(size, left.sum()))
                 left -= amounts
-                kinds = self._rng.permutation(np.arange(4).repeat(amounts))
-                yield self._block(kinds % 2, kinds >= 2)
+                kinds = self._rng.permutation(np.arange(len(left)).repeat(amounts))
+                slots = _Slots(kinds // 4, kinds % 2, kinds % 4 >= 2)
+                yield slots.parts, self._block(slots)
                 advance(len(kinds))
 
-    def _block(self, labels: Array, is_near: Array) -> Iterable[Example]:
+    def _block(self, slots: _Slots) -> Iterable[Example]:
         # Both classes get the same lengths where they can, so that a length gives no label away.
-        ranks = np.where(labels, labels.cumsum(), (1 - labels).cumsum()) - 1
-        lengths = self._rng.integers(self._lengths.start, self._lengths.stop, len(labels))[ranks]
-        strings = self._strings(labels, lengths, self._any_length)
-        neighbours = np.full(len(labels), None)
-        if is_near.any():
-            strings[is_near], neighbours[is_near] = self._near(strings[is_near], labels[is_near])
-        examples = map(Example, strings.tolist(), (labels == 1).tolist(), neighbours.tolist())
+        ranks, pairs = _paired(slots)
+        lengths = self._rng.integers(self._lengths.start, self._lengths.stop, len(ranks))[ranks]
+        strings, neighbours = self._classes.draw(slots.labels, lengths, slots.is_near)
+        if not self._uniform:
+            pairs = pairs[:, np.equal(*lengths[pairs]) & ~slots.is_near[pairs].any(axis=0)]
+            self._move_to_border(strings, pairs)
+        if self._redrawing:
+            kinds = [*zip(*(column.tolist() for column in slots), strict=True)]
+            # One row of each kind chooses first, so that a small class reaches every part.
+            firsts = np.array([*{kind: row for row, kind in enumerate(kinds)}.values()])
+            for rows in (firsts, np.delete(np.arange(len(kinds)), firsts)):
+                self._redrawing.settle(rows, kinds, Drawn(lengths, strings, neighbours))
+        fields = zip(
+            strings.tolist(), (slots.labels == 1).tolist(), neighbours.tolist(), strict=True
+        )
+        examples = map(tuple.__new__, repeat(Example), fields)  # twice as quick as Example itself
         if not self._prefix_labels:
             return examples
         return map(with_prefix_labels, examples, self._language.prefix_labels(strings.tolist()))
 
-    def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
-        shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
-        lengths = np.add(shifts, [*map(len, starts)]).clip(self._lengths[0], self._lengths[-1])
-        ends = self._strings(1 - labels, lengths, self._nearest_length)
-        return crossings(self._language, starts, ends, self._rng)
+    def _move_to_border(self, strings: Array, pairs: Array) -> None:
+        """Some pairs end one substitution apart and, if order can matter, as many one swap."""
+        groups = self._rng.random(pairs.shape[1]) // _BORDER_SHARE
+        for group, move in enumerate([substitutions, swaps][: 1 + self._language.has_order]):
+            rejected, accepted = pairs[:, groups == group]
+            if len(rejected):
+                moved = move(self._language, strings[rejected], strings[accepted], self._rng)
+                strings[rejected], strings[accepted] = moved
 
-    def _strings(
-        self, labels: Array, lengths: Array, choose: Callable[[Array, Array], Array]
-    ) -> Array:
-        """A string for each label. Its length is chosen again until its class has one there."""
-        strings = np.empty(len(labels), object)
-        is_rare = np.zeros(len(labels), bool)
-        slots = np.arange(len(labels))
-        while len(slots):
-            for label in (0, 1):
-                if len(some := np.flatnonzero((labels == label) & ~self._possible[label, lengths])):
-                    lengths[some] = choose(self._candidates(label), lengths[some])
-            keys = 2 * lengths + labels
-            slots = self._common.fill(strings, slots, keys)
-            for key in sorted(set(keys[slots].tolist())):
-                length, label = divmod(key, 2)
-                if self._possible[label, length]:
-                    self._possible[label, length : length + self._class(label).gap(length)] = False
-            is_rare[slots] = self._possible[labels[slots], lengths[slots]]
-            slots = slots[~is_rare[slots]]
-        for label, members in self._rare.items():
-            if len(slots := np.flatnonzero(is_rare & (labels == label))):
-                strings[slots] = members.draw(lengths[slots])
-        return strings
+    def _shortage(self, claims: Claims, kind: Kind) -> FologicError:
+        part, label, is_near = kind
+        found = f"{claims.taken(label, self._lengths):,} were found"
+        if not claims.distinct:
+            need = f"and none is left for {[*named_shares(self._split)][part]}"
+        else:
+            need = f"and {self._wanted[:, :, label].sum():,} different ones are needed"
+        return FologicError(
+            f"too few {'near misses among the ' * is_near}{CLASSES[label]} strings of length "
+            f"{span_of(self._lengths)}: {found}, {need}; allow longer strings"
+            + ", or ask for fewer rows"
+            * claims.distinct
+        )
 
-    def _class(self, label: int) -> RareClass | OrderedClass:
-        if label not in self._rare:
-            sentence = self._language.sentence if label else ~self._language.sentence
-            options = self._language, label, self._lengths, self._rng, self._timeout
-            if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
-                self._rare[label] = OrderedClass(recogniser_of(sentence, self.symbols), *options)
-            else:
-                self._rare[label] = RareClass(circuit, *options)
-        return self._rare[label]
 
-    def _candidates(self, label: int) -> Array:
-        if not len(lengths := np.flatnonzero(self._possible[label])):
-            first, last = self._lengths[0], self._lengths[-1]
-            span = f"{first:,}" if first == last else f"{first:,} to {last:,}"
-            if self.missed_lengths(bool(label)):
-                raise UndecidedError(
-                    f"undecided: no {CLASSES[label]} string of length {span} was found, "
-                    "though there may be one; shorter strings are easier to find"
-                )
-            raise FologicError(
-                f"no string of length {span} is {CLASSES[label]}; choose other lengths or another "
-                f"alphabet, or ask for {CLASSES[1 - label]} strings alone"
-            )
-        return lengths
+def _amounts(sizes: list[int], accepted: float, near_misses: float) -> Array:
+    """How many rows there are, by part, by whether they are near misses, and by label."""
+    totals = np.array([[n - int(n * accepted + 0.5), int(n * accepted + 0.5)] for n in sizes])
+    near = (totals * near_misses + 0.5).astype(int)
+    return np.stack([totals - near, near], axis=1)
 
-    def _any_length(self, candidates: Array, lengths: Array) -> Array:
-        return self._rng.choice(candidates, len(lengths))
 
-    def _nearest_length(self, candidates: Array, lengths: Array) -> Array:
-        midpoints = (candidates[1:] + candidates[:-1]) / 2
-        ties_broken = lengths + self._rng.uniform(-0.1, 0.1, len(lengths))
-        return candidates[midpoints.searchsorted(ties_broken)]
+def _paired(slots: _Slots) -> tuple[Array, Array]:
+    """Pair rejected rows with accepted ones of their part: a number for each row, and the pairs."""
+    ranks, pairs, first = np.empty(len(slots.parts), int), [], 0
+    for part in range(slots.parts.max() + 1):
+        sides = [np.flatnonzero((slots.parts == part) & (slots.labels == v)) for v in (0, 1)]
+        for side in sides:
+            ranks[side] = np.arange(first, first + len(side))
+        pairs.append([side[: min(map(len, sides))] for side in sides])
+        first += max(map(len, sides))
+    return ranks, np.hstack(pairs)
 
 
 def _check(rows: int, lengths: range, **shares: float) -> None:

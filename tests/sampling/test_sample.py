@@ -54,7 +54,9 @@ def test_random_sentences_agree_with_brute_force(monkeypatch, rarest):
 
 
 def test_a_common_class_is_uniform():
-    seen = Counter(e.string for e in draw("#a > #b", rows=32_000, lengths=range(5, 6)))
+    seen = Counter(
+        e.string for e in draw("#a > #b", rows=32_000, lengths=range(5, 6), uniform=True)
+    )
     assert len(seen) == 32 and 850 < min(seen.values()) <= max(seen.values()) < 1150
 
 
