@@ -16,6 +16,7 @@ from fologic.compiler.runtime.tokens import TensorAlphabet
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier, SentencesLike, as_sentences, sentence_or_classifier
 from fologic.logic.syntax import Formula
+from fologic.regular.sentences import without_patterns
 
 _PATIENCE = 1 << 22  # whoever makes a program means to run it often, so it compiles early
 
@@ -48,7 +49,7 @@ class Program(nn.Module):
         sentences = as_sentences(sentence)
         self.sentence, self.fused = sentence, fused
         self.alphabet = TensorAlphabet.of(alphabet, *sentences)
-        self.engine = Engine(sentences, self.alphabet, _PATIENCE)
+        self.engine = Engine(without_patterns(sentences, self.alphabet), self.alphabet, _PATIENCE)
         self.plan = self.engine.plan
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
         self._runners: dict[Plan, Runner] = {}

@@ -25,6 +25,7 @@ from fologic.logic.classifier import SentencesLike, as_sentences
 from fologic.logic.dag import walk
 from fologic.logic.order import Ranged
 from fologic.nli.tokenizers import Tokenizer, pick_tokenizer
+from fologic.regular.sentences import without_patterns
 
 MAX_PARAMETERS = 1 << 29  # 4 GiB in float64
 
@@ -52,8 +53,10 @@ def to_transformer(
     sentences = as_sentences(sentence)
     target = pick_device(device)
 
-    circuits, symbols = to_circuits(sentences), TensorAlphabet.of(alphabet, *sentences)
-    ordered = any(isinstance(node, Ranged) for node in walk(sentences))  # even if it cancels
+    symbols = TensorAlphabet.of(alphabet, *sentences)
+    counting = without_patterns(sentences, symbols)
+    circuits = to_circuits(counting)
+    ordered = any(isinstance(node, Ranged) for node in walk(counting))  # even if it cancels
     if ordered and not is_causal(circuits):
         raise FologicError(
             "the sentence is not causal: it needs to look ahead, as a count or a quantifier over "

@@ -3,12 +3,15 @@
 from functools import lru_cache
 
 from fologic.batch.engine import Engine
+from fologic.batch.patterns import PatternEngine
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import Strings, codes_of, to_indices
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.parser import as_formula
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula, FormulaLike
+from fologic.regular.sentences import without_patterns
 
 __all__ = ["evaluate_lines", "evaluate_many", "evaluate_many_prefixes"]
 
@@ -36,5 +39,11 @@ def evaluate_lines(sentence: FormulaLike, text: str) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _engine(sentence: Formula) -> Engine:
-    return Engine([sentence], Alphabet.of(None, sentence))
+def _engine(sentence: Formula) -> Engine | PatternEngine:
+    alphabet = Alphabet(Alphabet.of(None, sentence).symbols, open=True)
+    try:
+        return Engine(without_patterns([sentence], alphabet), alphabet)
+    except FologicError:
+        if not patterns_in([sentence]):
+            raise
+        return PatternEngine(sentence, alphabet)

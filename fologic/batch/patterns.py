@@ -87,7 +87,9 @@ class _Stepper:
     def _traces(self, rows: Rows, states: Array) -> Iterator[tuple[Array | slice, int, Array]]:
         """Moves `states` on, and yields each tile's rows, offset and states [column, row]."""
         for tokens, lengths, some, offset in rows.tiles(_TILE):
-            trace = self._letters.take(tokens.T, mode="clip").astype(int, order="C")
+            trace = self._letters.take(tokens.T[: rows.width - offset], mode="clip").astype(
+                int, order="C"
+            )
             if lengths is not None:
                 trace[np.arange(len(trace))[:, None] >= lengths] = self._stay
             now = states[some]

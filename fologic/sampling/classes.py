@@ -1,6 +1,7 @@
 """Strings of a given label and length, each class by the method that suits it."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -40,8 +41,9 @@ class Classes:
         uniform: bool,
     ) -> None:
         self._language, self._lengths, self._rng, self._timeout = language, lengths, rng, timeout
-        self._common = CommonClasses(language, lengths[-1], rng)
         self._spread = None if uniform else Spread(language, rng)
+        random = self._spread.even if self._spread else partial(language.random, rng)
+        self._common = CommonClasses(language, lengths[-1], random)
         self._rare: dict[int, RareClass | OrderedClass] = {}
         # For each label, the lengths that have not been found empty or missed.
         self.possible = np.zeros((2, lengths[-1] + 1), bool)

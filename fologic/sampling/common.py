@@ -1,5 +1,7 @@
 """Drawing from a class that random strings often fall in."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fologic.batch.rows import Array
@@ -11,10 +13,10 @@ _LEAST_TOKENS = 10_000  # a round costs as much as these, so the last few slots 
 
 
 class CommonClasses:
-    """Works on keys: 2 · length + label."""
+    """Works on keys: 2 · length + label. `random` gives some number of uniform tokens."""
 
-    def __init__(self, language: Language, longest: int, rng: np.random.Generator) -> None:
-        self._language, self._rng = language, rng
+    def __init__(self, language: Language, longest: int, random: Callable[[int], Array]) -> None:
+        self._language, self._random = language, random
         self._seen = np.zeros(2 * longest + 2, int)
         self._totals = np.zeros(2, int)
 
@@ -48,7 +50,7 @@ class CommonClasses:
             if len(rare) > 1:  # at first, a string that misses one slot often fits another
                 extra = min(8, _LEAST_TOKENS // (lengths.sum() + 1))
                 lengths = lengths.repeat(odds[is_common] * (1 + extra))
-            tokens = self._language.random(self._rng, lengths.sum())
+            tokens = self._random(lengths.sum())
             found = 2 * lengths + self._language.accepts(tokens, lengths)
             np.add.at(self._seen, found, 1)
             self._totals += np.bincount(found & 1, minlength=2)

@@ -78,7 +78,7 @@ def swaps(
     pairs, is_done = np.array([rejected, accepted]), np.zeros(len(rejected), bool)
     for label in (1, 0):
         tokens, lengths = to_indices(language.alphabet, pairs[label].tolist())
-        starts = lengths.cumsum() - lengths
+        tokens, starts = tokens.copy(), lengths.cumsum() - lengths
         for _ in range(_SWAPS):
             one, other = starts + rng.integers(lengths, size=(2, len(lengths)))
             tokens[one], tokens[other] = tokens[other], tokens[one]

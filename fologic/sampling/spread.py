@@ -40,6 +40,17 @@ class Spread:
         parts = [self._tilted(plain), self._periodic(others[0]), *map(self._changing, others[1:])]
         return np.concatenate(parts)
 
+    def even(self, size: int) -> Array:
+        """Uniform tokens. For 2, 4, 8, … symbols, raw bytes give them several times as quickly."""
+        symbols = len(self._language.alphabet)
+        if symbols.bit_count() > 1 or symbols > _LEVELS:
+            return self._language.random(self._rng, size)
+        return self._below(symbols, size)
+
+    def _below(self, power_of_two: int, size: int) -> Array:
+        words = self._rng.bit_generator.random_raw(size // 8 + 1)
+        return words.view(np.uint8)[:size] & np.uint8(power_of_two - 1)
+
     def _periodic(self, lengths: Array) -> Array:
         period, ends = self._rng.choice(self._periods), np.append(0, lengths.cumsum())
         tokens = np.empty(ends[-1], self._language.index_type)
@@ -67,9 +78,7 @@ class Spread:
         size = int(lengths.sum())
         weights = self._rng.standard_exponential((choices, len(lengths)), np.float32)
         sums = np.maximum(weights - _ABSENT, 1e-6).cumsum(axis=0)
-        words = self._rng.bit_generator.random_raw(size // 8 + 1)
-        levels = words.view(np.uint8)[:size] & (_LEVELS - 1)
-        picks = np.zeros(size, np.uint8)
+        levels, picks = self._below(_LEVELS, size), np.zeros(size, np.uint8)
         for cuts in (sums[:-1] * (_LEVELS / sums[-1]) + 0.5).astype(np.uint8):
             picks += (levels >= cuts.repeat(lengths)).view(np.uint8)
         return picks

@@ -39,7 +39,9 @@ def test_a_rare_class_is_drawn_uniformly(monkeypatch):
     members = {
         s for s in all_strings("abcd", 4) if len(s) == 4 and reference.evaluate(parse(dyck()), s)
     }
-    rows = sample(dyck(), "abcd", rows=400 * len(members), lengths=range(4, 5), accepted=1)
+    rows = sample(
+        dyck(), "abcd", rows=400 * len(members), lengths=range(4, 5), uniform=True, accepted=1
+    )
     counts = Counter(row.string for row in rows)
     assert counts.keys() == members and 320 < min(counts.values()) < max(counts.values()) < 480
 

@@ -68,7 +68,8 @@ def test_lengths_are_uniform_however_rare_the_class_is_at_each():
 
 def test_an_astronomically_rare_class_is_diverse():
     text = "#a > 0.9#p[true] or 37#b = 101#c and #a = 0 and #c > 0"
-    strings = [e.string for e in draw(text, "abcd", rows=200, lengths=range(700, 701), accepted=1)]
+    rows = draw(text, "abcd", rows=200, lengths=range(700, 701), accepted=1, uniform=True)
+    strings = [e.string for e in rows]
     assert all(map(parse(text).decide, strings)) and len(set(strings)) == 200
     assert len({s.count("a") for s in strings}) > 15
     assert len({s.count("c") for s in strings if "a" not in s}) > 2

@@ -10,7 +10,7 @@ from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.classifier import LABELS, Classifier, SentencesLike, sentence_or_classifier
 from fologic.logic.pattern import any_string, patterns_in
 from fologic.logic.syntax import Formula
-from fologic.sampling.sampler import CLASSES
+from fologic.sampling.classes import CLASSES
 
 
 class Target:
