@@ -3,6 +3,8 @@
 Equation 2, f, is in `padding.py`, and Equation 4 is in `fologic.export`. Where the paper has a
 formula with a free variable, here is a function of a term. Equation 6 makes the normal form
 exponential in w, so these sentences are for small w, and `sentence.py` is for real use.
+
+`proofs/lean/Proof/Equations.lean` builds the same formulas. After a change, run `make proof`.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,7 +34,6 @@ MAX_WIDTH = 16  # for building the sentences; their normal form gives out much s
 
 Predicate = Callable[[Term], Formula]
 Reader = Callable[[Formula, Term], Formula]  # Q′, or β(Q′)
-Indexed = Callable[[Any], Formula]
 
 
 def paper_sentence(classifier: ClassifierLike, construction: Construction) -> Classifier:
@@ -51,33 +52,15 @@ def paper_sentence(classifier: ClassifierLike, construction: Construction) -> Cl
     return Classifier(*(equations.f(phi, x) for x in range(3)))
 
 
-def _spelled(symbol: Any) -> Formula:
-    """Q_a(p′). The proofs pass an unknown for a, which `symbol_at` would refuse."""
-    return Symbol(frozenset([symbol]), "p'")
+def any_in(first: int, last: int, body: Callable[[int], Formula]) -> Formula:
+    return any_of(map(body, range(first, last + 1)))
 
 
-class Notation:
-    """What depends on the value of w. The steps with w unknown replace only this."""
-
-    def some(self, first: Any, last: Any, body: Indexed) -> Formula:
-        return any_of(map(body, range(first, last + 1)))
-
-    def every(self, first: Any, last: Any, body: Indexed) -> Formula:
-        return all_of(map(body, range(first, last + 1)))
-
-    def exists_m(self, i: Any, body: Callable[[Callable[[Any], Term]], Formula]) -> Formula:
-        """∃m_1 … m_i. body(m)"""
-        inner = body(lambda j: Variable(f"m_{j}"))
-        return exists(" ".join(f"m_{j}" for j in range(1, i + 1)), inner) if i else inner
-
-    def mod(self, residue: Any, modulus: Any) -> Formula:
-        return mod(residue, modulus, "p'")
-
-    def length(self, prefix: Any) -> Any:
-        return len(prefix)
+def all_in(first: int, last: int, body: Callable[[int], Formula]) -> Formula:
+    return all_of(map(body, range(first, last + 1)))
 
 
-class Equations(Notation):
+class Equations:
     """`phi` is T, each sentence in the form of Equation 4. `labels` are the symbols of Λ."""
 
     def __init__(self, construction: Construction, labels: Sequence[str] = ()) -> None:
@@ -87,7 +70,7 @@ class Equations(Notation):
 
     def whole(self, x: Term) -> Formula:
         """I(x), which is new: x is one of 1, …, w. Counts range over the rationals."""
-        return self.some(1, self.w, x.equals)
+        return any_in(1, self.w, x.equals)
 
     def s(self, phi: Classifier) -> Formula:
         """Equation 1: S_T, which reads σ and then a label."""
@@ -106,11 +89,11 @@ class Equations(Notation):
 
     def modc(self, b: int, a: int, x: Term) -> Formula:
         """Equation 3: MODC_b(a, x). Repaired: a is reduced."""
-        return self.some(0, self.w, lambda y: x.equals(y * b + a % b))
+        return any_in(0, self.w, lambda y: x.equals(y * b + a % b))
 
     def q(self, atom: Formula, p: Term) -> Formula:
         """Equation 5: Q′_a(p), for the atom Q_a(p′). Without f there is one copy of σ_p, not p."""
-        column = self.some(1, self.w, lambda i: self.mod(i, self.w) & p.equals(i))
+        column = any_in(1, self.w, lambda i: mod(i, self.w, "p'") & p.equals(i))
         return count(atom & column, "p'").equals(p if self.padded else 1)
 
     def inside(self, p: Term, read: Reader) -> Formula:
@@ -135,19 +118,16 @@ class Equations(Notation):
         """The repair of Equation 6a: I(m), for m ≤ w."""
         return self.whole(m)
 
-    def e3(self, i: Any, holds: Predicate) -> Formula:
+    def e3(self, i: int, holds: Predicate) -> Formula:
         """Equations 6a to 6e: the predicate holds of i different values."""
-
-        def body(m: Callable[[Any], Term]) -> Formula:
-            e1 = self.every(1, i, lambda j: holds(m(j)) & self.in_range(m(j)))
-            e2 = self.every(1, i - 1, lambda a: self.every(a + 1, i, lambda b: m(a).differs(m(b))))
-            return e1 & e2
-
-        return self.exists_m(i, body)
+        m = {j: Variable(f"m_{j}") for j in range(1, i + 1)}
+        e1 = all_in(1, i, lambda j: holds(m[j]) & self.in_range(m[j]))
+        e2 = all_in(1, i - 1, lambda a: all_in(a + 1, i, lambda b: m[a].differs(m[b])))
+        return exists(" ".join(x.name for x in m.values()), e1 & e2) if m else e1 & e2
 
     def e(self, z: Term, holds: Predicate) -> Formula:
         """Equation 6f: it holds of at least z values."""
-        return self.some(0, self.w, lambda i: self.e3(i, holds) & z.equals(i))
+        return any_in(0, self.w, lambda i: self.e3(i, holds) & z.equals(i))
 
     def exactly(self, z: Term, holds: Predicate) -> Formula:
         """Equation 7, and likewise 15d with 15e: it holds of exactly z values."""
@@ -160,14 +140,13 @@ class Equations(Notation):
             sentence, lambda _, body, z: self.exactly(z, lambda p: self.alpha(body, p, read))
         )
 
-    def psi_eta(self, eta: Any, i: Term) -> Formula:
+    def psi_eta(self, eta: Sequence[str], i: Term) -> Formula:
         """Equation 9a: η stands at i. Repaired: η_{k+1}, which is eta[k], for η_k."""
-        last = self.length(eta) - 1
-        return self.every(0, last, lambda k: self.q(_spelled(eta[k]), i + k))
+        return all_of(self.q(symbol_at(a, "p'"), i + k) for k, a in enumerate(eta))
 
-    def psi_eta_between(self, eta: Any, i: Term, j: Term) -> Formula:
+    def psi_eta_between(self, eta: Sequence[str], i: Term, j: Term) -> Formula:
         """Equation 9b."""
-        return self.psi_eta(eta, i) & j.equals(i + self.length(eta) - 1)
+        return self.psi_eta(eta, i) & j.equals(i + len(eta) - 1)
 
     def psi(self, i: Term) -> Formula:
         """Equation 10a: a prefix starts at i."""
@@ -210,7 +189,7 @@ class Equations(Notation):
         """What Equations 13 and 15g share: σ_{i:j} is the run. It follows the separator, if any."""
         parts = [self.span_guard(i, j), self.span_order(i, j), self.maximal(i, j)]
         if self.separator is not None:
-            parts.append(self.q(_spelled(self.separator), i - 1))
+            parts.append(self.q(symbol_at(self.separator, "p'"), i - 1))
         return all_of(parts)
 
     def f1(self, phi: Classifier, x: int) -> Formula:

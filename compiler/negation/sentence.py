@@ -3,6 +3,8 @@
 The paper quantifies over spans (`equations.py`), which costs time exponential in w. But prefixes
 do not overlap, so the run is simply the stretch that they cover without a gap. That takes O(w)
 gates of constant depth. Here m is always a constant position, from 1 to w.
+
+`proofs/lean/Proof/Scaling/` builds the same formulas. After a change, run `make proof`.
 """
 
 from collections.abc import Sequence
@@ -138,11 +140,15 @@ class ScalingSentence:
         """Whether the count needs each position's fate. If not, the run's weight is subtracted."""
         return count.body is not TRUE
 
-    def stripped_counts(self, counts: list[Count]) -> dict[Count, Term]:
-        """Each count of T, as it is on the string without its run."""
+    def parts(self, counts: list[Count]) -> dict[Weights, Combination]:
+        """The table of each count that is read column by column, as a combination of others."""
         padded = self.construction.padded
         read = [count for count in counts if padded or self.by_position(count)]
-        parts = _decompose(list({count.weights: None for count in read}), padded)
+        return _decompose(list({count.weights: None for count in read}), padded)
+
+    def stripped_counts(self, counts: list[Count]) -> dict[Count, Term]:
+        """Each count of T, as it is on the string without its run."""
+        padded, parts = self.construction.padded, self.parts(counts)
 
         @cache
         def kept(region: Formula | None) -> list[Formula]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from fologic.cli.options import OUTPUT_FILE, json_option
-from fologic.cli.output import say, say_json, say_table
+from fologic.cli.output import note, say, say_json, say_table
 from fologic.errors import UndecidedError
 
 
@@ -17,9 +17,12 @@ from fologic.errors import UndecidedError
     type=click.IntRange(1, 8),
     multiple=True,
     metavar="N",
-    help="Check only this lemma, from 1 to 8, and the steps that it rests on. Repeatable.",
+    help="Search only this lemma, from 1 to 8. Repeatable.",
 )
-@click.option("--steps", is_flag=True, help="Also list each step that Z3 checks.")
+@click.option(
+    "--lean", is_flag=True, help="Also have Lean check the proof, and compare it with the code."
+)
+@click.option("--steps", is_flag=True, help="Also list the main steps of the proof.")
 @click.option("--deep", is_flag=True, help="Search and prove at larger w. Takes minutes.")
 @click.option(
     "-o", "--output", type=OUTPUT_FILE, help="Write the whole report as a .md or .tex file."
@@ -33,6 +36,7 @@ from fologic.errors import UndecidedError
 @json_option
 def prove_command(
     lemmas: tuple[int, ...],
+    lean: bool,
     steps: bool,
     deep: bool,
     output: Path | None,
@@ -42,20 +46,22 @@ def prove_command(
     """Check the proof of Theorem 1, lemma by lemma.
 
     There are three readings: as printed, with position-like counts read as integers, and repaired.
-    Each is searched at small w for a smallest counterexample, and Z3 checks steps of the argument,
-    which do not make a whole proof. The exit status is 0 if the repaired reading passes both, and
-    3 if a step or a search is undecided.
+    Each is searched at small w for a smallest counterexample. The proof for all w is in Lean, and
+    only --lean checks it. The exit status is 0 if the repaired reading passes every check, 1 if it
+    fails one, and 3 if a step or a search is undecided.
 
     \b
     Example:
-      fologic prove --lemma 4 --steps
-      fologic prove -o report.tex
+      fologic prove --lemma 4
+      fologic prove --lean -o report.tex
     """
     from fologic.proofs.lemmas import documents, prove
 
     if output is not None:
         documents.format_for(output)  # a bad name is refused before the work
-    report = prove(lemmas=lemmas, deep=deep, timeout=timeout)
+    report = prove(lemmas=lemmas, deep=deep, timeout=timeout, lean=lean)
+    if report.lean.error is not None:
+        note(report.lean.error)
     if as_json:
         say_json(report.as_dict())
     else:

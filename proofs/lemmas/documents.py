@@ -8,9 +8,10 @@ from typing import NamedTuple
 from fologic.data.files import PathLike, writing
 from fologic.errors import FologicError
 from fologic.logic.escapes import prose
+from fologic.proofs.lean import project
 from fologic.proofs.lemmas.bounded import EQUAL, FLIPS
-from fologic.proofs.lemmas.claims import CLAIMS
 from fologic.proofs.lemmas.identities import ENCODER
+from fologic.proofs.lemmas.in_lean import CLAIMS, LeanReport
 from fologic.proofs.lemmas.readings import READINGS
 from fologic.proofs.lemmas.report import ProofReport
 
@@ -40,12 +41,16 @@ def format_for(path: PathLike) -> Callable[[ProofReport], Iterator[str]]:
 
 def conclusion(report: ProofReport) -> str:
     passes = f"holds on every case searched, up to w = {report.searched_w}"
-    outcome = {True: passes, False: "FAILS", None: "is undecided"}[report.holds]
-    proved = sum(proof.verdict == "proved" for proof in report.proofs)
-    return (
-        f"The repaired reading {outcome}. {proved} of {len(report.proofs)} steps are proved, "
-        "each on its own; they do not make a whole proof."
-    )
+    outcome = {True: passes, False: "FAILS a check", None: "is undecided"}[report.holds]
+    if report.lean.checked:
+        lean = "Lean has checked its proof for all w, and the tie to fologic's code holds."
+    elif report.lean.error is not None:
+        lean = "Lean has NOT accepted its proof."
+    elif report.lean.failed:
+        lean = "Lean has checked its proof, but the tie to fologic's code FAILS."
+    else:
+        lean = "Its proof for all w rests on Lean, and this run did not check it: add --lean."
+    return f"The repaired reading {outcome}. {lean}"
 
 
 def findings(report: ProofReport) -> list[Section]:
@@ -57,15 +62,16 @@ def findings(report: ProofReport) -> list[Section]:
             "Verdicts",
             "Integers reads each count that stands for a position as an integer in 1..w. "
             "Every reading mends the index in Eq. 9a. “Holds” means that the search finds no "
-            "counterexample and that Z3 accepts the steps, which is less than a proof.",
+            "counterexample, which is less than a proof.",
             ["claim", *READINGS],
             [[claim, *verdicts] for claim, verdicts in claims.items()],
         ),
         Section(
             "Evidence",
             "Each counterexample is a smallest that the search covers, and the reference evaluator "
-            "has replayed it. “T counts φ” says E if φ holds once, N if never, and otherwise C.",
-            ["claim", "reading", "verdict", "evidence"],
+            "has replayed it. “T counts φ” says E if φ holds once, N if never, and otherwise C. "
+            "The cause is a least set of repairs that mends or excludes that case.",
+            ["claim", "reading", "verdict", "evidence", "cause"],
             report.verdicts,
         ),
         Section(
@@ -79,12 +85,6 @@ def findings(report: ProofReport) -> list[Section]:
 
 
 _PROOFS = {
-    "Steps of the argument": (
-        CLAIMS,
-        "Z3 checks each step with w unknown, and with stand-ins for the equations below it. "
-        "Nothing checks the inductions, the stand-ins, or how the steps join, so a fault in the "
-        "equations can pass them all.",
-    ),
     "The encoder, for all lengths": (
         [ENCODER],
         "These parts of the last step are proved with sympy and Z3. That every sentence has an "
@@ -99,14 +99,44 @@ _PROOFS = {
 
 
 def proofs(report: ProofReport, *, steps: bool) -> list[Section]:
-    """Without `steps`, the steps of the argument that are proved are left out."""
+    """What sympy, Z3 and Lean prove. With `steps`, the main steps of Lean's proof too."""
     header = ["claim", "step", "verdict", "wrong twin, which must be refuted"]
-    shown = [p for p in report.proofs if steps or p.claim not in CLAIMS or p.verdict != "proved"]
-    tables = (
-        Section(title, caption, header, [proof for proof in shown if proof.claim in claims])
+    tables = [
+        Section(title, caption, header, [proof for proof in report.proofs if proof.claim in claims])
         for title, (claims, caption) in _PROOFS.items()
+    ]
+    return [table for table in [*tables, *_in_lean(report.lean, steps=steps)] if table.rows]
+
+
+def _in_lean(lean: LeanReport, *, steps: bool) -> Iterator[Section]:
+    if lean.axioms is not None:
+        verdict = "proved"
+        caption = f"Lean {project.VERSION} accepts these, with the axioms {', '.join(lean.axioms)}."
+    else:
+        verdict = "not checked" if lean.error is None else "not accepted"
+        caption = (
+            "These rest on Lean, and this run did not check them."
+            if lean.error is None
+            else "Lean has not accepted these."
+        )
+    yield Section(
+        "For all widths, prefixes, classifiers and strings",
+        f"{caption} Statements.lean states them.",
+        ["name", "claim", "verdict"],
+        [[*claim, verdict] for claim in CLAIMS],
     )
-    return [table for table in tables if table.rows]
+    yield Section(
+        "Steps of the proof",
+        "These are its main theorems.",
+        project.Step._fields,
+        project.steps() if steps else [],
+    )
+    yield Section(
+        "The tie",
+        "Lean's definitions are compared with the code. Sentences must be the same, node for node.",
+        ["comparison", "verdict", "evidence"],
+        lean.ties,
+    )
 
 
 def markdown(report: ProofReport) -> Iterator[str]:

@@ -18,10 +18,9 @@ from fologic.compiler.transformer import gates, to_transformer, weights
 from fologic.compiler.transformer.layout import MAX_BOOST, REFERENCE
 from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
-from fologic.logic.builders import count, if_then_else
+from fologic.logic.builders import count, forall, if_then_else
 from fologic.logic.syntax import Formula, Term, Variable, add
 from fologic.proofs.lemmas.obligations import Steps
-from fologic.proofs.lemmas.unknowns import given, integers, within
 
 ENCODER = "From S_T′ to an encoder"
 
@@ -108,7 +107,7 @@ def attention(wrong: bool) -> Iterator[Any]:
 @step(ENCODER, twin="L may be off by 2/3")
 def relu_steps(wrong: bool) -> Iterator[Formula]:
     """The ReLU gates for L > 0 and L = 0 are exact for each integer L that is off by up to 1/3."""
-    (value,), tripled = integers("value"), Variable("tripled")
+    value, tripled = count("a") - count("b"), Variable("tripled")  # some string gives each integer
     off = 2 if wrong else 1
 
     def neuron(sign: int, coefficients: tuple[int, ...], constant: int) -> tuple[int, Term]:
@@ -120,8 +119,8 @@ def relu_steps(wrong: bool) -> Iterator[Formula]:
         gate: Any
         (gate,) = make(ALWAYS, gates.Form({gates.Atom(ALWAYS, -2, 2): 1})).terms
         output = add(neuron(*parts) for parts in gate.neurons)
-        near = within(-off, tripled - 3 * value, off)
-        yield given(near, output.equals(if_then_else(meant, 3, 0)))
+        near = (tripled >= 3 * value - off) & (tripled <= 3 * value + off)
+        yield forall("tripled", near.implies(output.equals(if_then_else(meant, 3, 0))))
 
 
 @identity(twin="3 log₂(w + 1) bits do")

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from fologic.checker.solver import Solver
+from fologic.checker import witness
 from fologic.deadline import Deadline
 from fologic.errors import UndecidedError
 from fologic.logic.syntax import Formula
-from fologic.proofs.lemmas.unknowns import negation
 
 Check = Callable[[bool, Deadline], bool]  # whether it is valid; the argument asks for the twin
 
@@ -30,8 +29,7 @@ class Obligation(NamedTuple):
 
 
 def z3_valid(formulas: Iterable[Formula], deadline: Deadline) -> bool:
-    solvers = (Solver(negation(formula), deadline, repeatable=True) for formula in formulas)
-    return not any(solver.satisfiable() for solver in solvers)
+    return all(witness(~formula, timeout=deadline.check()) is None for formula in formulas)
 
 
 Build = Callable[[bool], Iterable[Any]]

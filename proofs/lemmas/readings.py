@@ -4,10 +4,10 @@ A slip's docstring is the repair that it takes out, as the report names it.
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from fologic.compiler.negation import Construction
-from fologic.compiler.negation.equations import Equations, Reader
+from fologic.compiler.negation.equations import Equations, Reader, any_in
 from fologic.logic.syntax import FALSE, TRUE, Formula, Term
 
 LABEL_SYMBOLS = "ENC"
@@ -52,7 +52,7 @@ class ResidueUnreduced(Repaired):
     kind = "typo"
 
     def modc(self, b: int, a: int, x: Term) -> Formula:
-        return self.some(0, self.w, lambda y: x.equals(y * b + a))
+        return any_in(0, self.w, lambda y: x.equals(y * b + a))
 
 
 class PaddingCounted(Repaired):
@@ -78,7 +78,7 @@ class IndexFromZero(Repaired):
 
     kind = "typo"
 
-    def psi_eta(self, eta: Any, i: Term) -> Formula:
+    def psi_eta(self, eta: Sequence[str], i: Term) -> Formula:
         return FALSE  # its first conjunct asks for η_0, which no symbol is
 
 
@@ -118,19 +118,10 @@ class StrictSpan(Repaired):
         return (j > i) & (i > 1)
 
 
-class InsideUnshifted(Repaired):
-    """Eq. 14: β also shifts the Q′ in V"""
-
-    kind = "gap"
-
-    def inside(self, p: Term, read: Reader) -> Formula:
-        return super().inside(p, self.q)
-
-
 class OverlapAllowed(Repaired):
     """Condition (N): prefixes do not overlap"""
 
-    kind = "gap"
+    kind = "typo"  # the proof of Lemma 4 assumes this, and footnote 9 misstates it
     prefix_sets = (*Repaired.prefix_sets, ("aa",), ("ab", "bc"))  # footnote 9 allows these
 
 
@@ -153,3 +144,7 @@ class Printed(RationalValues, RationalCover, RationalRivals, RationalSpan, Integ
 
 READINGS = {"as printed": Printed, "integers": Integers, "repaired": Repaired}
 SLIPS: Sequence[type[Repaired]] = tuple(Repaired.__subclasses__())
+
+
+def with_slips(*slips: type[Repaired]) -> type[Repaired]:
+    return type("Reading", slips, {}) if slips else Repaired

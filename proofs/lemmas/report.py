@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from fologic.deadline import TIMEOUT, Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.progress import progress
-from fologic.proofs.lemmas import bounded, counting, datasets, identities, spans
+from fologic.proofs.lemmas import bounded, datasets, identities, in_lean
 from fologic.proofs.lemmas.claims import CLAIMS, THEOREM, lemma_8
 from fologic.proofs.lemmas.obligations import Obligation
-from fologic.proofs.lemmas.readings import READINGS, SLIPS, Repaired
-from fologic.proofs.lemmas.search import Counterexample, search
+from fologic.proofs.lemmas.readings import READINGS, SLIPS, AnyData, Repaired
+from fologic.proofs.lemmas.search import Counterexample, root_cause, search
 
 
 class Effort(NamedTuple):
@@ -25,8 +25,6 @@ class Effort(NamedTuple):
 QUICK = Effort(4, (4, 5), (16,), TIMEOUT)
 DEEP = Effort(6, (4, 5, 6, 7), (16, 20, 24), 10 * TIMEOUT)
 
-# The steps for these use no equation in which the readings differ.
-IN_EVERY_READING = ("Lemma 1", "Lemma 2")
 _REMARKS = {
     "Lemma 2": ", but vacuously: each side is always true",
     THEOREM: ", for T′ as a sentence",
@@ -38,6 +36,7 @@ class Verdict(NamedTuple):
     reading: str
     verdict: str  # "holds", "fails" or "undecided"
     evidence: str
+    cause: str = ""  # of a failure: the repairs that its counterexample lacks
 
 
 class Repair(NamedTuple):
@@ -59,25 +58,33 @@ class ProofReport:
     verdicts: list[Verdict]
     repairs: list[Repair]
     proofs: list[Proof]
-    searched_w: int  # no claim that holds is shown past this width
+    searched_w: int  # without Lean, no claim that holds is shown past this width
+    lean: in_lean.LeanReport
 
     @property
     def holds(self) -> bool | None:
-        """Whether the repaired reading passes the search and its steps. None is undecided."""
+        """Whether the repaired reading passes every check that was run. None is undecided."""
         found = {row.verdict for row in self.verdicts if row.reading == "repaired"}
         found |= {row.verdict for row in self.proofs}
-        return False if "fails" in found else None if "undecided" in found else True
+        if "fails" in found or self.lean.failed:
+            return False
+        return None if "undecided" in found else True
 
     def as_dict(self) -> dict[str, Any]:
         names = "verdicts", "repairs", "proofs"
         tables = {name: [row._asdict() for row in getattr(self, name)] for name in names}
-        return {"holds": self.holds, "searched_w": self.searched_w, **tables}
+        lean = self.lean.as_dict()
+        return {"holds": self.holds, "searched_w": self.searched_w, **tables, "lean": lean}
 
 
 def prove(
-    *, lemmas: Collection[int] = (), deep: bool = False, timeout: float | None = None
+    *,
+    lemmas: Collection[int] = (),
+    deep: bool = False,
+    timeout: float | None = None,
+    lean: bool = False,
 ) -> ProofReport:
-    """Check everything, or only `lemmas` and the steps that they rest on.
+    """Check everything, or only `lemmas`. With `lean`, Lean also checks the whole proof.
 
     `timeout` is the most seconds for one step or one search: by default 60, or 600 if `deep`.
     """
@@ -87,16 +94,15 @@ def prove(
         raise FologicError(f"the lemmas are numbered from 1 to 8, so there is no {unknown[0]!r}")
     effort, names = DEEP if deep else QUICK, tuple(f"Lemma {number}" for number in lemmas)
     claims = [claim for claim in CLAIMS if claim.startswith(names) or not lemmas]
-    obligations = [o for o in [*counting.step, *spans.step] if o.claim in _up_to(claims[-1])]
-    if not lemmas:
-        obligations += [*identities.step, *_bounded(effort)]
+    obligations = [] if lemmas else [*identities.step, *_bounded(effort)]
     if timeout is not None:
-        effort = effort._replace(timeout=timeout)
+        effort = effort._replace(timeout=Deadline(timeout).seconds)
+    by_lean = in_lean.check() if lean else in_lean.LeanReport()
     proofs = _each("proofs", [partial(_proof, o, effort.timeout) for o in obligations])
-    verdicts = [partial(_verdict, c, r, proofs, effort) for c in claims for r in READINGS]
+    verdicts = [partial(_verdict, c, r, effort) for c in claims for r in READINGS]
     repairs = [partial(_repair, slip, effort) for slip in SLIPS if "Lemma 8" in claims]
     return ProofReport(
-        _each("lemmas", verdicts), _each("repairs", repairs), proofs, effort.searched
+        _each("lemmas", verdicts), _each("repairs", repairs), proofs, effort.searched, by_lean
     )
 
 
@@ -109,11 +115,6 @@ def _each(description: str, jobs: list[Any]) -> list[Any]:
     return results
 
 
-def _up_to(claim: str) -> list[str]:
-    """The claim, and all before it, on which its proof may rest."""
-    return list(CLAIMS)[: list(CLAIMS).index(claim) + 1]
-
-
 def _bounded(effort: Effort) -> Iterator[Obligation]:
     for make, widths in ((bounded.equal, effort.equal), (bounded.flips, effort.flips)):
         yield from (make(w, padded=padded) for w in widths for padded in (True, False))
@@ -124,21 +125,20 @@ def _proof(obligation: Obligation, timeout: float) -> Proof:
     return Proof(claim, statement, obligation.status(timeout), twin)
 
 
-def _verdict(claim: str, reading: str, proofs: list[Proof], effort: Effort) -> Verdict:
+def _verdict(claim: str, reading: str, effort: Effort) -> Verdict:
     try:
         with Deadline(effort.timeout).enforced():
             if claim == THEOREM and reading != "repaired" and (impossible := _without_t_prime()):
-                return Verdict(claim, reading, "fails", impossible)
+                return Verdict(claim, reading, "fails", impossible, str(AnyData.__doc__))
             found = search(CLAIMS[claim], READINGS[reading], effort.searched)
+            if isinstance(found, Counterexample):
+                slips = root_cause(CLAIMS[claim], READINGS[reading], found)
+                cause = "; ".join(str(slip.__doc__) for slip in slips)
+                return Verdict(claim, reading, "fails", str(found), cause)
     except UndecidedError as error:
         return Verdict(claim, reading, "undecided", f"the search is {error}")
-    if isinstance(found, Counterexample):
-        return Verdict(claim, reading, "fails", str(found))
     tested = f"tested on {found:,} cases up to w = {effort.searched}{_REMARKS.get(claim, '')}"
-    steps = {proof.verdict for proof in proofs if proof.claim in _up_to(claim)}
-    if steps == {"proved"} and (reading == "repaired" or claim in IN_EVERY_READING):
-        return Verdict(claim, reading, "holds", f"{tested}; Z3 accepts its steps")
-    return Verdict(claim, reading, "undecided", f"{tested}; Z3 has not accepted all its steps")
+    return Verdict(claim, reading, "holds", tested)
 
 
 def _without_t_prime() -> str | None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from fologic import reference
 from fologic.circuit import to_circuits
 from fologic.circuit.evaluator import compile_circuits
+from fologic.compiler.negation.equations import any_in
 from fologic.deadline import check_deadline
 from fologic.logic.syntax import Formula, Term, term
 from fologic.proofs.lemmas.claims import Claim, Instance
-from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, Repaired
+from fologic.proofs.lemmas.readings import LABEL_SYMBOLS, SLIPS, Repaired, with_slips
 
 BUDGET = 10**8  # steps of the normal form, which for these sentences is exponential in w
 
@@ -38,7 +39,7 @@ class ByCases(Repaired):
 
     def q(self, atom: Formula, p: Term) -> Formula:
         literal = super().q
-        return self.some(0, self.w, lambda i: p.equals(i) & literal(atom, term(i)))
+        return any_in(0, self.w, lambda i: p.equals(i) & literal(atom, term(i)))
 
 
 def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample | int:
@@ -58,6 +59,24 @@ def search(claim: Claim, reading: type[Repaired], widest: int) -> Counterexample
                     raise AssertionError(f"the evaluators disagree at w = {w}; {case.text}")
                 return Counterexample(w, literal, got)
     return tried
+
+
+def root_cause(
+    claim: Claim, reading: type[Repaired], found: Counterexample
+) -> list[type[Repaired]]:
+    """Slips of the reading whose repairs mend or exclude this case. No repair can be spared."""
+    slips = [slip for slip in SLIPS if issubclass(reading, slip)]
+
+    def mend(repaired: list[type[Repaired]]) -> bool:
+        left = with_slips(*(slip for slip in slips if slip not in repaired))
+        cases = _in_time(claim(_quick(left), found.w))
+        case = next((case for case in cases if case.text == found.case.text), None)
+        return case is None or _compiled(case.sentences)(case.string) == case.expected
+
+    needed = slips.copy()
+    while spare := next((s for s in needed if mend([t for t in needed if t is not s])), None):
+        needed.remove(spare)
+    return needed
 
 
 def _in_time(cases: Iterable[Instance]) -> Iterator[Instance]:

@@ -114,11 +114,18 @@ def test_equation_1_counts_the_label():
     assert not reference.evaluate(at(Repaired, 3).s(phi), "aaE")
 
 
+@pytest.mark.parametrize("claim", [claims.lemma_3, claims.lemma_5, claims.lemma_6])
+def test_integers_v_and_a_mod_b_are_all_that_lemmas_3_5_and_6_need(claim):
+    mended = (readings.ResidueUnreduced, readings.PaddingCounted)
+    others = [s for s in readings.SLIPS if issubclass(Integers, s) and s not in mended]
+    assert isinstance(search(claim, readings.with_slips(*others), 4), int)
+
+
 @pytest.mark.parametrize("claim", [claims.lemma_5, claims.lemma_6])
 def test_lemmas_5_and_6_fail_only_through_lemma_3(claim):
     lemma_3 = (readings.ResidueUnreduced, readings.PaddingCounted, readings.RationalValues)
     others = tuple(s for s in readings.SLIPS if issubclass(Printed, s) and s not in lemma_3)
-    assert isinstance(search(claim, type("Reading", others, {}), 3), int)
+    assert isinstance(search(claim, readings.with_slips(*others), 3), int)
 
 
 def test_zero_below_p_can_stand_in_for_the_guard_of_equation_6():
@@ -142,9 +149,9 @@ def test_the_prefixes_meet_footnote_9_and_only_the_repaired_ones_meet_n(prefixes
             check_prefixes(prefixes)
 
 
-def test_no_reading_changes_what_the_proofs_of_lemmas_1_and_2_read():
-    for slip, name in product(readings.SLIPS, ["q", "e", "exactly", "some", "mod"]):
-        assert getattr(slip, name) is getattr(Equations, name)
+def test_lemma_4_needs_its_span_inside_the_string():
+    equations = at(Repaired, 2, "a")  # the paper's σ_{1:2} is `a`, which is a run
+    assert not holds(equations, equations.rho(term(1), term(2)), "a")
 
 
 def test_f_is_equation_2():

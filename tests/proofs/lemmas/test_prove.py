@@ -18,19 +18,24 @@ from fologic.proofs.lemmas.obligations import Obligation
 def test_the_whole_report():
     report = prove(timeout=math.inf)
     assert report.holds is True
-    for claim, reading, verdict, evidence in report.verdicts:
+    for claim, reading, verdict, evidence, cause in report.verdicts:
         sound = reading == "repaired" or claim in ("Lemma 1", "Lemma 2")
         assert verdict == ("holds" if sound else "fails")
+        assert bool(cause) != sound
         assert evidence.startswith("tested on " if sound else "w = ")
         assert not sound or int(re.search(r"([\d,]+) cases", evidence)[1].replace(",", "")) > 100
     assert len(report.verdicts) == 30
-    assert [repair.verdict for repair in report.repairs] == ["needed"] * 12
+    assert [repair.verdict for repair in report.repairs] == ["needed"] * 11
     assert {proof.verdict for proof in report.proofs} == {"proved"}
-    assert {*claims.CLAIMS, bounded.EQUAL, bounded.FLIPS} < {p.claim for p in report.proofs}
+    assert {p.claim for p in report.proofs} == {identities.ENCODER, bounded.EQUAL, bounded.FLIPS}
+    causes = {(row.claim, row.reading): row.cause for row in report.verdicts}
+    assert causes["Lemma 4", "as printed"] == readings.RationalCover.__doc__
+    assert causes["Lemma 4", "integers"] == readings.OverlapAllowed.__doc__
+    assert causes["Lemma 5", "integers"] == readings.PaddingCounted.__doc__
 
     tex = "\n".join(documents.latex(report))
-    for text in (tex, "\n".join(documents.markdown(report)), json.dumps(report.as_dict())):
-        assert "for all w" not in text.lower()
+    for text in (tex, "\n".join(documents.markdown(report))):
+        assert "this run did not check it" in text
     assert "up to w = 4" in documents.conclusion(report)
     assert tex.isascii() and tex.count(r"\(") == tex.count(r"\)")
     assert not re.search(r"[_^<>|]|(?<!\\)#", re.sub(r"\\\(.*?\\\)|>\{\\raggedright\}", "", tex))
@@ -42,7 +47,7 @@ def test_one_lemma_in_each_format(cli, tmp_path):
     result = cli("prove", "--lemma", 4, "--steps", "-o", tmp_path / "r.md")
     assert result.exit_code == 0
     assert "N = {aa}; ρ(1, 3); σ = aaa: expected false, got true" in result.stdout
-    assert "By induction on j - i" in result.stdout and "Lemma 5" not in result.stdout
+    assert "Proof/Lemma4.lean" in result.stdout and "\nLemma 5" not in result.stdout
     assert "| Lemma 4 | fails | fails | holds |" in (tmp_path / "r.md").read_text("utf-8")
     result = cli("prove", "--lemma", 1, "--json", "-o", tmp_path / "r.TEX")
     assert json.loads(result.stdout)["holds"] is True
@@ -76,21 +81,11 @@ def test_a_step_and_its_twin_share_their_time():
     assert step.status(60) == "proved" and deadlines[0] is deadlines[1]
 
 
-def test_a_fault_in_the_equations_fails_the_search_and_the_proof(cli, monkeypatch):
+def test_a_fault_in_the_equations_fails_the_search(cli, monkeypatch):
     monkeypatch.setattr(Equations, "inside", readings.PaddingCounted.inside)
     result = cli("prove", "--lemma", 3, "--json")
     report = json.loads(result.stdout)
     assert result.exit_code == 1 and report["verdicts"][-1]["verdict"] == "fails"
-    assert [p["twin"] for p in report["proofs"] if p["verdict"] == "fails"] == ["α has no V"]
-
-
-def test_a_fault_that_only_shows_at_a_large_w_fails_the_proof(monkeypatch):
-    def whole(self, x):
-        return self.some(1, self.w, x.equals) & x.differs(1000)
-
-    monkeypatch.setattr(Equations, "whole", whole)
-    report = prove(lemmas=[3])
-    assert report.holds is False and report.verdicts[-1].verdict == "undecided"
 
 
 def test_a_counterexample_that_does_not_replay_is_not_reported(monkeypatch):

@@ -1,0 +1,207 @@
+"""The tie: what Lean proves correct is what fologic builds and runs.
+
+Formulas are interned, so two that are equal are the same formula, node for node.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, product
+from random import Random
+from typing import Any, NamedTuple
+
+import torch
+
+from fologic import reference
+from fologic.circuit.normalise.sentences import counts_in, normal_forms
+from fologic.compiler.negation import OMEGA, Construction, equations, pad, runs, sentence
+from fologic.errors import FologicError
+from fologic.export import textbook_form
+from fologic.logic.classifier import Classifier
+from fologic.logic.syntax import FALSE, TRUE, Formula
+from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
+from fologic.nli.tokens import tokenize
+from fologic.proofs.lean.project import Ask
+from fologic.proofs.lemmas import wire
+from fologic.proofs.lemmas.readings import READINGS
+
+
+def _by_score(score: str) -> Classifier:
+    return Classifier(f"{score} > 0", f"{score} = 0", f"{score} < 0")
+
+
+CLASSIFIERS = {
+    "constant": Classifier(TRUE, FALSE, FALSE),
+    "one symbol": _by_score("#a - 1"),
+    "weights": _by_score('#{a: 5, b: -3, c: 2, d: 4, e: -1, f: 7, "|": 6, *: 1} - 4'),
+    "residues": _by_score("#p[¬Q_a(p) ∧ MOD^1_2(p)] - 2#p[Q_b(p) ∧ ¬MOD^5_3(p)] + #c"),
+    "shared classes": _by_score("if(#a > #b, 3#a + 2#b, 1/2) - if(#a = 2#b, #b, 1)"),
+    "quantifiers": Classifier(
+        "∃x. 2x = #a ∧ x > #p[MOD^0_2(p) ↔ MOD^1_3(p)]",
+        "(∀p. MOD^0_4(p) → Q_b(p)) ↔ ∃q. Q_c(q)",
+        "#p[Q_a(p) ∨ MOD^2_5(p)] != 2",
+    ),
+}
+PREFIX_SETS: Sequence[Sequence[Sequence[str]]] = [
+    ["a"],
+    ["abc"],
+    ["ab", "c"],
+    ["ab", "c", "def"],
+    ["d", "aab", "ec", "acb", "f"],
+    [*map(tokenize, DEFAULT_PREFIXES)],
+]
+PAPER_WIDTHS = (1, 2, 3, 4, 5, 7)
+SCALING_WIDTHS = (1, 2, 3, 4, 5, 6, 7, 9, 12)
+
+Comparison = tuple[str, bool]  # a case, and whether the two sides agree on it
+
+
+def _cases(widths: Sequence[int], each: int) -> Iterator[tuple[str, Classifier, Construction]]:
+    """At each width, separator and padding, the next `each` pairs of a prefix set and a classifier.
+
+    The pairs are shuffled, so that no choice goes with another.
+    """
+    pairs = [*product(PREFIX_SETS, CLASSIFIERS)]
+    shuffled = chain.from_iterable(Random(n).sample(pairs, len(pairs)) for n in range(len(pairs)))
+    for w, separator, padded, _ in product(widths, ["|", None], [True, False], range(each)):
+        prefixes, name = next(shuffled)
+        construction = Construction(prefixes, w, separator, padded)
+        yield f"{construction}, with the classifier “{name}”", CLASSIFIERS[name], construction
+
+
+def _same(answer: Any, sentences: Sequence[Formula]) -> bool:
+    """Whether the case meets the theorem's hypotheses, and Lean's sentences are these."""
+    hypotheses, nodes, roots = answer
+    return hypotheses and wire.read_formulas(nodes, roots) == list(sentences)
+
+
+def _ask_paper(ask: Ask, reading: str, setting: Any, classifier: Classifier) -> Any:
+    forms = [wire.textbook(textbook_form(phi)) for phi in classifier]
+    return ask({"paper": {"R": reading.removeprefix("as "), "S": setting, "T": forms}})
+
+
+def paper(ask: Ask) -> Iterator[Comparison]:
+    """Eq. 16 is the sentence that `paper_sentence` builds"""
+    for case, classifier, construction in _cases(PAPER_WIDTHS, 3):
+        answer = _ask_paper(ask, "repaired", wire.setting(construction), classifier)
+        yield case, _same(answer, equations.paper_sentence(classifier, construction))
+
+
+def readings(ask: Ask) -> Iterator[Comparison]:
+    """Eq. 1 and 17, in each reading, are the sentences that the search runs"""
+    for (case, classifier, construction), name in product(_cases(PAPER_WIDTHS[:4], 1), READINGS):
+        answer = _ask_paper(ask, name, wire.setting(construction, labelled=True), classifier)
+        reading, phi = READINGS[name](construction), Classifier(*map(textbook_form, classifier))
+        yield f"{case}, {name}", _same(answer, [reading.s(phi), reading.s_prime(phi)])
+
+
+def scaling(ask: Ask) -> Iterator[Comparison]:
+    """The sentence that scales is the one that `negation_sentence` builds"""
+    for case, classifier, construction in _cases(SCALING_WIDTHS, 3):
+        forms = normal_forms(classifier)
+        parts = sentence.ScalingSentence(construction).parts(counts_in(forms))
+        hints = [
+            [wire.table(table), [[wire.number(c), wire.table(part)] for c, part in combination]]
+            for table, combination in parts.items()
+        ]
+        question = {
+            "S": wire.setting(construction),
+            "hints": hints,
+            "T": [*map(wire.formula, forms)],
+        }
+        built = sentence.negation_sentence(classifier, construction)
+        yield case, _same(ask({"scaling": question}), built)
+
+
+def _strings(alphabet: str, longest: int) -> list[str]:
+    return ["".join(s) for n in range(longest + 1) for s in product(alphabet, repeat=n)]
+
+
+def _by_kernels(strings: list[str], construction: Construction) -> list[Any]:
+    """f(σ), σ without its run, and the prefixes in the run. A token is its code point."""
+    longest = max(map(len, strings))
+    tokens = torch.tensor([[*map(ord, s.ljust(longest, "a"))] for s in strings])
+    lengths = torch.tensor([*map(len, strings)])
+    separator = None if construction.separator is None else ord(construction.separator)
+    prefixes = [[*map(ord, prefix)] for prefix in construction.prefixes]
+    run = runs.find_run(tokens, lengths, prefixes, separator=separator)
+
+    def words(rows: torch.Tensor, sizes: torch.Tensor) -> list[Any]:
+        pairs = zip(rows.tolist(), sizes.tolist(), strict=True)
+        return [wire.word(map(chr, row[:size])) for row, size in pairs]
+
+    padded = words(*pad(tokens, lengths, width=construction.width, omega=ord(OMEGA)))
+    stripped = words(*runs.delete_run(tokens, lengths, run))
+    return [list(row) for row in zip(padded, stripped, run.prefixes.tolist(), strict=True)]
+
+
+def kernels(ask: Ask) -> Iterator[Comparison]:
+    """f and the deletion of the run are what the kernels compute"""
+    rng = Random(0)
+    for prefixes, separator, w in product(PREFIX_SETS[:5], ["|", None], [5, 20, 70]):
+        pieces = [*prefixes * 4, *"abc|"]  # type: ignore[operator]
+        drawn = [
+            "".join(rng.choices(pieces, k=w))[: rng.choice([w, w - 3, w // 2])] for _ in range(6)
+        ]
+        strings = drawn + (_strings("abc|", 4) if w == 5 else [])
+        construction = Construction(prefixes, w, separator)
+        answers = ask(
+            {"strip": {"S": wire.setting(construction), "strings": [*map(wire.word, strings)]}}
+        )
+        for string, ours, leans in zip(
+            strings, _by_kernels(strings, construction), answers, strict=True
+        ):
+            yield f"{construction}, on {string!r}", ours == leans
+
+
+def _accepted(prefixes: Sequence[str]) -> bool:
+    try:
+        check_prefixes(prefixes)
+    except FologicError:
+        return False
+    return True
+
+
+def prefixes(ask: Ask) -> Iterator[Comparison]:
+    """The check on prefixes accepts the sets that `check_prefixes` accepts"""
+    sizes = [("ab", 0, 0), ("abc", 5, 1), ("abc", 3, 2), ("ab", 5, 2), ("abcd", 2, 3)]
+    sets = [s for alphabet, n, k in sizes for s in product(_strings(alphabet, n), repeat=k)]
+    answers = ask({"prefixes": {"sets": [[*map(wire.word, s)] for s in sets]}})
+    for chosen, accepted in zip(sets, answers, strict=True):
+        yield f"N = {list(chosen)}", _accepted(chosen) == accepted
+
+
+def evaluate(ask: Ask, formula: Formula, strings: Sequence[Sequence[str]]) -> list[bool]:
+    """The verdicts of Lean's evaluator, which is proved equal to its semantics."""
+    return ask(
+        {"evaluate": {"sentence": wire.formula(formula), "strings": [*map(wire.word, strings)]}}
+    )
+
+
+def semantics(ask: Ask) -> Iterator[Comparison]:
+    """Lean reads each classifier and its normal form as the reference evaluator reads it"""
+    strings = [*_strings("abc", 3), "|abd", "aaaab", "bbbbaacb"]
+    for name, classifier in CLASSIFIERS.items():
+        for phi, normal in zip(classifier, normal_forms(classifier), strict=True):
+            expected = [reference.evaluate(phi, string) for string in strings]
+            for form in (phi, normal):
+                yield (
+                    f"{form}, of the classifier “{name}”",
+                    evaluate(ask, form, strings) == expected,
+                )
+
+
+TIES = (paper, readings, scaling, kernels, prefixes, semantics)
+
+
+class Tie(NamedTuple):
+    claim: str
+    verdict: str  # "agrees" or "differs"
+    evidence: str
+
+
+def check(compare: Callable[[Ask], Iterator[Comparison]], ask: Ask) -> Tie:
+    claim, cases = str(compare.__doc__), 0
+    for case, agrees in compare(ask):
+        if not agrees:
+            return Tie(claim, "differs", case)
+        cases += 1
+    return Tie(claim, "agrees", f"on {cases:,} cases")
