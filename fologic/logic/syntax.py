@@ -427,7 +427,7 @@ def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 
     return Sum(tuple(kept), exact(constant))
 
 
-def weights(table: Mapping[str, Any], other: int = 0) -> Weights:
+def weights(table: Mapping[str, Any], other: int | Fraction = 0) -> Weights:
     entries = {symbol: exact(weight) for symbol, weight in table.items()}
     for weight in (exact(other), *entries.values()):
         if not isinstance(weight, int):

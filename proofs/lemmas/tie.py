@@ -137,7 +137,7 @@ def kernels(ask: Ask) -> Iterator[Comparison]:
     """f and the deletion of the run are what the kernels compute"""
     rng = Random(0)
     for prefixes, separator, w in product(PREFIX_SETS[:5], ["|", None], [5, 20, 70]):
-        pieces = [*prefixes * 4, *"abc|"]  # type: ignore[operator]
+        pieces = [*map("".join, prefixes)] * 4 + [*"abc|"]
         drawn = [
             "".join(rng.choices(pieces, k=w))[: rng.choice([w, w - 3, w // 2])] for _ in range(6)
         ]

@@ -138,7 +138,5 @@ def _read_node(kind: str, children: list[Any], fields: list[Any]) -> Node:
             return syntax.add([(Fraction(*value), children[0])])
         case "count", [p, {"entries": entries, "other": other}]:
             listed = {read_word([a])[0]: Fraction(*weight) for a, weight in entries}
-            return syntax.Count(
-                p, children[0], syntax.weights(listed, syntax.exact(Fraction(*other)))
-            )
+            return syntax.Count(p, children[0], syntax.weights(listed, Fraction(*other)))
     return next(node for node in _CONNECTIVES if _CONNECTIVES[node] == kind)(*children)
