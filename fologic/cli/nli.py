@@ -246,7 +246,8 @@ def grid(
 ) -> None:
     """Run Experiments 1 to 3 for each model, depth and seed, and merge the results.
 
-    If it is interrupted, the same command carries on where it stopped.
+    If it is interrupted, the same command carries on where it stopped. A model that is only
+    tested, with --beside, always computes in float32, which a graft needs.
 
     \b
     Example:

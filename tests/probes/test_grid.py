@@ -7,6 +7,7 @@ import pytest
 from fologic.probes import training
 from fologic.probes.grid import run_grid
 from fologic.probes.grid_results import BESIDE, Measured, Run
+from fologic.probes.models import Model
 from fologic.probes.nlsat import Recipe, write_data_set
 from tests.tiny_models import save_roberta
 
@@ -84,6 +85,15 @@ def test_a_grid_with_no_training_tests_on_all_rows(cli, tmp_path, data, tiny):
     options = ["--depth", 0, "--test-depth", 1, "--similarity-rows", 0, "--json"]
     found = json.loads(cli("nli", "grid", data, "--model", tiny, *options, "-o", tmp_path).stdout)
     assert {row["rows"] for row in found["results"]} == {180}
+
+
+def test_the_model_beside_computes_in_float32(cli, tmp_path, data, tiny, monkeypatch):
+    seen, scores = [], Model.scores
+    monkeypatch.setattr(Model, "scores", lambda m, t: seen.append(m.bfloat16) or scores(m, t))
+    options = ["--depth", 0, "--test-depth", 1, "--test-rows", 6, "--similarity-rows", 0]
+    models = ["--model", tiny, "--beside", tiny, "--bfloat16"]
+    assert cli("nli", "grid", data, *models, *options, "-o", tmp_path).exit_code == 0
+    assert [*dict.fromkeys(seen)] == [True, False]
 
 
 def test_the_nlsat_grid_agrees_with_a_probe_of_its_models(cli, tmp_path, texts):

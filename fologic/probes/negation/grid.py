@@ -36,7 +36,8 @@ def negation_grid(
     pools = inoculation.read_pools(source, design)
 
     def measure(run: Run, own: Path) -> Iterator[Measured]:
-        model = load_nli_model(run.model, **loading)
+        exact = {"bfloat16": False} if run.training == BESIDE else {}  # a graft would give NaN
+        model = load_nli_model(run.model, **loading | exact)
         if trainings:
             depth = trainings.get(run.training, 1)
             sets = inoculation.draw_sets(pools, model, design._replace(depth=depth), seed=run.seed)
