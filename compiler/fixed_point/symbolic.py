@@ -1,4 +1,13 @@
-"""The encoder's arithmetic on terms of the logic, which stand for every string at once."""
+"""The encoder's arithmetic on terms of the logic, which stand for every string at once.
+
+In the first layer each class c has a constant attention weight e and value v. With n positions in
+the class, the attention's output is at least t exactly when Σ e · (v - t) · n ≥ 0, which is a
+linear comparison of counts. A few of these tell a channel's value. The later steps are linear in
+such values, and each rounding is again a few comparisons.
+
+With two layers, the first is written out once for each class. In the second, e and v depend on the
+string, but each has few values, so e · n is a tree of choices with a constant factor at each leaf.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial

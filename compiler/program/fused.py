@@ -1,4 +1,9 @@
-"""Compiling and launching a plan's Triton kernel."""
+"""Compiling and launching a plan's Triton kernel.
+
+One launch validates, counts, scans and decides. A few very long rows are each shared among several
+programs, unless they have order: then one program scans a row, and only many rows fill a card. If
+the gates after the counts are too many to compile, torch operations run them.
+"""
 
 import hashlib
 import linecache

@@ -1,4 +1,9 @@
-"""The atoms that no feed-forward block computes: those of the embeddings, and of attention."""
+"""The atoms that no feed-forward block computes: those of the embeddings, and of attention.
+
+The embeddings have a channel for each table of weights, and not for each symbol, so the width does
+not grow with the vocabulary. For an offset, the embedding of position j holds j and j². A head with
+the score 2tj - j² then attends to the position t = p - offset, or to CLS if there is none.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

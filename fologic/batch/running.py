@@ -1,4 +1,10 @@
-"""Running a plan on the CPU: in NumPy at first, and natively once that has been earned."""
+"""Running a plan on the CPU: in NumPy at first, and natively once that has been earned.
+
+Native code takes one of two forms. A few symbols, or order, get a kernel that compares 64 tokens at
+a step and counts the bits. Large vocabularies, many counts and sparse regions get look-ups in a
+table of weights. Circuits that LLVM would be slow to compile stay in NumPy, and values past 64 bits
+are left to Python's integers.
+"""
 
 from collections.abc import Callable
 from enum import Enum, auto

@@ -1,4 +1,8 @@
-"""Strings of a given label and length, each class by the method that suits it."""
+"""Strings of a given label and length, each class by the method that suits it.
+
+Most rows are first offered a string with unusual counts. The rest are drawn by rejection if their
+class is common, and otherwise from Z3's tallies, or with order from the sentence's machine.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,9 @@
-"""Drawing from a rare class with order or patterns, by counting the runs of its machine."""
+"""Drawing from a rare class with order or patterns, by counting the runs of its machine.
+
+The draw is uniform at each length while all the states fit in the trellis. Past that it leans
+towards small counters, so random edits that keep the label spread the strings again. A length can
+then be missed, and it is called empty only if that has been shown.
+"""
 
 from functools import cached_property
 

@@ -1,4 +1,9 @@
-"""Finding an accepted string, and then a shortest one."""
+"""Finding an accepted string, and then a shortest one.
+
+Z3 is asked about windows of lengths, and a window that takes it too many steps is narrowed. With
+three or more moduli, short strings are searched first, since few progressions meet in those. If Z3
+is slow to answer, every tally of each short length is tried, and then Z3 goes on.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

@@ -1,4 +1,9 @@
-"""Strings as a circuit sees them: how many positions of each cell hold each class of symbol."""
+"""Strings as a circuit sees them: how many positions of each cell hold each class of symbol.
+
+A cell is a set of positions that the circuit's counts do not tell apart, and a class is the symbols
+that a cell's counts weigh alike. Z3 gets one integer for each pair, so a list of 3,000 words costs
+what one word does.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,13 @@
-"""Deciding a machine. No method suits them all, so several take turns and share what they learn."""
+"""Deciding a machine. No method suits them all, so several take turns and share what they learn.
+
+- Breadth-first search of the states gives a shortest string, or a proof if the states run out.
+- A finite sketch gives a proof if it accepts nothing, and otherwise prunes the searches.
+- The search by counts, with each count that needs order left free, gives a least length or a proof.
+- The Parikh image gives a shortest string or a proof, if the counters are read only at the end.
+- A beam of the states that are nearest to acceptance reaches long strings.
+- Spacer looks for an invariant, which plain queries then confirm.
+- Z3 on the machine unrolled settles one length, when the states are too many to search.
+"""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
