@@ -1,4 +1,19 @@
-"""Theorem 1's T′ for a pretrained encoder T, as weights for T's own class."""
+"""Theorem 1's T′ for a pretrained encoder T, as weights for T's own class.
+
+Each head gets a few more channels, and the stream's new slots hold named values. The added layers
+keep the stream so faint that LayerNorm's eps outweighs its variance, which makes LayerNorm linear.
+
+match    (`matching`, one layer or two) Each head fetches the token at one offset, and the units
+         recognise the longest prefix that starts at each position.
+link     (`front`) The separator and each prefix look at what follows them.
+measure  (`front`) The first of them that no prefix follows ends the run.
+move     (`front`) The words after the run move back over it, and get T's position embeddings.
+T's own  (`trunk`) Flags mask the emptied positions, and mark one position for each prefix.
+head     (`back`, one layer or two) Uniform attention counts the marks. GELU units compute T's head,
+         and the new head swaps two logits if the count is odd.
+
+The layers are affine `forms` over channels, which `weights` lays out as a stock network.
+"""
 
 import math
 from itertools import chain

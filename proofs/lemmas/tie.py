@@ -1,6 +1,9 @@
 """The tie: what Lean proves correct is what fologic builds and runs.
 
 Formulas are interned, so two that are equal are the same formula, node for node.
+
+To keep the sentence that scales small, fologic writes each table of weights as a sum of others.
+Lean checks that sum as a hint. If it is wrong Lean uses its own, and so the sentences differ.
 """
 
 from collections.abc import Callable, Iterator, Sequence

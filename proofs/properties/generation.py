@@ -1,4 +1,9 @@
-"""Random alphabets, prefix sets, classifiers and data sets."""
+"""Random alphabets, prefix sets, classifiers and data sets.
+
+A trial has up to 6 words, in an open or a closed alphabet that now and then has over 300 symbols;
+up to 4 prefixes of up to 4 words; two random sentences that split the strings three ways; and a
+width up to 18. Its data are rows at several depths, and jumbles of broken prefixes and separators.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,8 @@
-"""How a hypothesis starts once a prefix stands before it: names and "I" keep their capital."""
+"""How a hypothesis starts once a prefix stands before it: names and "I" keep their capital.
+
+A name is a word that the file mostly capitalises in mid-sentence, one that a second capitalised
+word follows, or one that the file never has in lower case and whose ending is not a common word's.
+"""
 # ruff: noqa: SIM905
 
 import re

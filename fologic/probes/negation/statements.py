@@ -1,4 +1,8 @@
-"""Which hypotheses are one statement, and so are denied as a whole by "it is not true that"."""
+"""Which hypotheses are one statement, and so are denied as a whole by "it is not true that".
+
+If a hypothesis has a parse, the root must be an S that does not open with a bare verb. Otherwise a
+rule on word endings and function words looks for a finite verb.
+"""
 # ruff: noqa: SIM905
 
 import re
