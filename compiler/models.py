@@ -16,7 +16,7 @@ from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, describe_labels
 
-Model = Transformer | FixedPointEncoder
+SavedModel = Transformer | FixedPointEncoder
 
 
 class Judged(NamedTuple):
@@ -24,13 +24,15 @@ class Judged(NamedTuple):
     logits: Tensor
 
 
-def load(folder: PathLike, *, device: Device = None) -> Model:
+def load(folder: PathLike, *, device: Device = None) -> SavedModel:
     """The model in a folder from `fologic compile`, `fologic train` or `save`."""
     trained = read_config(folder)["kind"] == fixed_point.FORMAT.kind
     return (fixed_point.load if trained else Transformer.load)(folder, device=device)
 
 
-def judge(model: Model, strings: Strings, *, stock: bool = False, first_row: int = 0) -> Judged:
+def judge(
+    model: SavedModel, strings: Strings, *, stock: bool = False, first_row: int = 0
+) -> Judged:
     """A verdict on each string, or an error for the first row that has none."""
     if isinstance(model, FixedPointEncoder):
         if stock:
@@ -46,7 +48,7 @@ def judge(model: Model, strings: Strings, *, stock: bool = False, first_row: int
 
 
 def judge_prefixes(
-    model: Model, strings: Strings, *, stock: bool = False, first_row: int = 0
+    model: SavedModel, strings: Strings, *, stock: bool = False, first_row: int = 0
 ) -> list[Judged]:
     """For each string, a verdict on each of its prefixes, the empty one first."""
     if not isinstance(model, Transformer):

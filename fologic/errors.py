@@ -1,6 +1,7 @@
 """The errors that input can cause, each with the exit status that the commands give it."""
 
 from importlib.util import find_spec
+from numbers import Integral
 
 
 class FologicError(Exception):
@@ -17,6 +18,11 @@ class LimitError(FologicError):
 
 class UndecidedError(LimitError):
     """The time for a question ran out, so its answer is neither yes nor no."""
+
+
+def check_integer(name: str, value: object, least: int = 0) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise FologicError(f"expected an integer from {least} for {name}, not {value!r:.60}")
 
 
 def require(module: str, *, extra: str) -> None:

@@ -13,10 +13,10 @@ from fologic.logic.alphabet import Alphabet
 
 _FEWEST_STRINGS = 50  # a file with fewer needs them all for training
 
-Rows = Sequence[Sequence[str]]  # of tokens
+TokenRows = Sequence[Sequence[str]]  # of tokens
 
 
-class Tally(NamedTuple):
+class ErrorCount(NamedTuple):
     rows: int
     errors: int
 
@@ -32,14 +32,14 @@ class Conflict(NamedTuple):
 
 
 class Assessment(NamedTuple):
-    training: Tally
-    held_out: Tally
+    training: ErrorCount
+    held_out: ErrorCount
     held_out_strings: int  # that differ from each other
-    new_bags: Tally  # the held-out rows that the model can tell from every training row
+    new_bags: ErrorCount  # the held-out rows that the model can tell from every training row
     conflict: Conflict | None
 
 
-def hold_out(rows: Rows, labels: Sequence[int], share: float, seed: int) -> list[bool]:
+def hold_out(rows: TokenRows, labels: Sequence[int], share: float, seed: int) -> list[bool]:
     """For each row, whether it is held out: a share of each label's strings, with all copies."""
     if not 0 <= share < 1:
         raise FologicError(f"the share that is held out is from 0 to below 1, not {share}")
@@ -53,7 +53,7 @@ def hold_out(rows: Rows, labels: Sequence[int], share: float, seed: int) -> list
 
 
 def assess(
-    model: FixedPointEncoder, rows: Rows, labels: Sequence[int], is_held: Sequence[bool]
+    model: FixedPointEncoder, rows: TokenRows, labels: Sequence[int], is_held: Sequence[bool]
 ) -> Assessment:
     gold, held = np.array(labels), np.array(is_held)
     wrong = model.labels(rows).cpu().numpy() != gold
@@ -62,8 +62,8 @@ def assess(
     _, bag_of, votes = vote(to_bags(rows, alphabet, model.shape.period), labels)
     trained_on = np.isin(bag_of, bag_of[~held])
 
-    def tally(which: Array) -> Tally:
-        return Tally(int(which.sum()), int(wrong[which].sum()))
+    def counted(which: Array) -> ErrorCount:
+        return ErrorCount(int(which.sum()), int(wrong[which].sum()))
 
     conflict = None
     if torn := np.flatnonzero((votes > 0).sum(1)[bag_of] > 1).tolist():
@@ -71,4 +71,4 @@ def assess(
         second = int(np.argmax((bag_of == bag_of[first]) & (gold != gold[first])))
         conflict = Conflict(int(votes.max(1).sum()), (first, second))
     strings = len({tuple(rows[row]) for row in np.flatnonzero(held).tolist()})
-    return Assessment(tally(~held), tally(held), strings, tally(~trained_on), conflict)
+    return Assessment(counted(~held), counted(held), strings, counted(~trained_on), conflict)

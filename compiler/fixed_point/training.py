@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, replace
 from functools import cache
 from itertools import chain, cycle, islice
-from numbers import Integral
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from fologic.compiler.fixed_point.pruning import pruned
 from fologic.compiler.fixed_point.shape import Shape
 from fologic.compiler.runtime.devices import Device, real_device
 from fologic.compiler.runtime.tokens import tokenized
-from fologic.errors import FologicError
+from fologic.errors import FologicError, check_integer
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import LABELS
 from fologic.nli.tokenizers import Tokenizer, check_tokenizer, pick_tokenizer
@@ -57,9 +56,9 @@ def train(
     alphabet = sorted(set(chain.from_iterable(rows)))
     if attempts is None:  # natural language has no perfect fit to wait for
         attempts = 6 if len(alphabet) <= _SMALL_ALPHABET else 1
-    for name, value, least in (("steps", steps, 0), ("attempts", attempts, 1), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise FologicError(f"{name} is {value!r}, but must be an integer from {least} up")
+    check_integer("steps", steps)
+    check_integer("attempts", attempts, 1)
+    check_integer("seed", seed)
     rng, gold = np.random.default_rng(seed), torch.as_tensor(labels, device=device)
 
     @cache

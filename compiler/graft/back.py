@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from fologic.compiler.graft.blocks import FeedForward, Layer, Norm, Stream, counting, new_layer
 from fologic.compiler.graft.families import Original
-from fologic.compiler.graft.forms import Channel, Form, stack, tensor
 from fologic.compiler.graft.gadgets import TANH_TERMS, average, step, table, tanh_term
 from fologic.compiler.graft.trunk import Trunk
+from fologic.compiler.graft.vectors import Channel, Vector, stack, tensor
 
 _DOMINANT = 2.0**48  # a write of this size leaves nothing of what was there
 _COUNT_UNIT = 2.0**-16  # too small to change the variance
 
 
-class Activation(NamedTuple):
+class HeadActivation(NamedTuple):
     """What the construction needs to know about the activation of a family's head."""
 
     layers: int  # that GELUs take to compute it
@@ -21,7 +21,7 @@ class Activation(NamedTuple):
     flat_below: float  # and it is constant this far below.
 
 
-ACTIVATIONS = {"gelu": Activation(1, 256, 1, 1024), "tanh": Activation(2, 0, 2.0**-13, 16)}
+ACTIVATIONS = {"gelu": HeadActivation(1, 256, 1, 1024), "tanh": HeadActivation(2, 0, 2.0**-13, 16)}
 
 
 class Back:
@@ -36,7 +36,7 @@ class Back:
         self.head = FeedForward()
         self.logits = self._flip(logits, self._is_even(count, most_prefixes), swapped)
 
-    def _gather(self, layer: Layer, trunk: Trunk) -> Form:
+    def _gather(self, layer: Layer, trunk: Trunk) -> Vector:
         """Bring T's state to every position, as the head may read a pad, and count the prefixes.
 
         Uniform attention divides both by the number of positions, which the LayerNorm undoes.
@@ -50,7 +50,7 @@ class Back:
         attention.norm = Norm({self.stream.text: 1, count: 1 / _COUNT_UNIT}, {})
         return (count[0] - count[1]) * 0.5
 
-    def _classify(self, pooled: Form) -> Channel:
+    def _classify(self, pooled: Vector) -> Channel:
         logits, (weight, bias) = self.stream.new("T's logits", 3), self.t.classifier
         feeds = [layer.feed for layer in self.layers]
         self.stream.add(feeds[0], logits, stack(bias))
@@ -61,7 +61,7 @@ class Back:
                 self.stream.add(feed, logits, tanh_term(feed, pooled, term, weight))
         return logits
 
-    def _is_even(self, count: Form, most: int) -> Channel:
+    def _is_even(self, count: Vector, most: int) -> Channel:
         first, *others = (layer.feed for layer in self.layers)
         parities = 1 - counting(most + 2)[:, None] % 2
         even = self.stream.keep(first, "even", table(first, count, parities))
@@ -69,7 +69,7 @@ class Back:
             even = self.stream.keep(feed, "even, rounded", step(feed, even))
         return even
 
-    def _flip(self, logits: Form, even: Form, swapped: list[int]) -> Form:
+    def _flip(self, logits: Vector, even: Vector, swapped: list[int]) -> Vector:
         """Add to each of two logits its difference from the other, unless the count is even."""
         a, b = swapped
         signs = tensor([0] * len(logits))
@@ -77,7 +77,7 @@ class Back:
         change = self._through_head(logits[b] - logits[a], unless=even)
         return self._through_head(logits, unless=stack(0)) + change * signs
 
-    def _through_head(self, value: Form, *, unless: Form) -> Form:
+    def _through_head(self, value: Vector, *, unless: Vector) -> Vector:
         _, linear_at, scale, flat_below = self.activation
         centre = linear_at - unless * flat_below
         up, down = (self.head.activate(centre + value * (sign * scale)) for sign in (1, -1))

@@ -1,4 +1,4 @@
-"""The parts of an encoder, described by forms before they have sizes or weights."""
+"""The parts of an encoder, described by vectors before they have sizes or weights."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from fologic.compiler.graft.forms import Channel, Form, Numbers, tensor
+from fologic.compiler.graft.vectors import Channel, Numbers, Vector, tensor
 
 # The scale of a stream whose variance is nothing beside LayerNorm's eps, so that it is linear.
 FAINT = 2.0**-54
@@ -32,14 +32,14 @@ class Rescale(NamedTuple):
 class Block:
     """It reads the stream, adds its `writes` to it, and ends in a LayerNorm."""
 
-    writes: list[tuple[Channel, Form]] = field(default_factory=list)
+    writes: list[tuple[Channel, Vector]] = field(default_factory=list)
     norm: Norm | Rescale = field(default_factory=lambda: Rescale({}))
 
-    def write(self, channel: Channel, value: Form) -> None:
+    def write(self, channel: Channel, value: Vector) -> None:
         self.writes.append((channel, value))
 
 
-class Embeddings(Block):
+class EmbeddingBlock(Block):
     """Its inputs are one-hot, so `table.T @ embeddings.word` looks up a row of the table."""
 
     def __init__(self, words: int, positions: int, types: int) -> None:
@@ -50,9 +50,9 @@ class Embeddings(Block):
 
 
 class Head(NamedTuple):
-    query: Form
-    key: Form
-    value: Form
+    query: Vector
+    key: Vector
+    value: Vector
     output: Channel
 
 
@@ -60,7 +60,7 @@ class Head(NamedTuple):
 class Attention(Block):
     heads: list[Head] = field(default_factory=list)
 
-    def attend(self, query: Form, key: Form, value: Form) -> Channel:
+    def attend(self, query: Vector, key: Vector, value: Vector) -> Channel:
         """The mean of `value` over the positions, weighted by the softmax of query · key."""
         output = Channel(f"head {len(self.heads)}", range(len(value)))
         self.heads.append(Head(query, key, value, output))
@@ -69,16 +69,16 @@ class Attention(Block):
 
 @dataclass
 class FeedForward(Block):
-    inputs: list[Form] = field(default_factory=list)
+    inputs: list[Vector] = field(default_factory=list)
 
     @property
     def units(self) -> int:
         return sum(map(len, self.inputs))
 
-    def activate(self, form: Form) -> Channel:
+    def activate(self, vector: Vector) -> Channel:
         """The activation of each row, which in a layer is GELU."""
-        output = Channel("units", range(self.units, self.units + len(form)))
-        self.inputs.append(form)
+        output = Channel("units", range(self.units, self.units + len(vector)))
+        self.inputs.append(vector)
         return output
 
 
@@ -109,11 +109,11 @@ class Stream:
         self._free, self.width = slots[width:], self.width + missing
         return Channel(name, slots[:width], FAINT)
 
-    def add(self, block: Block, channel: Channel, value: Form) -> None:
+    def add(self, block: Block, channel: Channel, value: Vector) -> None:
         block.write(channel, value)
         block.write(self._balance, -value.sum())
 
-    def keep(self, block: Block, name: str, value: Form) -> Channel:
+    def keep(self, block: Block, name: str, value: Vector) -> Channel:
         """A new channel, from which later blocks read `value`."""
         channel = self.new(name, len(value))
         self.add(block, channel, value)
@@ -126,12 +126,12 @@ class Stream:
             self._free += channel.slots
 
 
-def unchanged(feed: FeedForward, form: Form) -> Form:
-    """The form, as a function of the block's units: x = gelu(x) − gelu(−x)."""
-    return feed.activate(form) - feed.activate(-form)
+def unchanged(feed: FeedForward, vector: Vector) -> Vector:
+    """The vector, as a function of the block's units: x = gelu(x) − gelu(−x)."""
+    return feed.activate(vector) - feed.activate(-vector)
 
 
-def lookup(table: Tensor, one_hot: Channel) -> Form:
+def lookup(table: Tensor, one_hot: Channel) -> Vector:
     """The row of the table that a one-hot input names."""
     return tensor(table).reshape(len(one_hot), -1).T @ one_hot
 

@@ -24,7 +24,7 @@ from fologic.compiler.graft.families import Original
 from fologic.compiler.graft.front import Front
 from fologic.compiler.graft.spelling import Spelling
 from fologic.compiler.graft.trunk import Trunk
-from fologic.compiler.graft.weights import Shape, Writer
+from fologic.compiler.graft.weights import StreamShape, Writer
 
 MAX_ADDED_LAYERS = 6
 
@@ -46,8 +46,8 @@ def graft_network(network: Any, spelling: Spelling, pad_id: int | None, swapped:
     return Writer(t, shape).network(front.embeddings, layers, back.head, back.logits)
 
 
-def _shape(t: Original, front: Front) -> Shape:
+def _shape(t: Original, front: Front) -> StreamShape:
     """T's heads, unless the front needs more, each widened until the stream holds the front's."""
     heads = max(t.heads, *(len(layer.attention.heads) for layer in front.layers))
     size = max(t.head_size + 1, math.ceil(front.stream.width / heads))
-    return Shape(heads, size + size % 2)
+    return StreamShape(heads, size + size % 2)

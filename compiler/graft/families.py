@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from fologic.compiler.graft.forms import Form, tensor
+from fologic.compiler.graft.vectors import Vector, tensor
 from fologic.errors import FologicError, LimitError
 
 MAX_POSITIONS = 1026  # beyond, float32 rounds away the differences of positions' squares
@@ -110,14 +110,14 @@ def first_position(config: Any) -> int:
     return config.pad_token_id + 1 if family_of(config).counts_from_pad else 0
 
 
-class Affine(NamedTuple):
+class AffineMap(NamedTuple):
     """One of T's linear maps, or the gains and biases of one of its LayerNorms."""
 
     weight: Tensor
     bias: Tensor
 
-    def __call__(self, form: Form) -> Form:
-        return (self.weight @ form if self.weight.ndim == 2 else form * self.weight) + self.bias
+    def __call__(self, vector: Vector) -> Vector:
+        return (self.weight @ vector if self.weight.ndim == 2 else vector * self.weight) + self.bias
 
 
 class Original:
@@ -132,7 +132,7 @@ class Original:
             self._affine, (self.family.pooler, self.family.classifier)
         )
 
-    def __getitem__(self, name: str) -> Affine:
+    def __getitem__(self, name: str) -> AffineMap:
         return self._affine(f"{self.family.base}.{name}")
 
     def embedding(self, kind: str) -> Tensor | None:
@@ -140,6 +140,6 @@ class Original:
         table = getattr(self.network.base_model.embeddings, f"{kind}_embeddings")
         return None if table is None else tensor(table.weight.detach().cpu())
 
-    def _affine(self, name: str) -> Affine:
+    def _affine(self, name: str) -> AffineMap:
         module = self.network.get_submodule(name)
-        return Affine(tensor(module.weight.detach().cpu()), tensor(module.bias.detach().cpu()))
+        return AffineMap(tensor(module.weight.detach().cpu()), tensor(module.bias.detach().cpu()))

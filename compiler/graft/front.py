@@ -7,7 +7,7 @@ from torch import Tensor
 
 from fologic.compiler.graft.blocks import (
     FAINT,
-    Embeddings,
+    EmbeddingBlock,
     Layer,
     Rescale,
     Stream,
@@ -15,7 +15,6 @@ from fologic.compiler.graft.blocks import (
     new_layer,
 )
 from fologic.compiler.graft.families import Original, first_position
-from fologic.compiler.graft.forms import Channel, Form, stack, tensor
 from fologic.compiler.graft.gadgets import (
     Positions,
     binary,
@@ -29,6 +28,7 @@ from fologic.compiler.graft.gadgets import (
 from fologic.compiler.graft.matching import Match, Matcher
 from fologic.compiler.graft.spelling import Spelling
 from fologic.compiler.graft.trunk import Flags
+from fologic.compiler.graft.vectors import Channel, Vector, stack, tensor
 
 _LAYERS_AFTER_MATCHING = 3
 _FADE = 2.0**-26  # leaves nothing of a word in float32
@@ -70,7 +70,7 @@ class Front:
         words, types = self.t.embedding("word"), self.t.embedding("token_type")
         assert words is not None
         sizes = len(words), self.t.config.max_position_embeddings
-        block = self.embeddings = Embeddings(*sizes, 0 if types is None else len(types))
+        block = self.embeddings = EmbeddingBlock(*sizes, 0 if types is None else len(types))
         block.write(self.stream.text, lookup(_centred(words), block.word))
         if types is not None:
             block.write(self.stream.text, lookup(_centred(types), block.type))
@@ -144,7 +144,7 @@ class Front:
         attention.write(text, stack(*moved))
         attention.norm = Rescale({text: text.at_scale(1)})
 
-        self.position_embedding: Form = stack([0] * len(text))
+        self.position_embedding: Vector = stack([0] * len(text))
         if self.rank is not None and (rows := self._position_rows()) is not None:
             self.position_embedding = exact_table(feed, self.rank, rows)
 

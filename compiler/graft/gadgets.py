@@ -9,13 +9,13 @@ from torch import Tensor
 
 from fologic.compiler.graft.blocks import (
     Attention,
-    Embeddings,
+    EmbeddingBlock,
     FeedForward,
     Stream,
     counting,
     lookup,
 )
-from fologic.compiler.graft.forms import Channel, Form, stack, tensor
+from fologic.compiler.graft.vectors import Channel, Vector, stack, tensor
 from fologic.errors import LimitError
 
 MAX_SYMBOLS = 512  # float32 tells this many points of a circle apart
@@ -34,17 +34,17 @@ TANH_TERMS = (
 Word = tuple[int, ...]
 
 
-def relu(feed: FeedForward, form: Form) -> Form:
+def relu(feed: FeedForward, vector: Vector) -> Vector:
     """Exact at whole numbers."""
-    return feed.activate(form * _SHARP) * (1 / _SHARP)
+    return feed.activate(vector * _SHARP) * (1 / _SHARP)
 
 
-def step(feed: FeedForward, form: Form) -> Form:
-    """Whether the form is positive. It is flat near 0 and 1, so it forgets its input's error."""
-    return relu(feed, 3 * form - 1) - relu(feed, 3 * form - 2)
+def step(feed: FeedForward, vector: Vector) -> Vector:
+    """Whether each row is positive. It is flat near 0 and 1, so it forgets its input's error."""
+    return relu(feed, 3 * vector - 1) - relu(feed, 3 * vector - 2)
 
 
-def table(feed: FeedForward, index: Form, rows: Tensor) -> Form:
+def table(feed: FeedForward, index: Vector, rows: Tensor) -> Vector:
     """`rows[index]`, with one unit for each change of slope."""
     bends = rows.diff(dim=0).diff(dim=0, prepend=torch.zeros_like(rows[:1]))
     return bends.T @ relu(feed, index - counting(len(bends))) + rows[0]
@@ -56,20 +56,22 @@ def binary(size: int) -> Tensor:
     return counting(size)[:, None] // places % 2 * 2 - 1
 
 
-def exact_table(feed: FeedForward, bits: Form, rows: Tensor) -> Form:
+def exact_table(feed: FeedForward, bits: Vector, rows: Tensor) -> Vector:
     """The row whose index has these bits. Unlike `table`, it adds no large terms that cancel."""
     agreeing = (binary(len(rows)) @ bits + len(bits)) * 0.5
     return rows.T @ step(feed, agreeing - len(bits) + 1)
 
 
-def tanh_term(feed: FeedForward, form: Form, term: tuple[float, float, float], out: Tensor) -> Form:
-    """One term's share of `out @ tanh(form)`."""
+def tanh_term(
+    feed: FeedForward, vector: Vector, term: tuple[float, float, float], out: Tensor
+) -> Vector:
+    """One term's share of `out @ tanh(vector)`."""
     a, b, k = term
-    higher, lower = feed.activate(a * form + b), feed.activate(a * form - b)
+    higher, lower = feed.activate(a * vector + b), feed.activate(a * vector - b)
     return (out @ higher - out @ lower - b * out.sum(1)) * k
 
 
-class Symbol(NamedTuple):
+class CirclePoint(NamedTuple):
     """One of `kinds` things, as a point on a circle. The centre is none of them."""
 
     point: Channel
@@ -87,8 +89,8 @@ def circle(kinds: int) -> Tensor:
 
 
 def longest_match(
-    feed: FeedForward, symbols: Sequence[Symbol], values: Mapping[Word, Sequence[float]]
-) -> Form:
+    feed: FeedForward, symbols: Sequence[CirclePoint], values: Mapping[Word, Sequence[float]]
+) -> Vector:
     """The value of the longest word that the symbols start with, or zeros if there is none."""
     circles = [circle(symbol.kinds) for symbol in symbols]
     wanted = tensor(0).repeat(len(values), len(symbols), 2)
@@ -114,7 +116,7 @@ class Positions:
     No query or key has a constant, since DeBERTa would count it twice. `real` stands in for 1.
     """
 
-    def __init__(self, stream: Stream, embeddings: Embeddings, real: Tensor) -> None:
+    def __init__(self, stream: Stream, embeddings: EmbeddingBlock, real: Tensor) -> None:
         size = len(embeddings.position)
         self.far = 2 * size  # outweighs any distance
         j = counting(size) - size // 2  # centred, to keep its square small
@@ -123,29 +125,29 @@ class Positions:
         self._square = stream.keep(embeddings, "position squared", squares) * _SQUARE_UNIT
         self.real = stream.keep(embeddings, "not a pad", lookup(real, embeddings.word))
 
-    def ahead(self, attention: Attention, distance: Form | int, value: Form) -> Form:
+    def ahead(self, attention: Attention, distance: Vector | int, value: Vector) -> Vector:
         """The value so far ahead, or at the end. The score 2tj − j² peaks where j is t."""
         target = self.here + (self.real * distance if isinstance(distance, int) else distance)
         query = stack(2 * target, -self.real) * _SHARP
         return attention.attend(query, stack(self.here, self._square), value)
 
     def first(
-        self, attention: Attention, score: Form, value: Form, *, asking: Form | None = None
-    ) -> Form:
+        self, attention: Attention, score: Vector, value: Vector, *, asking: Vector | None = None
+    ) -> Vector:
         """The value at the first position with the top score; where not `asking`, at the start."""
         query = stack(self.real if asking is None else asking, self.real) * _SHARP
         return attention.attend(query, stack(score * self.far, -self.here), value)
 
-    def last(self, attention: Attention, score: Form, value: Form) -> Form:
+    def last(self, attention: Attention, score: Vector, value: Vector) -> Vector:
         return attention.attend(self.real * _SHARP, score * self.far + self.here, value)
 
 
-def average(attention: Attention, value: Form) -> Form:
+def average(attention: Attention, value: Vector) -> Vector:
     """The mean over all positions."""
     return attention.attend(stack(0), stack(0), value)
 
 
-def enough_precision(feed: FeedForward) -> Form:
+def enough_precision(feed: FeedForward) -> Vector:
     """1 in float32, and 0 where weights are rounded to fewer than 17 bits."""
     one, another = relu(feed, stack(1)), relu(feed, stack(1))
     return (2**16 + 1) * one - 2**16 * another

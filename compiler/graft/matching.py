@@ -5,17 +5,24 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from fologic.compiler.graft.blocks import Embeddings, FeedForward, Layer, Stream, lookup, new_layer
-from fologic.compiler.graft.forms import Channel, tensor
+from fologic.compiler.graft.blocks import (
+    EmbeddingBlock,
+    FeedForward,
+    Layer,
+    Stream,
+    lookup,
+    new_layer,
+)
 from fologic.compiler.graft.gadgets import (
+    CirclePoint,
     Positions,
-    Symbol,
     Word,
     circle,
     longest_match,
     longest_start,
 )
 from fologic.compiler.graft.spelling import Spelling
+from fologic.compiler.graft.vectors import Channel, tensor
 
 Values = Mapping[Word, Sequence[float]]
 
@@ -34,7 +41,7 @@ class Matcher:
     """Each head reads the letter at one offset, whichever prefix it may belong to."""
 
     def __init__(
-        self, stream: Stream, embeddings: Embeddings, positions: Positions, spelling: Spelling
+        self, stream: Stream, embeddings: EmbeddingBlock, positions: Positions, spelling: Spelling
     ) -> None:
         self.stream, self.positions, self.spelling = stream, positions, spelling
         self.layers: list[Layer] = []
@@ -42,7 +49,7 @@ class Matcher:
         points = tensor(0).repeat(len(embeddings.word), 2)
         points[[*spelling.letters]] = circle(kinds)[[*spelling.letters.values()]]
         letter = stream.keep(embeddings, "letter", lookup(points, embeddings.word))
-        self.letter = Symbol(letter, kinds)
+        self.letter = CirclePoint(letter, kinds)
 
     def match(self, heads: int, most_layers: int) -> Match:
         """If the heads are too few, a layer hands the next a state for the letters it has read."""
@@ -55,7 +62,7 @@ class Matcher:
             states, values = split_words(values, len(symbols))
             points = circle(max(states.values()) + 1).tolist()
             point = longest_match(feed, symbols, {word: points[n] for word, n in states.items()})
-            state = Symbol(self.stream.keep(feed, "state", point), len(points))
+            state = CirclePoint(self.stream.keep(feed, "state", point), len(points))
 
         feed, symbols = self._read(state, offsets[(layers - 1) * each :])
         found = longest_match(feed, symbols, values)
@@ -64,7 +71,9 @@ class Matcher:
             *(self.stream.keep(feed, name, found[n]) for n, name in enumerate(Match._fields))
         )
 
-    def _read(self, state: Symbol, offsets: Sequence[int]) -> tuple[FeedForward, list[Symbol]]:
+    def _read(
+        self, state: CirclePoint, offsets: Sequence[int]
+    ) -> tuple[FeedForward, list[CirclePoint]]:
         """A new layer, whose feed-forward block sees the state and the letters at the offsets."""
         attention, feed = layer = new_layer()
         self.layers.append(layer)
@@ -72,7 +81,7 @@ class Matcher:
         for offset in offsets:
             ahead = self.positions.ahead(attention, offset, self.letter.point)
             point = self.stream.keep(attention, f"letter at +{offset}", ahead)
-            symbols.append(Symbol(point, self.letter.kinds))
+            symbols.append(CirclePoint(point, self.letter.kinds))
         self.stream.erase(feed, *(symbol.point for symbol in symbols if symbol is not self.letter))
         return feed, symbols
 

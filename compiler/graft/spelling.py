@@ -21,7 +21,7 @@ _LEADS = ("", "it ", "it,")
 Tokens = tuple[str, ...]
 
 
-class Prefix(NamedTuple):
+class SpelledPrefix(NamedTuple):
     text: str
     ends_in_word: bool  # so that it is no prefix if the next token carries the word on
 
@@ -32,7 +32,7 @@ class Spelling:
 
     wordings: tuple[str, ...]
     letters: dict[int, int]  # of the token ids that have one
-    prefixes: dict[Word, Prefix]
+    prefixes: dict[Word, SpelledPrefix]
     separator: Word  # what stands between the premise and the hypothesis
     continuations: list[int]  # the token ids that carry a word on, as "ch" does after " that"
 
@@ -70,8 +70,8 @@ def written_forms(wording: str) -> list[str]:
     return [*forms, *(f"{form}," for form in forms if re.search(r"(?i)\sthat$", form))]
 
 
-def _variants(tokenizer: Any, wording: str) -> dict[Tokens, Prefix]:
-    variants: dict[Tokens, Prefix] = {}
+def _variants(tokenizer: Any, wording: str) -> dict[Tokens, SpelledPrefix]:
+    variants: dict[Tokens, SpelledPrefix] = {}
     for text, lead in product(written_forms(wording), _LEADS):
         ends_in_word = as_written(text).endswith(" ") and bool(re.match(r"\w", text[-1]))
         before = tokenizer.tokenize(lead.strip())
@@ -80,7 +80,7 @@ def _variants(tokenizer: Any, wording: str) -> dict[Tokens, Prefix]:
             own = tokens[len(before) :]
             if own and tokens[: len(before)] == before and _are_known(tokenizer, own):
                 folded = tuple(_folded(tokenizer, token) for token in own)
-                variants.setdefault(folded, Prefix(cased, ends_in_word))
+                variants.setdefault(folded, SpelledPrefix(cased, ends_in_word))
     return variants
 
 
@@ -113,7 +113,7 @@ def _continuations(tokenizer: Any, ids: list[int]) -> list[int]:
     return [number for number, text in zip(ids, added, strict=True) if re.match(r"\w", text)]
 
 
-def _check(variants: dict[Tokens, Prefix]) -> None:
+def _check(variants: dict[Tokens, SpelledPrefix]) -> None:
     """Condition (N) for tokens: a prefix that starts inside another must end with it.
 
     That happens where a space is a token of its own.

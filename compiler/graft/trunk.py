@@ -12,9 +12,9 @@ from typing import NamedTuple
 import torch
 
 from fologic.compiler.graft.blocks import Attention, FeedForward, Layer, Norm, new_layer, unchanged
-from fologic.compiler.graft.families import Affine, Original, score_divisor
-from fologic.compiler.graft.forms import Channel, Form, stack, tensor
+from fologic.compiler.graft.families import AffineMap, Original, score_divisor
 from fologic.compiler.graft.gadgets import relu, step
+from fologic.compiler.graft.vectors import Channel, Vector, stack, tensor
 
 _SMALL = 2.0**-10  # a write of this size does not change the variance
 _LEAK = 2.0**-20  # of the spare slots through the attention block's LayerNorm
@@ -27,9 +27,9 @@ _THRESHOLD = 3e-4  # a flag is still read when two LayerNorms have shrunk it to 
 
 
 class Flags(NamedTuple):
-    gone: Form  # a pad, or a position that the move left empty
-    first: Form  # the position that T's head reads
-    counted: Form  # one position for each prefix of the run
+    gone: Vector  # a pad, or a position that the move left empty
+    first: Vector  # the position that T's head reads
+    counted: Vector  # one position for each prefix of the run
 
 
 class Trunk:
@@ -47,7 +47,7 @@ class Trunk:
         self.count = (self._pairs[2:] @ self.spare) * (1 / math.sqrt(2 * t.width))
         self.last_norm = t[f"encoder.layer.{t.config.num_hidden_layers - 1}.output.LayerNorm"]
 
-    def enter(self, feed: FeedForward, added: Form, flags: Flags) -> None:
+    def enter(self, feed: FeedForward, added: Vector, flags: Flags) -> None:
         """End the block that holds the moved words as T's embeddings end: add, and normalise."""
         tables = (self.t.embedding(kind) for kind in ("word", "position", "token_type"))
         spread = math.sqrt(sum(float(rows.var(1).mean()) for rows in tables if rows is not None))
@@ -84,11 +84,11 @@ class Trunk:
         gain, bias = t[f"{name}.output.LayerNorm"]
         attention.norm = Norm({self.text: gain, self.spare: _LEAK}, {self.text: bias})
 
-    def _add_centred(self, feed: FeedForward, added: Form) -> None:
+    def _add_centred(self, feed: FeedForward, added: Vector) -> None:
         feed.write(self.text, added.centred())
         feed.write(self.text, unchanged(feed, self.text.mean()) * ([-1] * self.t.width))
 
-    def _hand_over(self, feed: FeedForward, added: Form, flags: Form, norm: Affine) -> None:
+    def _hand_over(self, feed: FeedForward, added: Vector, flags: Vector, norm: AffineMap) -> None:
         """End a block with `norm`, and leave the flags and the output's mean in the spare slots.
 
         They are written small, and with signs that cancel, so the LayerNorm only divides them by
@@ -105,7 +105,7 @@ class Trunk:
             biases={self.text: norm.bias, self.spare: norm.bias.mean()},
         )
 
-    def _keep_only_first(self, feed: FeedForward, added: Form, flags: Flags) -> None:
+    def _keep_only_first(self, feed: FeedForward, added: Vector, flags: Flags) -> None:
         """Drown the text of every other position, and that of a counted one in its flag."""
         self._add_centred(feed, added)
         drowned = stack(0, relu(feed, 1 - flags.first), step(feed, flags.counted) * 2.0**10)

@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from fologic.compiler.graft.blocks import Attention, Block, Embeddings, FeedForward, Layer, Norm
+from fologic.compiler.graft.blocks import Attention, Block, EmbeddingBlock, FeedForward, Layer, Norm
 from fologic.compiler.graft.families import Original, is_relative, score_divisor
-from fologic.compiler.graft.forms import Channel, Form, tensor
+from fologic.compiler.graft.vectors import Channel, Vector, tensor
 
-Weights = dict[str, Tensor]
+StateDict = dict[str, Tensor]
 
 
-class Shape(NamedTuple):
+class StreamShape(NamedTuple):
     heads: int
     head_size: int
 
@@ -28,14 +28,14 @@ class Shape(NamedTuple):
 class Writer:
     """Lays blocks out in a network of T's class and of this shape."""
 
-    def __init__(self, t: Original, shape: Shape) -> None:
+    def __init__(self, t: Original, shape: StreamShape) -> None:
         self.t, self.shape = t, shape
         # The new slots of T's stream hold its mean, which dilutes its variance by this much.
         self.dilution = t.width / shape.width
         self.eps = t.config.layer_norm_eps * self.dilution
 
     def network(
-        self, embeddings: Embeddings, layers: Iterable[Layer], head: FeedForward, logits: Form
+        self, embeddings: EmbeddingBlock, layers: Iterable[Layer], head: FeedForward, logits: Vector
     ) -> Any:
         # T's layers come one at a time, so that only one is ever held in float64.
         written = [self._attention(layer.attention) | self._feed(layer.feed) for layer in layers]
@@ -67,7 +67,7 @@ class Writer:
         config.update({key: value for key, value in where_present.items() if hasattr(config, key)})
         return config
 
-    def _embeddings(self, block: Embeddings) -> Weights:
+    def _embeddings(self, block: EmbeddingBlock) -> StateDict:
         inputs = {"word": block.word, "position": block.position, "token_type": block.type}
         sizes = [*map(len, inputs.values())]
         tables = self._writing(block, sum(sizes))["weight"].T.split(sizes)
@@ -77,44 +77,44 @@ class Writer:
             if len(table)
         }
 
-    def _relative_positions(self) -> Weights:
+    def _relative_positions(self) -> StateDict:
         """DeBERTa's, already normalised, and with zeros in the new slots."""
         if not is_relative(self.t.config):
             return {}
         table = self.t.network.base_model.encoder.get_rel_embedding().detach().cpu()
         return {"encoder.rel_embeddings.weight": pad(table, (0, self.shape.width - self.t.width))}
 
-    def _attention(self, block: Attention) -> Weights:
+    def _attention(self, block: Attention) -> StateDict:
         size, width = self.shape.head_size, self.shape.width
         divisor = score_divisor(self.t.config, size)
         parts = [(head.query * divisor, head.key, head.value) for head in block.heads]
-        weights: Weights = {}
-        for name, forms in zip(
+        weights: StateDict = {}
+        for name, vectors in zip(
             self.t.family.projections, [*zip(*parts, strict=True)] or [()] * 3, strict=True
         ):
-            rows = [(range(n * size, n * size + len(f)), f) for n, f in enumerate(forms)]
+            rows = [(range(n * size, n * size + len(f)), f) for n, f in enumerate(vectors)]
             weights |= _within(f"attention.self.{name}", self._reading(rows, width))
         starts = {head.output: n * size for n, head in enumerate(block.heads)}
         weights |= _within("attention.output.dense", self._writing(block, width, starts))
         return weights | _within("attention.output.LayerNorm", self._norm(block))
 
-    def _feed(self, block: FeedForward) -> Weights:
+    def _feed(self, block: FeedForward) -> StateDict:
         return (
             _within("intermediate.dense", self._reading(_in_turn(block.inputs), block.units))
             | _within("output.dense", self._writing(block, block.units))
             | _within("output.LayerNorm", self._norm(block))
         )
 
-    def _reading(self, rows: Iterable[tuple[Sequence[int], Form]], outputs: int) -> Weights:
+    def _reading(self, rows: Iterable[tuple[Sequence[int], Vector]], outputs: int) -> StateDict:
         return _linear(rows, outputs, self.shape.width, {})
 
     def _writing(
         self, block: Block, inputs: int, starts: Mapping[Channel, int] | None = None
-    ) -> Weights:
+    ) -> StateDict:
         rows = ((channel.slots, value * channel.scale) for channel, value in block.writes)
         return _linear(rows, self.shape.width, inputs, starts or {})
 
-    def _norm(self, block: Block) -> Weights:
+    def _norm(self, block: Block) -> StateDict:
         gain, bias = tensor(0).repeat(2, self.shape.width)
         if isinstance(block.norm, Norm):
             for channel, value in block.norm.gains.items():
@@ -129,30 +129,30 @@ class Writer:
 
 
 def _linear(
-    rows: Iterable[tuple[Sequence[int], Form]],
+    rows: Iterable[tuple[Sequence[int], Vector]],
     outputs: int,
     inputs: int,
     starts: Mapping[Channel, int],
-) -> Weights:
-    """The linear map that adds each form to its rows. A channel's slots count from its start."""
+) -> StateDict:
+    """The linear map that adds each vector to its rows. A channel's slots count from `starts`."""
     weight, bias = tensor(0).repeat(outputs, inputs), tensor(0).repeat(outputs)
-    for slots, form in rows:
+    for slots, vector in rows:
         places = torch.tensor(slots)
-        bias[places] += form.constant
-        for channel, matrix in form.terms.items():
+        bias[places] += vector.constant
+        for channel, matrix in vector.terms.items():
             columns = torch.tensor(channel.slots) + starts.get(channel, 0)
             weight[places[:, None], columns] += matrix / channel.scale
     return {"weight": weight.float(), "bias": bias.float()}
 
 
-def _in_turn(forms: Iterable[Form]) -> Iterable[tuple[range, Form]]:
+def _in_turn(vectors: Iterable[Vector]) -> Iterable[tuple[range, Vector]]:
     start = 0
-    for form in forms:
-        yield range(start, start + len(form)), form
-        start += len(form)
+    for vector in vectors:
+        yield range(start, start + len(vector)), vector
+        start += len(vector)
 
 
-def _with_units(layer: Weights, units: int) -> Weights:
+def _with_units(layer: StateDict, units: int) -> StateDict:
     """Every layer has as many units as the fullest, so the others get idle ones."""
     idle = units - len(layer["intermediate.dense.bias"])
     for name, padding in [
@@ -164,5 +164,5 @@ def _with_units(layer: Weights, units: int) -> Weights:
     return layer
 
 
-def _within(module: str, weights: Weights) -> Weights:
+def _within(module: str, weights: StateDict) -> StateDict:
     return {f"{module}.{name}": value for name, value in weights.items()}

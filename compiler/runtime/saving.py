@@ -21,7 +21,7 @@ from fologic.errors import FologicError
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 
 Config = dict[str, Any]
-Model = TypeVar("Model", bound=torch.nn.Module)
+Module = TypeVar("Module", bound=torch.nn.Module)
 
 _INVALID = (
     *(FologicError, SafetensorError, msgspec.ValidationError),
@@ -61,8 +61,8 @@ def save_model(
 
 
 def load_model(
-    folder: PathLike, format: Format, build: Callable[[Config], Model], device: Device
-) -> Model:
+    folder: PathLike, format: Format, build: Callable[[Config], Module], device: Device
+) -> Module:
     """`build(config)`, given the saved tensors with the types that they were saved in."""
     target, config = pick_device(device), read_config(folder)
     kind, version = config["kind"], config["version"]

@@ -1,7 +1,6 @@
 """From a sentence to a transformer."""
 
 from collections.abc import Iterable
-from numbers import Integral
 
 import torch
 
@@ -16,10 +15,10 @@ from fologic.compiler.transformer.config import MAX_LAYERS
 from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
 from fologic.compiler.transformer.lowering import Lowering
-from fologic.compiler.transformer.model import Channel, Transformer
+from fologic.compiler.transformer.model import LabelledChannel, Transformer
 from fologic.compiler.transformer.precision import bits_needed, check_dtype, significand_bits
 from fologic.compiler.transformer.sources import Embeddings
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, LimitError, check_integer
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.classifier import SentencesLike, as_sentences
 from fologic.logic.dag import walk
@@ -48,8 +47,7 @@ def to_transformer(
     `tokenizer`, the symbols show whether a str is characters, words or an NLI row; `words`
     rules out the first.
     """
-    if isinstance(max_length, bool) or not isinstance(max_length, Integral) or max_length < 1:
-        raise FologicError(f"max_length is a whole number of at least 1, not {max_length!r}")
+    check_integer("max_length", max_length, 1)
     sentences = as_sentences(sentence)
     target = pick_device(device)
 
@@ -124,7 +122,7 @@ def _config(embeddings: Embeddings, layout: Layout, dtype: torch.dtype) -> Confi
 def _labels(layout: Layout) -> Config:
     labels, definitions = describe([channel.form for channel in layout.channels], layout.causal)
     channels = (
-        Channel(c.slot, c.first, c.last, weights.worth(layout, c), label, c.form.averaged)
+        LabelledChannel(c.slot, c.first, c.last, weights.worth(layout, c), label, c.form.averaged)
         for c, label in zip(layout.channels, labels, strict=True)
     )
     return {"channels": [channel._asdict() for channel in channels], "definitions": definitions}

@@ -22,7 +22,7 @@ MAX_BOOST = 32
 Direction = tuple[tuple[Atom, int], ...]  # a form with no constant, in lowest terms
 
 
-class Channel:
+class PlannedChannel:
     """A slot while it holds `form`, divided by `scale`: from the point `first` to `last`."""
 
     def __init__(self, form: Form, first: int, last: int = 0) -> None:
@@ -31,21 +31,22 @@ class Channel:
         self.slot = REFERENCE
 
 
-Read = dict[Channel, int]  # Σ coefficient · the channel's value
-BIAS = Channel(Form({}, 1), 0)  # the number 1, which needs no slot
+Read = dict[PlannedChannel, int]  # Σ coefficient · the channel's value
+BIAS = PlannedChannel(Form({}, 1), 0)  # the number 1, which needs no slot
 
 
-class Head(NamedTuple):
+class PlannedHead(NamedTuple):
     offset: int  # how far back it looks, or 0 if it attends uniformly
-    written: list[Channel]
+    written: list[PlannedChannel]
 
 
 @dataclass
-class Layer:
-    heads: list[Head] = field(default_factory=list)
+class PlannedLayer:
+    heads: list[PlannedHead] = field(default_factory=list)
     gates: list[Gadget] = field(default_factory=list)
-    written: list[Channel] = field(default_factory=list)  # by the gates
-    erased: dict[Channel, Channel] = field(default_factory=dict)  # each with its slot's next user
+    written: list[PlannedChannel] = field(default_factory=list)  # by the gates
+    # Each with its slot's next user.
+    erased: dict[PlannedChannel, PlannedChannel] = field(default_factory=dict)
 
     @property
     def neurons(self) -> int:
@@ -60,9 +61,9 @@ class Layout:
         # The first layer that counts. With no mask it waits for any table times a region.
         self.counting = int(not self.causal and not all(gate.averaged for gate in gates))
         self._points = _points(atoms, self.counting)
-        self.layers = [Layer() for _ in range((max([1, *self._points.values()]) + 1) // 2)]
+        self.layers = [PlannedLayer() for _ in range((max([1, *self._points.values()]) + 1) // 2)]
         end = 2 * len(self.layers)
-        self.unit = Channel(Form({}, 1, averaged=True), 2 * self.counting + 1, end)
+        self.unit = PlannedChannel(Form({}, 1, averaged=True), 2 * self.counting + 1, end)
         # No stored value is more than this in size.
         self.ceiling = BIAS if self.causal else self.unit
         # A ceiling of 1/(n + 1) would leave the stream faint, so averages are stored larger.
@@ -70,11 +71,11 @@ class Layout:
             1 if self.causal else min(MAX_BOOST, 1 << (lowering.max_length // 4).bit_length())
         )
 
-        self.channels: list[Channel] = []
+        self.channels: list[PlannedChannel] = []
         self.reads: dict[Form, Read] = {}
-        self.summands: dict[Channel, Form] = {}  # what attention reads to write each channel
+        self.summands: dict[PlannedChannel, Form] = {}  # what attention reads to write each channel
         self.place: tuple[Form, ...] = ()  # and what it reads to find an earlier position
-        self._in_place: dict[Channel, Channel] = {}
+        self._in_place: dict[PlannedChannel, PlannedChannel] = {}
         self._pieces: dict[Form, list[tuple[int, Direction]]] = {}
         self._last_reads: list[dict[Direction, int]] = [{} for _ in range(end + 1)]  # by point
 
@@ -93,7 +94,7 @@ class Layout:
         self._share_out_heads(self._allocate())
         self.hidden = max(1, *(layer.neurons for layer in self.layers))
 
-    def unit_of(self, form: Form) -> Channel:
+    def unit_of(self, form: Form) -> PlannedChannel:
         return self.unit if form.averaged else BIAS
 
     def read(self, gate: Gadget, neuron: Neuron) -> Read:
@@ -116,14 +117,16 @@ class Layout:
             last_reads = self._last_reads[self._points[part[0][0]]]
             last_reads[part] = max(last_reads.get(part, 0), point)
 
-    def _attend(self, channel: Channel, summand: Form) -> None:
+    def _attend(self, channel: PlannedChannel, summand: Form) -> None:
         self.summands[channel] = summand
         if self.causal:
             self._want(summand, channel.first - 1)
             return
         # CLS starts empty, so the average can go to the slot that its summand has at the tokens.
         first = max((self._points[atom] for atom in summand.terms), default=0)
-        own = self._in_place[channel] = Channel(Form(summand.terms), first, channel.first - 1)
+        own = self._in_place[channel] = PlannedChannel(
+            Form(summand.terms), first, channel.first - 1
+        )
         self.reads[summand] = self._with_constant({own: 1}, summand)
         self.channels.append(own)
 
@@ -132,11 +135,11 @@ class Layout:
         stored: dict[Direction, Read] = {}
         self.channels.append(self.unit)
         for point, last_reads in reversed(list(enumerate(self._last_reads))):
-            channels: dict[Direction, Channel] = {}
+            channels: dict[Direction, PlannedChannel] = {}
             for part, pieces in _cheapest(list(last_reads)).items():
                 for _, piece in pieces:
                     if piece not in channels:
-                        channels[piece] = Channel(Form(dict(piece)), point)
+                        channels[piece] = PlannedChannel(Form(dict(piece)), point)
                     channels[piece].last = max(channels[piece].last, last_reads[part])
                 stored[part] = {channels[piece]: c for c, piece in pieces}
             self.channels += channels.values()
@@ -166,7 +169,7 @@ class Layout:
         for index, layer in enumerate(self.layers):
             layer.written = written[2 * index + 2]
 
-        spent: list[Channel] = []
+        spent: list[PlannedChannel] = []
         for point in range(self.unit.first, 2 * len(self.layers) + 1):
             if not point % 2:  # only a feed-forward block can erase
                 spent += ending[point - 2] + ending[point - 1]
@@ -184,14 +187,14 @@ class Layout:
 
     def _share_out_heads(self, slots: int) -> None:
         """Each offset takes a head, or several if it has more channels than a head can carry."""
-        groups: list[dict[int, list[Channel]]] = [defaultdict(list) for _ in self.layers]
+        groups: list[dict[int, list[PlannedChannel]]] = [defaultdict(list) for _ in self.layers]
         for channel in self.summands:
             offset = max(map(_offset, channel.form.terms), default=0)
             groups[channel.first // 2][offset].append(channel)
         self.head_size = size = max(2, -(-slots // max(map(len, groups))))
         for layer, group in zip(self.layers, groups, strict=True):
             layer.heads = [
-                Head(offset, channels[start : start + size])
+                PlannedHead(offset, channels[start : start + size])
                 for offset, channels in sorted(group.items())
                 for start in range(0, len(channels), size)
             ]

@@ -25,7 +25,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.nli.tokenizers import Tokenizer
 
 
-class Channel(NamedTuple):
+class LabelledChannel(NamedTuple):
     """What a slot of the residual stream holds from the point `first` to the point `last`.
 
     Point 0 is the embedding, 2l + 1 follows the attention of layer l, and 2l + 2 the whole layer.
@@ -136,15 +136,15 @@ class Transformer(nn.Module):
         return sum(parameter.numel() for parameter in self.parameters())
 
     @cached_property
-    def channels(self) -> list[Channel]:
-        return [Channel(**channel) for channel in self._labelled()["channels"]]
+    def channels(self) -> list[LabelledChannel]:
+        return [LabelledChannel(**channel) for channel in self._labelled()["channels"]]
 
     @property
     def definitions(self) -> str:
         """Those of the long parts that several labels share."""
         return str(self._labelled()["definitions"])
 
-    def channels_at(self, point: int) -> list[Channel]:
+    def channels_at(self, point: int) -> list[LabelledChannel]:
         """The channels in use at a point, by slot."""
         return sorted(
             channel for channel in self.channels if channel.first <= point <= channel.last

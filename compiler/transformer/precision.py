@@ -11,7 +11,7 @@ from math import log2
 import torch
 
 from fologic.compiler.transformer.gates import Form, Gadget, Neuron, Step, barrier
-from fologic.compiler.transformer.layout import BIAS, Head, Layer, Layout, Read
+from fologic.compiler.transformer.layout import BIAS, Layout, PlannedHead, PlannedLayer, Read
 from fologic.errors import FologicError, LimitError
 
 # Reading one channel rounds up to 4 times in LayerNorm, once in its weight, and once more for the
@@ -82,7 +82,7 @@ class _Errors:
     def of_read(self, read: Read) -> int:
         return self.carried(read) + _noise(read)
 
-    def attend(self, head: Head) -> None:
+    def attend(self, head: PlannedHead) -> None:
         """Each of n positions brings its own error, and each addition rounds the sum so far."""
         layout, n = self.layout, self.max_length + 1
         if head.offset:
@@ -102,7 +102,7 @@ class _Errors:
         product = self.of_read(layout.query(offset)) * n + 2 * n * place
         self.require(layout.place[1], product + square + _ROUNDINGS_A_SCORE * 3 * n * n)
 
-    def feed_forward(self, layer: Layer) -> None:
+    def feed_forward(self, layer: PlannedLayer) -> None:
         errors = {gate: self._gate(gate) for gate in layer.gates}
         heights = {g: sum(_height(g, neuron) for neuron in g.neurons) for g in layer.gates}
         # The variance scales all that the block writes. After a boost it has no bias to upset.

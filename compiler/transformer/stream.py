@@ -8,7 +8,7 @@ from torch import Tensor
 
 from fologic.batch.strings import to_indices
 from fologic.compiler.runtime.tokens import tokenized
-from fologic.compiler.transformer.model import Channel, Transformer, expect_compiled
+from fologic.compiler.transformer.model import LabelledChannel, Transformer, expect_compiled
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import LimitError
@@ -30,7 +30,7 @@ class Snapshot(NamedTuple):
     """
 
     name: str
-    channels: list[Channel]
+    channels: list[LabelledChannel]
     values: Tensor
 
 

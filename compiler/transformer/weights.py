@@ -12,7 +12,14 @@ import torch
 
 from fologic.batch.rows import Array
 from fologic.compiler.transformer.gates import Atom, Gadget, Step
-from fologic.compiler.transformer.layout import BIAS, REFERENCE, Channel, Layer, Layout, Read
+from fologic.compiler.transformer.layout import (
+    BIAS,
+    REFERENCE,
+    Layout,
+    PlannedChannel,
+    PlannedLayer,
+    Read,
+)
 from fologic.compiler.transformer.sources import Embeddings, OfPosition, OfSymbol
 
 # The factors are powers of two, so none rounds. They keep both the weights and what those multiply
@@ -51,7 +58,7 @@ def tensors(embeddings: Embeddings, layout: Layout, eps: float) -> Iterator[tupl
     )
 
 
-def worth(layout: Layout, channel: Channel) -> float:
+def worth(layout: Layout, channel: PlannedChannel) -> float:
     """The channel's value when its slot holds 1."""
     return channel.scale / (STREAM * (layout.boost if channel.form.averaged else 1))
 
@@ -69,7 +76,7 @@ def _rows(
     return matrix, bias
 
 
-def _attention(layout: Layout, layer: Layer, max_length: int) -> dict[str, Array]:
+def _attention(layout: Layout, layer: PlannedLayer, max_length: int) -> dict[str, Array]:
     """A head with no queries and keys attends uniformly. One with no values does nothing."""
     d, size = layout.width, layout.head_size
     reads: dict[int, Read] = {}
@@ -95,7 +102,7 @@ def _attention(layout: Layout, layer: Layer, max_length: int) -> dict[str, Array
     }
 
 
-def _feed_forward(layout: Layout, layer: Layer) -> dict[str, Array]:
+def _feed_forward(layout: Layout, layer: PlannedLayer) -> dict[str, Array]:
     reads: list[Read] = []
     factors, outward = np.full(layout.hidden, _HIDDEN), np.zeros((layout.width, layout.hidden))
     starts: dict[Atom, int] = {}

@@ -23,7 +23,7 @@ from fologic.data.guard import check_folder
 from fologic.logic.classifier import LABELS, Classifier
 
 if TYPE_CHECKING:
-    from fologic.compiler.fixed_point.held_out import Assessment, Tally
+    from fologic.compiler.fixed_point.held_out import Assessment, ErrorCount
     from fologic.nli.records import ReadOptions
 
 _SAME_STRING = "The data gives one string two labels."
@@ -135,8 +135,8 @@ def train_command(
         note("For a closer fit, try another --period, or more --steps, --attempts or --width.")
 
 
-def _right(tally: "Tally") -> str:
-    return f"{tally.rows - tally.errors:,} of {tally.rows:,}"
+def _right(counted: "ErrorCount") -> str:
+    return f"{counted.rows - counted.errors:,} of {counted.rows:,}"
 
 
 def _figures(found: "Assessment", pair: list[tuple[str, int]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
-from fologic.errors import FologicError
+from fologic.errors import FologicError, LimitError, check_integer
 from fologic.nli.tokens import SEPARATOR, is_combining, tokenize, written_tokens
 
 DEFAULT_PREFIXES = ("it is not true that", "it is false that")
@@ -99,6 +99,12 @@ def checked_texts(prefixes: str | Iterable[str]) -> tuple[str, ...]:
         texts.append(text)
     check_prefixes([_pieces(tokenize(text)) for text in texts])
     return tuple(texts)
+
+
+def check_depth(depth: int) -> None:
+    check_integer("depth", depth)
+    if depth > MAX_DEPTH:
+        raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
 
 
 def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:

@@ -39,7 +39,7 @@ class RejectedError(FologicError):
     exit_status = 1
 
 
-class Step(NamedTuple):
+class Theorem(NamedTuple):
     file: str
     theorem: str
     says: str
@@ -59,11 +59,11 @@ def proof_files(folder: Path = SOURCE) -> dict[str, str]:
     return {p.relative_to(folder).as_posix(): p.read_text(encoding="utf-8") for p in sorted(paths)}
 
 
-def steps() -> list[Step]:
+def steps() -> list[Theorem]:
     """The theorems that say what they are for."""
     documented = re.compile(r"/-- ((?:(?!-/).)*) -/\ntheorem (\S+)", re.DOTALL)
     return [
-        Step(file, theorem, " ".join(says.split()))
+        Theorem(file, theorem, " ".join(says.split()))
         for file, text in proof_files().items()
         for says, theorem in documented.findall(text)
     ]

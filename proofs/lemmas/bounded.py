@@ -97,12 +97,12 @@ def _agree(script: list[str], left: list[str], right: list[str], deadline: Deadl
 
 
 @cache
-def _paper(classifier: Classifier, construction: Construction) -> list[Bit]:
-    return to_circuits(paper_sentence(classifier, construction), budget=BUDGET)
+def _paper(construction: Construction) -> list[Bit]:
+    return to_circuits(paper_sentence(CLASSIFIER, construction), budget=BUDGET)
 
 
-def _symbols(classifier: Classifier, construction: Construction) -> list[str]:
-    return sorted({*named_symbols(*classifier), *construction.symbols})
+def _symbols(construction: Construction) -> list[str]:
+    return sorted({*named_symbols(*CLASSIFIER), *construction.symbols})
 
 
 def _setting(construction: Construction) -> str:
@@ -111,17 +111,17 @@ def _setting(construction: Construction) -> str:
     return f"w = {construction.width}, {f_or_not}, N = {{{prefixes}}}"
 
 
-def equal(w: int, *, padded: bool, classifier: Classifier = CLASSIFIER) -> Obligation:
+def equal(w: int, *, padded: bool) -> Obligation:
     construction = Construction(["ab", "c"], w, padded=padded)
 
     def check(wrong: bool, deadline: Deadline) -> bool:
         own = replace(construction, prefixes=["c"]) if wrong else construction
-        circuits = to_circuits(negation_sentence(classifier, own))
+        circuits = to_circuits(negation_sentence(CLASSIFIER, own))
 
         def agree(cut: int) -> bool:
-            cells, script = _unknown_string(_symbols(classifier, construction), cut, w)
+            cells, script = _unknown_string(_symbols(construction), cut, w)
             left = _verdicts(circuits, cells, padded, script)
-            right = _verdicts(_paper(classifier, construction), cells, padded, script)
+            right = _verdicts(_paper(construction), cells, padded, script)
             return _agree(script, left, right, deadline)
 
         return all(map(agree, range(w)))
@@ -129,14 +129,14 @@ def equal(w: int, *, padded: bool, classifier: Classifier = CLASSIFIER) -> Oblig
     return Obligation(EQUAL, _setting(construction), "it knows only one of the prefixes", check)
 
 
-def flips(w: int, *, padded: bool, classifier: Classifier = CLASSIFIER) -> Obligation:
+def flips(w: int, *, padded: bool) -> Obligation:
     construction = Construction([*map(tokenize, DEFAULT_PREFIXES)], w, padded=padded)
 
     def check(wrong: bool, deadline: Deadline) -> bool:
-        circuits = to_circuits(negation_sentence(classifier, construction))
+        circuits = to_circuits(negation_sentence(CLASSIFIER, construction))
+        symbols = _symbols(construction)
 
         def flipped(prefix: Sequence[str], cut: int) -> bool:
-            symbols = _symbols(classifier, construction)
             cells, script = _unknown_string(symbols, cut, w - len(prefix))
             longer = [*cells[: cut + 1], *_spelled(prefix, symbols), *cells[cut + 1 :]]
             plain = _verdicts(circuits, cells + [{}] * len(prefix), padded, script)

@@ -128,7 +128,7 @@ def _in_lean(lean: LeanReport, *, steps: bool) -> Iterator[Section]:
     yield Section(
         "Steps of the proof",
         "These are its main theorems.",
-        project.Step._fields,
+        project.Theorem._fields,
         project.steps() if steps else [],
     )
     yield Section(

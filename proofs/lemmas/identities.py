@@ -12,6 +12,7 @@ import sympy
 import torch
 from sympy import Matrix, Rational
 
+from fologic.checker import witness
 from fologic.circuit.nodes import ALWAYS
 from fologic.compiler.negation import Construction
 from fologic.compiler.transformer import gates, to_transformer, weights
@@ -20,11 +21,11 @@ from fologic.deadline import Deadline, check_deadline
 from fologic.errors import UndecidedError
 from fologic.logic.builders import count, forall, if_then_else
 from fologic.logic.syntax import Formula, Term, Variable, add
-from fologic.proofs.lemmas.obligations import Steps
+from fologic.proofs.lemmas.obligations import Obligation
 
 ENCODER = "From S_T′ to an encoder"
 
-step = Steps()
+STEPS: list[Obligation] = []
 
 w, k, m = sympy.symbols("w k m", integer=True, positive=True)
 n, a, b = sympy.symbols("n a b", integer=True, nonnegative=True)
@@ -44,8 +45,20 @@ def _non_negative(expressions: Iterable[Any], deadline: Deadline) -> bool:
     return True
 
 
-def identity(*, twin: str) -> Callable[[Callable[[bool], Iterable[Any]]], None]:
-    return step(ENCODER, twin=twin, valid=_non_negative)
+def _valid(formulas: Iterable[Formula], deadline: Deadline) -> bool:
+    return all(witness(~formula, timeout=deadline.check()) is None for formula in formulas)
+
+
+def step(
+    *, twin: str, holds: Callable[[Any, Deadline], bool] = _non_negative
+) -> Callable[[Callable[[bool], Iterable[Any]]], None]:
+    """Add a function of `wrong` to STEPS. Its docstring states it, and all that it yields holds."""
+
+    def register(build: Callable[[bool], Iterable[Any]]) -> None:
+        statement = " ".join(str(build.__doc__).split())
+        STEPS.append(Obligation(ENCODER, statement, twin, lambda wrong, d: holds(build(wrong), d)))
+
+    return register
 
 
 def _equal(left: Any, right: Any) -> list[Any]:
@@ -60,7 +73,7 @@ def _exact(tensor: torch.Tensor) -> Matrix:
     return Matrix(tensor.tolist()).applyfunc(Rational)
 
 
-@identity(twin="Eq. 2 has |σ| rows")
+@step(twin="Eq. 2 has |σ| rows")
 def length_of_f(wrong: bool) -> Iterator[Any]:
     """f(σ) has w(|σ| + 1) tokens, so T′ reads at most w² + w."""
     length = sympy.summation((k - 1) + (n - k + 1) + (w - n), (k, 1, n + 1 - int(wrong)))
@@ -68,7 +81,7 @@ def length_of_f(wrong: bool) -> Iterator[Any]:
     yield from _equal(length.subs(n, w), _longest())
 
 
-@identity(twin="the stream is 2¹⁰ times as large")
+@step(twin="the stream is 2¹⁰ times as large")
 def layer_norm(wrong: bool) -> Iterator[Any]:
     """LayerNorm's gain is constant to within b²/2⁵⁴ of it, while no value passes 2 units that
     are stored b times as large as the embeddings."""
@@ -81,7 +94,7 @@ def layer_norm(wrong: bool) -> Iterator[Any]:
         yield squared_ratio - (1 - Rational(boost**2, 2**54)) ** 2
 
 
-@identity(twin="there is no CLS position")
+@step(twin="there is no CLS position")
 def attention(wrong: bool) -> Iterator[Any]:
     """With that gain, the weights compiled from #a > #b cancel LayerNorm's mean, attend uniformly,
     and give a logit in proportion to (2(#a - #b) - 1)/(|σ| + 1), for all #a and #b."""
@@ -104,7 +117,7 @@ def attention(wrong: bool) -> Iterator[Any]:
     yield from _equal((_exact(model.readout.weight) * cls)[0], meant)
 
 
-@step(ENCODER, twin="L may be off by 2/3")
+@step(twin="L may be off by 2/3", holds=_valid)
 def relu_steps(wrong: bool) -> Iterator[Formula]:
     """The ReLU gates for L > 0 and L = 0 are exact for each integer L that is off by up to 1/3."""
     value, tripled = count("a") - count("b"), Variable("tripled")  # some string gives each integer
@@ -123,7 +136,7 @@ def relu_steps(wrong: bool) -> Iterator[Formula]:
         yield forall("tripled", near.implies(output.equals(if_then_else(meant, 3, 0))))
 
 
-@identity(twin="3 log₂(w + 1) bits do")
+@step(twin="3 log₂(w + 1) bits do")
 def precision(wrong: bool) -> Iterator[Any]:
     """By induction, with p bits a sum of k terms up to m in size is off by at most k²m/2ᵖ, in any
     order. So with 4 log₂(w + 1) + log₂ m + 2 bits a count over f(σ) is off by at most 1/4."""

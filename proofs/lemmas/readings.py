@@ -134,15 +134,17 @@ class AnyData(Repaired):
         return True
 
 
-class Integers(LabelCounted, ResidueUnreduced, PaddingCounted, StrictSpan, OverlapAllowed, AnyData):
+class OverIntegers(
+    LabelCounted, ResidueUnreduced, PaddingCounted, StrictSpan, OverlapAllowed, AnyData
+):
     """The printed proof, with the counts that stand for positions read as integers in 1..w."""
 
 
-class Printed(RationalValues, RationalCover, RationalRivals, RationalSpan, Integers):
+class Printed(RationalValues, RationalCover, RationalRivals, RationalSpan, OverIntegers):
     """The printed proof. Only the index in Eq. 9a is mended, since η_0 does not exist."""
 
 
-READINGS = {"as printed": Printed, "integers": Integers, "repaired": Repaired}
+READINGS = {"as printed": Printed, "integers": OverIntegers, "repaired": Repaired}
 SLIPS: Sequence[type[Repaired]] = tuple(Repaired.__subclasses__())
 
 

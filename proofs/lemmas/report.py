@@ -94,7 +94,7 @@ def prove(
         raise FologicError(f"the lemmas are numbered from 1 to 8, so there is no {unknown[0]!r}")
     effort, names = DEEP if deep else QUICK, tuple(f"Lemma {number}" for number in lemmas)
     claims = [claim for claim in CLAIMS if claim.startswith(names) or not lemmas]
-    obligations = [] if lemmas else [*identities.step, *_bounded(effort)]
+    obligations = [] if lemmas else [*identities.STEPS, *_bounded(effort)]
     if timeout is not None:
         effort = effort._replace(timeout=Deadline(timeout).seconds)
     by_lean = in_lean.check() if lean else in_lean.LeanReport()

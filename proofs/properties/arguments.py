@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from unicodedata import is_normalized, normalize
 
 from fologic.compiler import fixed_point
 from fologic.compiler.negation import ENGINES, Construction
 from fologic.data.files import PathLike
-from fologic.errors import FologicError
+from fologic.errors import FologicError, check_integer
 from fologic.logic.alphabet import Alphabet, AlphabetLike, named_symbols
 from fologic.logic.builders import count
 from fologic.logic.classifier import Classifier, as_classifier
@@ -36,7 +35,7 @@ def given_case(
 ) -> Case:
     check_choices(engine, fault)
     construction = Construction(
-        tokenized(prefixes), width, SEPARATOR if separated else None, padded
+        prefix_tokens(prefixes), width, SEPARATOR if separated else None, padded
     )
     closed = None if alphabet is None else closed_alphabet(alphabet)
     return Case(
@@ -65,10 +64,9 @@ def given_classifier(classifier: Classifier | PathLike) -> Classifier:
     return sentences
 
 
-def check_integers(**given: object) -> None:
-    for name, value in given.items():
-        if isinstance(value, bool) or not isinstance(value, Integral):
-            raise FologicError(f"expected an integer for {name}, but found {value!r:.60}")
+def check_width(width: int | None) -> None:
+    if width is not None:
+        check_integer("width", width, 1)
 
 
 def check_choices(engine: str, fault: str | None) -> None:
@@ -87,7 +85,7 @@ def texts(name: str, given: Iterable[str]) -> list[str]:
     return found
 
 
-def tokenized(prefixes: Sequence[str]) -> list[String]:
+def prefix_tokens(prefixes: Sequence[str]) -> list[String]:
     return [tuple(tokenize(prefix)) for prefix in texts("prefixes", prefixes)]
 
 

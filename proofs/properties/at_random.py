@@ -6,21 +6,21 @@ from fologic.compiler.negation import ENGINES
 from fologic.compiler.runtime import ranks
 from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike
-from fologic.errors import FologicError, LimitError
+from fologic.errors import LimitError, check_integer
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.arguments import (
     check_choices,
-    check_integers,
+    check_width,
     closed_alphabet,
     given_classifier,
     open_alphabet,
-    tokenized,
+    prefix_tokens,
 )
 from fologic.proofs.properties.checkpoint import Checkpoint
 from fologic.proofs.properties.generation import Generator
 from fologic.proofs.properties.report import PropertyReport, summarize, with_counterexample
-from fologic.proofs.properties.sweep import Outcome, sweep
+from fologic.proofs.properties.rounds import Outcome, in_rounds
 
 MAX_RANDOM_WIDTH = 2048  # a trial has about a hundred strings, and f makes w² tokens of each
 
@@ -41,9 +41,9 @@ def check_random(
     checkpoint: PathLike | None = None,
 ) -> PropertyReport:
     """Check Theorem 1 on random data sets. Each trial draws what is None, and runs every engine."""
-    check_integers(trials=trials, seed=seed, width=width or 0)
-    if trials < 1 or (width is not None and width < 1):
-        raise FologicError("the number of trials and the width are each at least 1")
+    check_integer("trials", trials, 1)
+    check_integer("seed", seed)
+    check_width(width)
     if width is not None and width > MAX_RANDOM_WIDTH:
         raise LimitError(f"a random trial takes a width of at most {MAX_RANDOM_WIDTH:,}")
     engines = list(ENGINES) if engine is None else [engine]
@@ -51,7 +51,7 @@ def check_random(
     classifier = None if classifier is None else given_classifier(classifier)
     closed = None if alphabet is None else closed_alphabet(alphabet)
     vocabulary = closed or (() if classifier is None else open_alphabet(classifier, []))
-    words = None if prefixes is None else tokenized(prefixes)
+    words = None if prefixes is None else prefix_tokens(prefixes)
     generator = Generator(
         classifier, words, closed, vocabulary, width, padded, separated, engines, fault, seed
     )
@@ -67,7 +67,7 @@ def check_random(
                 break
         return outcome
 
-    result = sweep(check, trials, "Trials", Checkpoint(checkpoint, repr(generator)))
+    result = in_rounds(check, trials, "Trials", Checkpoint(checkpoint, repr(generator)))
     report = summarize(result, trials, engines, width, closed, chosen)
     if (trial := result.outcome.failure) is None:
         return report

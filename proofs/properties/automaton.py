@@ -22,37 +22,37 @@ from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.specification import String
 
 
-class Phase(Enum):
+class _Phase(Enum):
     PREMISE = auto()
     RUN = auto()
     HYPOTHESIS = auto()
 
 
-class State(NamedTuple):
-    phase: Phase
+class _State(NamedTuple):
+    phase: _Phase
     kept: int  # the number of tokens of PH so far
     held: String
 
 
-def _step(state: State, symbol: str, construction: Construction) -> tuple[State, String, int]:
+def _step(state: _State, symbol: str, construction: Construction) -> tuple[_State, String, int]:
     """The next state, the tokens that are now known to be kept, and the prefixes deleted."""
     phase, kept, held = state.phase, state.kept, (*state.held, symbol)
     # In the run a prefix begins at once. With no separator, the first may begin anywhere.
-    searching = phase is Phase.PREMISE and construction.separator is None and kept > 0
-    for start in range(len(held)) if searching else [0] if phase is Phase.RUN else []:
+    searching = phase is _Phase.PREMISE and construction.separator is None and kept > 0
+    for start in range(len(held)) if searching else [0] if phase is _Phase.RUN else []:
         rest = held[start:]
         if rest in construction.prefixes:
-            return State(Phase.RUN, kept + start, ()), held[:start], 1
+            return _State(_Phase.RUN, kept + start, ()), held[:start], 1
         if any(prefix[: len(rest)] == rest for prefix in construction.prefixes):
-            return State(phase, kept + start, rest), held[:start], 0
-    if phase is Phase.RUN:
-        phase = Phase.HYPOTHESIS
-    elif phase is Phase.PREMISE and symbol == construction.separator:
-        phase = Phase.RUN
-    return State(phase, kept + len(held), ()), held, 0
+            return _State(phase, kept + start, rest), held[:start], 0
+    if phase is _Phase.RUN:
+        phase = _Phase.HYPOTHESIS
+    elif phase is _Phase.PREMISE and symbol == construction.separator:
+        phase = _Phase.RUN
+    return _State(phase, kept + len(held), ()), held, 0
 
 
-class Automaton:
+class CancellingAutomaton:
     """State 0 is the start. Totals are the number of prefixes, and then the counts of T."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Automaton:
             places = list(enumerate(tokens, kept + 1))
             return [sum(table.of(a) for p, a in places if inside(p)) for inside, table in regions]
 
-        states = [State(Phase.PREMISE, 0, ())]
+        states = [_State(_Phase.PREMISE, 0, ())]
         numbers = {states[0]: 0}
         moves, gains = [], []
         for state in states:

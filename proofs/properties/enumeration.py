@@ -13,10 +13,10 @@ from torch import Tensor
 
 from fologic.batch.strings import index_type
 from fologic.errors import LimitError
-from fologic.proofs.properties.automaton import Automaton
+from fologic.proofs.properties.automaton import CancellingAutomaton
 from fologic.proofs.properties.case import Case
+from fologic.proofs.properties.rounds import Outcome
 from fologic.proofs.properties.specification import String
-from fologic.proofs.properties.sweep import Outcome
 
 MAX_STRINGS = 10**18  # they are numbered in 64 bits
 MAX_WIDTH = 59  # the same, with two symbols
@@ -44,7 +44,9 @@ class Enumeration:
         self.total = count_strings(self.base, width)
         self.starts = [0, *accumulate(self.base**n for n in range(width))]  # of each length
         self.t_prime = case.build(device)
-        self.automaton = Automaton(case.classifier, case.construction, self.symbols, device)
+        self.automaton = CancellingAutomaton(
+            case.classifier, case.construction, self.symbols, device
+        )
         self._dtype = getattr(torch, index_type(self.t_prime.alphabet).name)
         self._powers = torch.tensor([self.base**n for n in reversed(range(width))], device=device)
         self._tail = max(n for n in range(width + 1) if self.base**n <= _MOST_TAILS)

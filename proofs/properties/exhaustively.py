@@ -12,7 +12,7 @@ from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier
 from fologic.proofs.properties.arguments import (
     SHORT_PREFIXES,
-    check_integers,
+    check_width,
     closed_alphabet,
     given_case,
     open_alphabet,
@@ -20,7 +20,7 @@ from fologic.proofs.properties.arguments import (
 from fologic.proofs.properties.checkpoint import Checkpoint
 from fologic.proofs.properties.enumeration import Enumeration
 from fologic.proofs.properties.report import PropertyReport, summarize, with_counterexample
-from fologic.proofs.properties.sweep import sweep
+from fologic.proofs.properties.rounds import in_rounds
 
 _QUICK_STRINGS = {"kernels": 2 * 10**7, "sentence": 10**6, "transformer": 10**4}
 
@@ -39,7 +39,7 @@ def check_exhaustive(
     checkpoint: PathLike | None = None,
 ) -> PropertyReport:
     """Check Theorem 1 on every string of at most `width` tokens; by default, seconds' worth."""
-    check_integers(width=width or 0)
+    check_width(width)
     case = given_case(classifier, prefixes, alphabet, 1, padded, separated, engine, fault)
     needed = case.construction.symbols
     symbols = (
@@ -56,7 +56,9 @@ def check_exhaustive(
     case = replace(case, alphabet=symbols, construction=replace(case.construction, width=width))
     chosen = ranks.own_device(device)
     strings = Enumeration(case, chosen)
-    result = sweep(strings.check, strings.total, "Strings", Checkpoint(checkpoint, case.command()))
+    result = in_rounds(
+        strings.check, strings.total, "Strings", Checkpoint(checkpoint, case.command())
+    )
     report = summarize(result, strings.total, [engine], width, symbols, chosen)
     if (number := result.outcome.failure) is None:
         return report

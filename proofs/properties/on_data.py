@@ -13,21 +13,21 @@ from fologic.compiler.negation import Construction, KernelEngine, NegationAware
 from fologic.compiler.program import compile_formula
 from fologic.compiler.runtime.devices import Device, real_device
 from fologic.data.files import PathLike
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, LimitError, check_integer
 from fologic.logic.classifier import LABELS, Classifier, describe_labels, flipped
 from fologic.nli import bag_of_words
 from fologic.nli.corpus import Integers
 from fologic.nli.depth_plot import draw_accuracies
 from fologic.nli.given_rows import open_rows
-from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, check_prefixes
+from fologic.nli.prefixes import DEFAULT_PREFIXES, check_depth, check_prefixes
 from fologic.nli.records import ReadOptions, Row, RowSource
 from fologic.nli.tokens import SEPARATOR
 from fologic.progress import progress
 from fologic.proofs.properties.arguments import (
-    check_integers,
+    check_width,
     composed,
     given_classifier,
-    tokenized,
+    prefix_tokens,
 )
 from fologic.proofs.properties.negated_rows import NegatedRows
 
@@ -112,14 +112,14 @@ def check_theorem(
     accuracies are on the other fifth. The theorem is checked on every row. With `fused`, CUDA
     runs Triton kernels.
     """
-    check_integers(depth=depth, seed=seed, width=width or 0)
+    check_depth(depth)
+    check_integer("seed", seed)
+    check_width(width)
     if not (isinstance(engine, type) and issubclass(engine, NegationAware)):
         raise FologicError(f"expected an engine's class, such as KernelEngine, not {engine!r:.60}")
-    if not 0 <= depth <= MAX_DEPTH:
-        raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
     classifier = None if classifier is None else composed(given_classifier(classifier))
     device = real_device(device, only_integers=engine.only_integers)
-    words = tokenized(prefixes)
+    words = prefix_tokens(prefixes)
     check_prefixes(words)
     source = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
     given, layout = open_rows(data, read_options)

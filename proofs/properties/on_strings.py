@@ -11,13 +11,9 @@ from fologic.errors import FologicError
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import Classifier
 from fologic.nli.prefixes import DEFAULT_PREFIXES
-from fologic.proofs.properties.arguments import (
-    check_integers,
-    given_case,
-    texts,
-)
+from fologic.proofs.properties.arguments import check_width, given_case, texts
 from fologic.proofs.properties.report import PropertyReport, summarize
-from fologic.proofs.properties.sweep import Outcome, Sweep
+from fologic.proofs.properties.rounds import Outcome, Rounds
 
 
 def check_strings(
@@ -34,7 +30,7 @@ def check_strings(
     device: Device = None,
 ) -> PropertyReport:
     """Check Theorem 1 on strings of tokens that spaces separate, such as "a [SEP] not b"."""
-    check_integers(width=width or 0)
+    check_width(width)
     rows = [tuple(string.split()) for string in texts("strings", strings)]
     longest = max(1, *map(len, rows))
     if width is not None and width < longest:
@@ -44,7 +40,7 @@ def check_strings(
     )
     case, chosen, began = replace(case, strings=rows), ranks.own_device(device), time.perf_counter()
     failure = case.failure(chosen)
-    result = Sweep(Outcome(case.counts()), 0, time.perf_counter() - began)
+    result = Rounds(Outcome(case.counts()), 0, time.perf_counter() - began)
     report = summarize(result, len(rows), [engine], case.construction.width, case.alphabet, chosen)
     if failure is None:
         return report

@@ -8,9 +8,9 @@ import torch
 from fologic.compiler.runtime import ranks
 from fologic.logic.classifier import LABELS
 from fologic.proofs.properties.case import Case, Failure
+from fologic.proofs.properties.rounds import Rounds
 from fologic.proofs.properties.shrinking import shrink
 from fologic.proofs.properties.specification import String
-from fologic.proofs.properties.sweep import Sweep
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class PropertyReport:
 
 
 def summarize(
-    result: Sweep,
+    result: Rounds,
     total: int,
     engines: list[str],
     width: int | None,

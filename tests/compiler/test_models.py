@@ -107,7 +107,7 @@ TRAINED = FixedPointEncoder(Shape(), "ab")
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
-        (lambda m: to_transformer("true", max_length=True), "whole number"),
+        (lambda m: to_transformer("true", max_length=True), "integer from 1"),
         (lambda m: to_transformer("true", max_length=1, tokenizer=str.split), "'words' or 'nli'"),
         (lambda m: to_transformer("true", max_length=1, dtype="float32"), "torch.float32"),
         (lambda m: Transformer.load(None), "name of a file"),

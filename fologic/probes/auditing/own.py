@@ -27,7 +27,7 @@ def own_folder_subject(folder: str, request: Request) -> Subject:
 
 
 def own_subject(model: Any, request: Request) -> Subject:
-    if not isinstance(model, models.Model):
+    if not isinstance(model, models.SavedModel):
         target = request.target(getattr(model, "alphabet", None))
         return Subject(lambda strings: model.accepts([*map(target.split, strings)]), target)
     target = request.target(model.alphabet or None, words=model.tokenizer != "characters")

@@ -14,7 +14,7 @@ from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
 
 
-class Drawn(NamedTuple):
+class DrawnRow(NamedTuple):
     """A row, with a draw of prefixes. Each depth puts one more in front."""
 
     line: int
@@ -49,12 +49,12 @@ class PlainRows:
         if not self.rows:
             raise FologicError("the data has no row with a gold label and no prefix of its own")
 
-    def draw(self, wordings: Sequence[str], depth: int, seed: int) -> Iterator[Drawn]:
+    def draw(self, wordings: Sequence[str], depth: int, seed: int) -> Iterator[DrawnRow]:
         """Every row, in a random order."""
         chance, capitals = random.Random(seed), Capitals([gold for _, gold in self.rows])
         for line, gold in chance.sample(self.rows, len(self.rows)):
             rest = _without_comma(capitals.after_prefix([gold])[0]) if gold.hypothesis else ""
-            yield Drawn(line, gold, rest, tuple(chance.choices(wordings, k=depth)))
+            yield DrawnRow(line, gold, rest, tuple(chance.choices(wordings, k=depth)))
 
 
 def _without_comma(hypothesis: str) -> str:

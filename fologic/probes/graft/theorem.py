@@ -10,17 +10,12 @@ from torch import Tensor
 from fologic.compiler.graft.construction import MAX_ADDED_LAYERS
 from fologic.compiler.runtime.devices import Device
 from fologic.data.files import PathLike
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, check_integer
 from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.given_rows import open_rows
-from fologic.nli.prefixes import (
-    COMMON_WORDINGS,
-    DEFAULT_PREFIXES,
-    MAX_DEPTH,
-    checked_texts,
-)
+from fologic.nli.prefixes import COMMON_WORDINGS, DEFAULT_PREFIXES, check_depth, checked_texts
 from fologic.nli.records import ReadOptions, Row
-from fologic.probes.graft.drawing import Drawn, PlainRows
+from fologic.probes.graft.drawing import DrawnRow, PlainRows
 from fologic.probes.graft.grafted import TOLERANCE, Negated, Pretrained, logit_errors
 from fologic.probes.graft.report import ModelDepth, ModelReport, WrongRow
 from fologic.probes.models import Model
@@ -50,7 +45,11 @@ def check_model(
     `rows` are drawn at random; by default, as many as take a few minutes. The first `deepest` of
     them are also run with as many prefixes as fit.
     """
-    _check_counts(depth=depth, rows=1 if rows is None else rows, deepest=deepest, seed=seed)
+    check_depth(depth)
+    check_integer("deepest", deepest)
+    check_integer("seed", seed)
+    if rows is not None:
+        check_integer("rows", rows, 1)
     wordings = DEFAULT_PREFIXES if prefixes is None else checked_texts(prefixes)
     given, layout = open_rows(data, read_options)
     plain = PlainRows(given, COMMON_WORDINGS if prefixes is None else wordings)
@@ -93,18 +92,9 @@ def check_model(
     )
 
 
-def _check_counts(**counts: int) -> None:
-    for name, value in counts.items():
-        least = int(name == "rows")
-        if isinstance(value, bool) or not isinstance(value, int) or value < least:
-            raise FologicError(f"expected an integer from {least} for {name}, not {value!r:.60}")
-    if counts["depth"] > MAX_DEPTH:
-        raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {counts['depth']:,}")
-
-
 def _choose(
-    t: Pretrained, candidates: Iterable[Drawn], depth: int, rows: int | None
-) -> tuple[list[Drawn], int]:
+    t: Pretrained, candidates: Iterable[DrawnRow], depth: int, rows: int | None
+) -> tuple[list[DrawnRow], int]:
     """The first rows that fit at this depth, and how many were passed over as too long."""
     config, device = t.model.network.config, t.model.device.type
     a_layer = config.hidden_size * (4 * config.hidden_size + 2 * config.intermediate_size)
@@ -138,7 +128,7 @@ def _scores(models: list[Model], rows: list[Negated], advance: Callable[[int], N
 
 
 def _outcome(
-    rows: list[Negated], drawn: list[Drawn], expected: Tensor, base: Tensor, found: Tensor
+    rows: list[Negated], drawn: list[DrawnRow], expected: Tensor, base: Tensor, found: Tensor
 ) -> tuple[ModelDepth, WrongRow | None]:
     """The figures for one depth, and its worst row if that is outside the tolerance."""
     depths = torch.tensor([len(row.prefixes) for row in rows])

@@ -8,23 +8,23 @@ import torch
 from torch.nn.functional import gelu
 
 from fologic.compiler.graft import gadgets
-from fologic.compiler.graft.blocks import Attention, Embeddings, FeedForward, Stream, unchanged
-from fologic.compiler.graft.forms import Channel, stack, tensor
+from fologic.compiler.graft.blocks import Attention, EmbeddingBlock, FeedForward, Stream, unchanged
 from fologic.compiler.graft.matching import split_words
+from fologic.compiler.graft.vectors import Channel, stack, tensor
 from fologic.errors import LimitError
 
 X = Channel("x", [0])
 
 
-def value_of(form, values):
+def value_of(vector, values):
     """`[position, row]`, from each channel's `[position, slot]`."""
-    return sum(values[c] @ matrix.T for c, matrix in form.terms.items()) + form.constant
+    return sum(values[c] @ matrix.T for c, matrix in vector.terms.items()) + vector.constant
 
 
-def through(feed, form, values):
+def through(feed, vector, values):
     rows = len(next(iter(values.values())))
     units = gelu(torch.cat([value_of(f, values).expand(rows, -1) for f in feed.inputs], 1))
-    return value_of(form, {channel: units[:, channel.slots] for channel in form.terms})
+    return value_of(vector, {channel: units[:, channel.slots] for channel in vector.terms})
 
 
 def on_numbers(gadget, numbers, *arguments):
@@ -34,8 +34,8 @@ def on_numbers(gadget, numbers, *arguments):
 
 def test_forms_are_affine_functions():
     y, matrix = Channel("y", [1, 2]), tensor([[1, 2], [3, 5]])
-    form = stack(matrix @ (2 * y - X) + 1, 7, (3 - y).centred()[1], y.sum())
-    found = value_of(form, {X: tensor([[1]]), y: tensor([[2, 6]])})
+    vector = stack(matrix @ (2 * y - X) + 1, 7, (3 - y).centred()[1], y.sum())
+    found = value_of(vector, {X: tensor([[1]]), y: tensor([[2, 6]])})
     assert found.tolist() == [[26, 65, 7, -2, 8]]
 
 
@@ -82,8 +82,10 @@ def test_the_longest_word_matches(seed):
     values, feed = random_words(seed), FeedForward()
     points = torch.cat([gadgets.circle(3), tensor([[0, 0]])])
     inputs = {Channel("letter", [0, 1]): points[[text[n] for text in TEXTS]] for n in range(4)}
-    form = gadgets.longest_match(feed, [gadgets.Symbol(c, 3) for c in inputs], values)
-    assert torch.allclose(through(feed, form, inputs), tensor([longest(t, values) for t in TEXTS]))
+    vector = gadgets.longest_match(feed, [gadgets.CirclePoint(c, 3) for c in inputs], values)
+    assert torch.allclose(
+        through(feed, vector, inputs), tensor([longest(t, values) for t in TEXTS])
+    )
 
 
 @pytest.mark.parametrize(("seed", "size"), [*product(range(5), [1, 2, 3])])
@@ -101,10 +103,10 @@ def test_too_many_symbols_are_refused():
 
 
 def test_heads_pick_positions():
-    stream, embeddings, attention = Stream(1), Embeddings(1, 6, 0), Attention()
+    stream, embeddings, attention = Stream(1), EmbeddingBlock(1, 6, 0), Attention()
     at = gadgets.Positions(stream, embeddings, tensor([1]))
     inputs = {embeddings.word: tensor([[1]] * 6), embeddings.position: tensor(torch.eye(6))}
-    values = {channel: value_of(form, inputs) for channel, form in embeddings.writes}
+    values = {channel: value_of(vector, inputs) for channel, vector in embeddings.writes}
     flag, shift = Channel("flag", [0]), Channel("shift", [0])
     columns = {X: [10, 11, 12, 13, 14, 15], flag: [0, 0, 1, 0, 1, 0], shift: [0, 0, 2, 2, 2, 2]}
     values |= {channel: tensor(column)[:, None] for channel, column in columns.items()}
@@ -117,7 +119,7 @@ def test_heads_pick_positions():
         gadgets.average(attention, X): [12.5] * 6,
     }
     for *forms, output in attention.heads:
-        query, key, value = (value_of(form, values).expand(6, -1) for form in forms)
+        query, key, value = (value_of(vector, values).expand(6, -1) for vector in forms)
         found = (query @ key.T).softmax(1) @ value
         assert found.flatten().tolist() == pytest.approx(wanted[output], abs=1e-9)
 

@@ -12,7 +12,7 @@ from fologic.logic.builders import count, mod, symbol_at
 from fologic.logic.syntax import FALSE, TRUE, term
 from fologic.nli.prefixes import check_prefixes
 from fologic.proofs.lemmas import claims, datasets, readings
-from fologic.proofs.lemmas.readings import Integers, Printed, Repaired, Setting
+from fologic.proofs.lemmas.readings import OverIntegers, Printed, Repaired, Setting
 from fologic.proofs.lemmas.search import ByCases, search
 from tests.compiler.negation.specification import f
 from tests.generators import all_strings
@@ -43,7 +43,7 @@ def test_q_prime_holds_of_zero():
 
 @pytest.mark.parametrize(
     ("reading", "counts"),
-    [(Printed, [2, 4, 3, 2, 4]), (Integers, [1, 3, 2, 2, 4]), (Repaired, [1, 1, 1, 1, 2])],
+    [(Printed, [2, 4, 3, 2, 4]), (OverIntegers, [1, 3, 2, 2, 4]), (Repaired, [1, 1, 1, 1, 2])],
 )
 def test_what_a_counts_on_ab(reading, counts):
     equations = at(type("Quick", (ByCases, reading), {}), 4)
@@ -56,8 +56,8 @@ def test_what_a_counts_on_ab(reading, counts):
     ("reading", "sentence", "string", "got"),
     [
         (Printed, SOME_A, "b", True),
-        (Integers, ONE_OTHER, "a", True),
-        (Integers, SOME_A, "b", False),
+        (OverIntegers, ONE_OTHER, "a", True),
+        (OverIntegers, SOME_A, "b", False),
     ],
 )
 def test_lemma_3(reading, sentence, string, got):
@@ -77,9 +77,9 @@ def test_equation_3():
         (readings.IndexFromZero, ["ab"], "ab", False),
         (Printed, ["ab"], "ab", True),
         (Printed, ["ab"], "abab", False),
-        (Integers, ["ab"], "abab", True),
-        (Integers, ["aa"], "aaa", True),
-        (Integers, ["ab", "bc"], "abc", True),
+        (OverIntegers, ["ab"], "abab", True),
+        (OverIntegers, ["aa"], "aaa", True),
+        (OverIntegers, ["ab", "bc"], "abc", True),
     ],
 )
 def test_lemma_4(reading, prefixes, string, got):
@@ -88,7 +88,7 @@ def test_lemma_4(reading, prefixes, string, got):
 
 
 def test_lemma_7_with_a_prefix_of_one_token():
-    assert labels(at(Integers, 3, "b"), Equations.f2, "aba") == ""
+    assert labels(at(OverIntegers, 3, "b"), Equations.f2, "aba") == ""
     assert labels(at(Printed, 3, "b"), Equations.f2, "aba") == ""
     assert labels(at(Repaired, 3, "b"), Equations.f2, "aba") == "C"
 
@@ -102,7 +102,7 @@ def test_as_printed_two_prefixes_do_not_cancel():
 
 @pytest.mark.parametrize("plain", ["aaba", "aab"], ids=["in the premise", "across the join"])
 def test_lemma_8_needs_condition_d(plain):
-    equations = at(Integers, len(plain) + 1, "ab")  # the theorem asks for w > |PH|
+    equations = at(OverIntegers, len(plain) + 1, "ab")  # the theorem asks for w > |PH|
     assert reference.evaluate(equations.s(ALWAYS_E), plain + "E")
     assert not holds(equations, equations.s_prime(ALWAYS_E), plain, "E")
 
@@ -117,7 +117,7 @@ def test_equation_1_counts_the_label():
 @pytest.mark.parametrize("claim", [claims.lemma_3, claims.lemma_5, claims.lemma_6])
 def test_integers_v_and_a_mod_b_are_all_that_lemmas_3_5_and_6_need(claim):
     mended = (readings.ResidueUnreduced, readings.PaddingCounted)
-    others = [s for s in readings.SLIPS if issubclass(Integers, s) and s not in mended]
+    others = [s for s in readings.SLIPS if issubclass(OverIntegers, s) and s not in mended]
     assert isinstance(search(claim, readings.with_slips(*others), 4), int)
 
 

@@ -107,7 +107,7 @@ def test_faults_in_the_sentence_that_scales(monkeypatch):
 def test_a_fault_in_the_weights(monkeypatch):
     monkeypatch.setattr(weights, "STREAM", 2.0**20)
     monkeypatch.setattr(weights, "REFERENCE", 1)
-    assert [step.status(None) for step in identities.step].count("fails") == 2
+    assert [step.status(None) for step in identities.STEPS].count("fails") == 2
 
 
 def test_sympy_says_no_only_with_values():

@@ -10,7 +10,6 @@ import torch
 from fologic import FologicError
 from fologic.compiler.runtime import ranks
 from fologic.proofs import check_exhaustive, check_random
-from fologic.proofs.properties import sweep
 from fologic.proofs.properties.checkpoint import Checkpoint
 from fologic.proofs.properties.enumeration import Enumeration
 from tests.launching import torchrun
@@ -26,8 +25,8 @@ def outcome(report):
     return {key: report[key] for key in report.keys() - {"seconds", "ranks", "resumed", "mode"}}
 
 
-def stop_after(rounds, run, path, monkeypatch):
-    save, left = Checkpoint.save, iter(range(rounds - 1))
+def stop_after(saves, run, path, monkeypatch):
+    save, left = Checkpoint.save, iter(range(saves - 1))
 
     def save_then_stop(*arguments):
         save(*arguments)
@@ -36,7 +35,7 @@ def stop_after(rounds, run, path, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoint, "save", save_then_stop)
-        patch.setattr(sweep, "_MOST_GROWTH", 3)
+        patch.setattr(rounds, "_MOST_GROWTH", 3)
         run(checkpoint=path)
 
 

@@ -29,15 +29,15 @@ class Outcome(NamedTuple):
         return Outcome([*map(operator.add, self.counts, later.counts)], later.failure)
 
 
-class Sweep(NamedTuple):
+class Rounds(NamedTuple):
     outcome: Outcome
     resumed: int  # the cases that an earlier run checked
     seconds: float
 
 
-def sweep(
+def in_rounds(
     check: Callable[[range], Outcome], total: int, title: str, checkpoint: Checkpoint
-) -> Sweep:
+) -> Rounds:
     resumed, counts = ranks.on_first(checkpoint.load) or (0, Outcome().counts)
     if resumed > total:
         raise FologicError(f"{checkpoint.path} is at case {resumed:,}, but this run has {total:,}")
@@ -49,13 +49,13 @@ def sweep(
             for part, seconds in ranks.gather(partial(_share, check, numbers)):
                 outcome, slowest = outcome.then(part), max(slowest, seconds)
                 if outcome.failure is not None:
-                    return Sweep(outcome, resumed, time.perf_counter() - began)
+                    return Rounds(outcome, resumed, time.perf_counter() - began)
             done = numbers.stop
             ranks.on_first(partial(checkpoint.save, done, outcome.counts))
             advance(len(numbers))
             growth = min(_MOST_GROWTH, _SECONDS_A_ROUND / slowest)
             size = max(ranks.world_size(), int(size * growth))
-    return Sweep(outcome, resumed, time.perf_counter() - began)
+    return Rounds(outcome, resumed, time.perf_counter() - began)
 
 
 def _share(check: Callable[[range], Outcome], numbers: range) -> tuple[Outcome, float]:
