@@ -1,7 +1,7 @@
 """Deciding sentences over all string lengths, by their counts or as counter machines."""
 
-from fologic.checker.found import Witness
 from fologic.checker.search import Search
+from fologic.checker.witnesses import Witness
 from fologic.deadline import TIMEOUT, Deadline
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import SentencesLike, disagreement, mislabelled

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from fologic.checker.found import Witness
+from fologic.checker.witnesses import Witness
+
+OUT_OF_MEMORY = "undecided: the search has reached its limits of memory"
 
 
 @dataclass
@@ -19,6 +21,9 @@ class Findings:
     def last(self) -> int | None:
         """The greatest length that is still of interest."""
         return self.best.length - 1 if self.best else self.max_length
+
+    def last_within(self, horizon: int) -> int:
+        return horizon if self.last is None else min(horizon, self.last)
 
     @property
     def is_done(self) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import getitem
 
-from fologic.checker.findings import Findings
-from fologic.checker.found import spelled_witness
+from fologic.checker.findings import OUT_OF_MEMORY, Findings
+from fologic.checker.witnesses import spelled_witness
 from fologic.circuit import to_circuit
 from fologic.circuit.nodes import ALWAYS, Bit
 from fologic.deadline import check_deadline
@@ -17,7 +17,7 @@ from fologic.logic.pattern import Pattern
 from fologic.regular.automaton import search
 from fologic.regular.sentences import automata_of, given_verdicts
 
-_MOST_STATES = 4_000_000  # about 1 GB
+_MOST_EDGES = 8_000_000  # about 1 GB
 
 JointState = tuple[int, ...]  # a state of each automaton
 
@@ -55,7 +55,10 @@ def only_joins_patterns(sentence: syntax.Formula) -> bool:
 
 
 def search_patterns(joint: JointAutomaton, findings: Findings) -> None:
-    """Breadth first, for a sentence that `only_joins_patterns`. It leaves the findings done."""
+    """Breadth first, for a sentence that `only_joins_patterns`. It leaves the findings done.
+
+    A node is a state, and the number of symbols that the string lacks to be long enough.
+    """
 
     def successors(node: tuple[JointState, int]) -> list[tuple[JointState, int]]:
         state, lacking = node
@@ -67,6 +70,10 @@ def search_patterns(joint: JointAutomaton, findings: Findings) -> None:
             found = spelled_witness([joint.classes[letter][0] for letter in word()])
             findings.rule_out(found.length - 1)
             return findings.offer(found)
-        if seen * len(joint.classes) > 2 * _MOST_STATES:
-            raise UndecidedError("undecided: the search has reached its limits of memory")
+        if seen.bit_count() == 1:  # seldom, since spelling a word takes as long as the word
+            findings.rule_out(len(word()) - 1)
+            if findings.is_done:
+                return
+        if seen * len(joint.classes) > _MOST_EDGES:
+            raise UndecidedError(OUT_OF_MEMORY)
     findings.rule_out(None)

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 from fologic.checker.counts.search import CountSearch
+from fologic.checker.counts.space import counting_circuit
 from fologic.checker.findings import Findings
-from fologic.checker.found import Witness, spelled_witness
 from fologic.checker.patterns import JointAutomaton, only_joins_patterns, search_patterns
-from fologic.circuit import to_circuit
-from fologic.circuit.stages import has_order
+from fologic.checker.witnesses import Witness, spelled_witness
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
-from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
 
 _LONGEST_STEPPED = 1000  # a greater least length is left to a counter
@@ -50,20 +48,20 @@ class Search:
             search_patterns(JointAutomaton(sentence, self.symbols), findings)
             if findings.best and not findings.best.satisfies(sentence):
                 raise AssertionError(f"the evaluator rejects {findings.best}")
-        elif patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+        elif (circuit := counting_circuit(sentence)) is None:
             self._run_machine(deadline)
         else:
             CountSearch(circuit, self.symbols, findings).run(deadline)
 
     def _run_machine(self, deadline: Deadline) -> None:
-        from fologic.checker.machines.product import recogniser_of
+        from fologic.checker.machines.recogniser import recogniser_of
         from fologic.checker.machines.search import MachineSearch
 
         def verify(tokens: Sequence[str]) -> bool:
             return len(tokens) >= self._first and spelled_witness(tokens).satisfies(self._sentence)
 
-        machine, relaxed = recogniser_of(self._sentence, self.symbols, self._first)
-        MachineSearch(machine, self.findings, deadline, verify, relaxed).run()
+        recogniser = recogniser_of(self._sentence, self.symbols, self._first)
+        MachineSearch(recogniser, self.findings, deadline, verify).run()
 
     def _known(self) -> str:
         low, best = self.findings.low, self.findings.best

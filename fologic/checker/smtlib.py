@@ -49,6 +49,18 @@ def gate_term(gate: Gate, operands: list[str]) -> str:
     assert_never(gate)
 
 
+def integer(name: str) -> str:
+    return f"(declare-const {name} Int)"
+
+
+def natural(name: str) -> str:
+    return f"{integer(name)} (assert (>= {name} 0))"
+
+
+def call(function: str, *arguments: str) -> str:
+    return f"({function} {' '.join(arguments)})" if arguments else function
+
+
 def linear(terms: Iterable[tuple[int, str]], constant: int = 0) -> str:
     """Σ coefficient · term + constant."""
     parts = [term if c == 1 else f"(* {number(c)} {term})" for c, term in terms if c]

@@ -4,16 +4,14 @@ import json
 from collections.abc import Sequence
 
 from fologic.checker.counts.encoding import Encoding
-from fologic.checker.counts.space import Space
+from fologic.checker.counts.space import Space, counting_circuit
 from fologic.checker.machines.clauses import Clauses
 from fologic.checker.machines.machine import Machine
-from fologic.checker.machines.product import recogniser_of
-from fologic.circuit import to_circuit, to_formulas
+from fologic.checker.machines.recogniser import recogniser_of
+from fologic.circuit import to_formulas
 from fologic.circuit.nodes import Bit
-from fologic.circuit.stages import has_order
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
-from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import FormulaLike
 
 
@@ -25,7 +23,7 @@ def to_smtlib(sentence: FormulaLike, alphabet: AlphabetLike = None) -> str:
     sentence = as_formula(sentence)
     given = Alphabet.of(alphabet, sentence)
     symbols = given.closed(sentence).symbols
-    if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+    if (circuit := counting_circuit(sentence)) is None:
         legend, script = _horn(recogniser_of(sentence, symbols).machine)
     else:
         legend, script = _counts(circuit, symbols)

@@ -11,12 +11,10 @@ from itertools import product
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.machines.product import recogniser_of
-from fologic.circuit import to_circuit
-from fologic.circuit.stages import has_order
+from fologic.checker.counts.space import counting_circuit
+from fologic.checker.machines.recogniser import recogniser_of
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
-from fologic.logic.pattern import patterns_in
 from fologic.sampling.common import CommonClasses
 from fologic.sampling.language import Language
 from fologic.sampling.near import crossings
@@ -116,7 +114,7 @@ class Classes:
         if label not in self._rare:
             sentence = self._language.sentence if label else ~self._language.sentence
             options = self._language, label, self._lengths, self._rng, deadline
-            if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+            if (circuit := counting_circuit(sentence)) is None:
                 self._rare[label] = OrderedClass(
                     recogniser_of(sentence, self._language.alphabet.symbols), *options
                 )

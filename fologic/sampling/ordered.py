@@ -13,11 +13,11 @@ from fologic.batch.rows import Array
 from fologic.batch.strings import index_type
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
-from fologic.checker.machines.product import Recogniser
-from fologic.checker.machines.runner import Runner
+from fologic.checker.machines.recogniser import Recogniser
+from fologic.checker.machines.simulator import Simulator
 from fologic.checker.machines.sketch import sketch_of
-from fologic.checker.machines.solving import Unrolling
 from fologic.checker.machines.trellis import Trellis
+from fologic.checker.machines.unrolling import Unrolling
 from fologic.checker.solver import Solver
 from fologic.deadline import Deadline
 from fologic.errors import LimitError
@@ -47,25 +47,25 @@ class OrderedClass:
         (machine, self._relaxed), self._language, self._label = recogniser, language, label
         self._machine = machine
         self._longest, self._rng, self._deadline = lengths[-1], rng, deadline
-        self._runner = runner = Runner(machine)
-        layers = _EDGES // len(runner.classes)
+        self._simulator = simulator = Simulator(machine)
+        layers = _EDGES // len(simulator.classes)
         if self._longest > (limit := min(MAX_LENGTH, layers)):
             raise LimitError(
                 f"a rare class of this sentence is drawn at lengths of up to {limit:,}, "
                 f"not {self._longest:,}"
             )
         width = min(max(layers // (self._longest + 1), _NARROWEST), _WIDEST)
-        self._sketch = sketch_of(runner, _SKETCH_NUMBERS)
+        self._sketch = sketch_of(simulator, _SKETCH_NUMBERS)
         self._trellis = self._grown(lengths, width)
-        self._sizes = np.array([*map(len, runner.classes)])
-        members = [language.alphabet.index(s) for alike in runner.classes for s in alike]
+        self._sizes = np.array([*map(len, simulator.classes)])
+        members = [language.alphabet.index(s) for alike in simulator.classes for s in alike]
         self._members = np.array(members, index_type(language.alphabet))
         self._seeds: dict[int, Array] = {}  # a few strings of a length that the trellis has lost
         self._failures = {self._by_own_trellis: 0, self._by_z3: 0}
         self.missed: set[int] = set()  # lengths with no string found, and not shown to be empty
 
     def _grown(self, lengths: range, width: int) -> Trellis:
-        trellis = Trellis(self._runner, self._sketch, lengths, width, self._rng)
+        trellis = Trellis(self._simulator, self._sketch, lengths, width, self._rng)
         while trellis.grow():
             pass
         return trellis

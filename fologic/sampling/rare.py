@@ -4,8 +4,8 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.batch.strings import index_type
-from fologic.checker.counts.arrays import Judge
 from fologic.checker.counts.encoding import Encoding
+from fologic.checker.counts.judge import Judge
 from fologic.checker.counts.positions import size
 from fologic.checker.counts.space import Space
 from fologic.checker.solver import Solver

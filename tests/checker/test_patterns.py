@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fologic import LimitError, counterexample, equivalent, parse, regex, witness
+from fologic import LimitError, UndecidedError, counterexample, equivalent, parse, regex, witness
 from fologic.checker.machines.search import MachineSearch
 from tests.checker.machines.languages import ANBN, dyck
 from tests.generators import all_strings, random_sentence
@@ -78,6 +78,13 @@ def test_long_strings():
     assert witness(regex("a{9}"), max_length=8) is None
     with pytest.raises(LimitError, match="the shortest has 2,000,000,000,000 symbols"):
         witness('re"(ab)*" and #a = 1000000000000')
+
+
+def test_a_large_product_is_searched_only_as_far_as_is_asked():
+    multiples = " and ".join(f're"(a{{{prime}}})+"' for prime in (101, 103, 107, 109))
+    assert witness(multiples, max_length=50) is None
+    with pytest.raises(UndecidedError, match="no such string of length 0 to"):
+        witness(multiples, timeout=0.5)
 
 
 def test_the_alphabet_is_that_of_the_whole_question(cli):

@@ -12,8 +12,8 @@ from fologic.checker import mislabelled, witness
 from fologic.checker.counts import enumeration, positions, search
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
-from fologic.checker.found import checked_witness
 from fologic.checker.solver import Solver
+from fologic.checker.witnesses import checked_witness
 from fologic.circuit import to_circuit
 from fologic.deadline import Deadline
 from fologic.logic.alphabet import Alphabet

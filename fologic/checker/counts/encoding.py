@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fologic.checker.counts.positions import Positions, Progression
 from fologic.checker.counts.space import Space
-from fologic.checker.smtlib import definitions, linear
+from fologic.checker.smtlib import definitions, linear, natural
 from fologic.circuit.nodes import Wire
 
 
@@ -28,7 +28,7 @@ class Encoding:
 
     def lines(self) -> Iterator[str]:
         space = self.space
-        yield _natural("n")
+        yield natural("n")
         if space.longest is not None:
             yield f"(assert (<= n {space.longest:d}))"
         yield from self._progression_sizes()
@@ -38,7 +38,7 @@ class Encoding:
             terms[index] = _size(positions)
         for sector, names in zip(space.sectors, self.tally, strict=True):
             for name, weights in zip(names, sector.classes, strict=True):
-                yield _natural(name)
+                yield natural(name)
                 for index, weight in zip(sector.readers, weights, strict=True):
                     terms[index].append((weight, name))
             total = linear((1, name) for name in names)
@@ -53,20 +53,16 @@ class Encoding:
 
     def _progression_sizes(self) -> Iterator[str]:
         for step, r in self.remainders.items():
-            yield _natural(f"q{step}")
-            yield _natural(r)
+            yield natural(f"q{step}")
+            yield natural(r)
             yield f"(assert (and (= n (+ (* {step} q{step}) {r})) (< {r} {step})))"
         for progression in self._progressions:
             (first, step), k = progression, _name(progression)
             if r := self.remainders.get(step, ""):
                 yield f"(define-fun {k} () Int (+ q{step} (ite (>= {r} {first}) 1 0)))"
             else:
-                yield _natural(k)
+                yield natural(k)
                 yield f"(assert (<= 1 (- (+ {first} (* {step} {k})) n) {step}))"
-
-
-def _natural(name: str) -> str:
-    return f"(declare-const {name} Int) (assert (>= {name} 0))"
 
 
 def _size(positions: Positions) -> list[tuple[int, str]]:

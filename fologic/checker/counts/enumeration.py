@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.counts.arrays import Judge
+from fologic.checker.counts.judge import Judge
 from fologic.checker.counts.space import Space, Tally
 from fologic.deadline import Deadline
 

@@ -13,8 +13,8 @@ from fologic.checker.counts import enumeration
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
 from fologic.checker.findings import Findings
-from fologic.checker.found import checked_witness
 from fologic.checker.solver import Solver
+from fologic.checker.witnesses import checked_witness
 from fologic.circuit.nodes import NEVER, Bit, Residue
 from fologic.circuit.stages import residues_of, totals_of
 from fologic.deadline import Deadline
@@ -45,18 +45,16 @@ class CountSearch:
             self._findings.rule_out(self._last)
 
     def _enumerate(self, deadline: Deadline) -> None:
-        longest = min(
-            enumeration.LONGEST, enumeration.LONGEST if self._last is None else self._last
-        )
-        if self._findings.low > longest:
+        findings = self._findings
+        if findings.low > (longest := findings.last_within(enumeration.LONGEST)):
             return
         space = self._space(longest)
-        for length, tally in enumeration.each_length(space, self._findings.low, deadline):
+        for length, tally in enumeration.each_length(space, findings.low, deadline):
             if tally is None:
-                self._findings.low = length + 1
+                findings.low = length + 1
             else:
-                self._findings.best = checked_witness(space, length, tally)
-            if self._findings.is_done:
+                findings.best = checked_witness(space, length, tally)
+            if findings.is_done:
                 return
 
     def _solve(self, deadline: Deadline) -> None:
@@ -105,22 +103,20 @@ class CountSearch:
     ) -> bool:
         """Raise `low` to `end` by windows of `width` lengths, unless one has an accepted string.
 
-        A window that is hard for Z3 is narrowed: at a single length, no rounding is left.
+        Only every `stride`-th length counts, since the others are known to have none. A window
+        that is hard for Z3 is narrowed: at a single length, no rounding is left.
         """
-        effort, singly_until = _EFFORT, -1
-        while self._findings.low < end:
-            width = (
-                1
-                if self._findings.low <= singly_until
-                else min(width, (end - self._findings.low) // stride)
-            )
-            last = self._findings.low + stride * (width - 1)
-            window = f"(<= {self._findings.low:d} n {last:d})"
+        findings, effort, singly_until = self._findings, _EFFORT, -1
+        while findings.low < end:
+            room = 1 if findings.low <= singly_until else (end - findings.low) // stride
+            width = min(width, room)
+            last = findings.low + stride * (width - 1)
+            window = f"(<= {findings.low:d} n {last:d})"
             answer = self._ask(encoding, solver, window, effort if width > 1 else None)
             if answer:
                 return True
             if answer is False:
-                self._findings.low, width = last + stride, 2 * width
+                findings.low, width = last + stride, 2 * width
             elif width <= _FEW_LENGTHS:
                 singly_until, effort = last, 2 * effort
             else:

@@ -12,13 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fologic.checker.counts.positions import Cell, Positions, Venn
+from fologic.circuit import to_circuit
 from fologic.circuit.nodes import Bit
-from fologic.circuit.stages import symbol_classes, totals_of
+from fologic.circuit.stages import has_order, symbol_classes, totals_of
 from fologic.deadline import check_deadline
-from fologic.logic.syntax import Weights
+from fologic.logic.pattern import patterns_in
+from fologic.logic.syntax import Formula, Weights
 
 # For each cell, how many of its positions hold a symbol of each of its classes.
 Tally = list[list[int]]
+
+
+def counting_circuit(sentence: Formula) -> Bit | None:
+    """The sentence's circuit, or None if order or a pattern makes it more than a test of counts."""
+    if patterns_in([sentence]) or has_order([circuit := to_circuit(sentence)]):
+        return None
+    return circuit
 
 
 class Sector(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.machines.runner import LONGEST, Runner, keys_of
+from fologic.checker.machines.simulator import LONGEST, Simulator, keys_of
 
 _MOST_BYTES = 400_000_000
 _BYTES_A_LAYER = 200
@@ -14,12 +14,12 @@ _BYTES_A_LAYER = 200
 class Breadth:
     """No string shorter than `length` is accepted, from these starts and through states in `keep`.
 
-    `keep` takes states and the length at which they were first reached.
+    `keep` takes states and the length at which they were reached, and gives some of their columns.
     """
 
-    def __init__(self, runner: Runner, keep: Callable[[Array, int], Array]) -> None:
-        self._runner, self._keep = runner, keep
-        self.most_states = _MOST_BYTES // (16 * len(runner.registers) + 120)
+    def __init__(self, simulator: Simulator, keep: Callable[[Array, int], Array]) -> None:
+        self._simulator, self._keep = simulator, keep
+        self.most_states = _MOST_BYTES // (16 * len(simulator.registers) + 120)
         self._seen: set[Hashable] = set()
         self._arrivals: list[Array] = []  # for each layer, the edge into each state
         self.length = 0
@@ -34,7 +34,7 @@ class Breadth:
             for edges, states in chunks:
                 new = self._new(states)
                 edges, states = edges[new], states[:, new]
-                if (accepted := self._runner.accepts(states)).any():
+                if (accepted := self._simulator.accepts(states)).any():
                     self.found = self._path(int(edges[accepted.argmax()]))
                     return
                 if len(self._seen) > self.most_states:
@@ -47,20 +47,20 @@ class Breadth:
                 return
             self._arrivals.append(edges)
             self.length += 1
-            chunks = self._runner.successors(states)
+            chunks = self._simulator.successors(states)
 
     def _new(self, states: Array) -> Array:
-        kept = np.flatnonzero(self._keep(states, self.length))
-        # Backwards, so that of equal states the one by the first symbols stays.
-        columns = dict(zip(keys_of(states[:, kept[::-1]]), kept[::-1].tolist(), strict=True))
-        new = [column for key, column in columns.items() if key not in self._seen]
-        self._seen.update(columns)
-        return np.sort(np.array(new, int))
+        kept, new = self._keep(states, self.length), []
+        for column, key in zip(kept.tolist(), keys_of(states[:, kept]), strict=True):
+            if key not in self._seen:
+                self._seen.add(key)
+                new.append(column)
+        return np.array(new, int)
 
     def _path(self, edge: int) -> list[int]:
         classes = []
         for arrivals in reversed(self._arrivals):
-            state, symbol_class = divmod(edge, len(self._runner.classes))
+            state, symbol_class = divmod(edge, len(self._simulator.classes))
             classes.append(symbol_class)
             edge = int(arrivals[state])
         return classes[::-1]

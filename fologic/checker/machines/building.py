@@ -3,6 +3,10 @@
 There is one counter for each linear form that is compared, and not for each count. So counts that
 matter only by their difference share a counter, however the sentence words it. What a position
 reads of the whole string is guessed at the start, and checked at the end.
+
+For example, `exists p. #q<=p[Q_a(q)] > #b` starts once for each guess g of `#b`. One counter starts
+at -g and counts the a's, a second counts the positions at which the first is positive, and a third
+checks the guess: it starts at g, loses 1 for each b, and must end at 0.
 """
 
 from collections import defaultdict

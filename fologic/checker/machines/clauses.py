@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fologic.checker.machines.machine import Machine, Memory, Signal
 from fologic.checker.machines.relations import relations
-from fologic.checker.smtlib import gate_term, linear, number
+from fologic.checker.smtlib import call, gate_term, linear, number
 from fologic.circuit.nodes import Total
 from fologic.circuit.stages import gates_of
 
@@ -23,14 +23,6 @@ def _bound(outputs: Sequence[Signal], names: dict[Signal, str], template: str) -
 
 def _parameters(names: Sequence[str]) -> str:
     return f"({' '.join(f'({name} Int)' for name in names)})"
-
-
-def call(function: str, *arguments: str) -> str:
-    return f"({function} {' '.join(arguments)})" if arguments else function
-
-
-def declared(names: Sequence[str]) -> Iterator[str]:
-    return (f"(declare-const {name} Int)" for name in names)
 
 
 class Clauses:

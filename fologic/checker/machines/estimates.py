@@ -59,6 +59,7 @@ def without_order(circuit: Bit) -> Bit:
 
 
 def _upper_bound(bit: Signal, of_source: Callable[[Signal], _Bracket]) -> Signal:
+    """A bit that is set wherever this one could be, with each source anywhere in its bracket."""
     known: dict[Signal, _Bracket] = {source: of_source(source) for source in sources_of([bit])}
     for gate in gates_of([bit]):
         known[gate] = _bracket(gate, [known[operand] for operand in gate.children])

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fologic.checker.machines.machine import Counter, Machine, Memory, Signal
-from fologic.checker.machines.runner import Runner
-from fologic.checker.smtlib import definitions, linear
+from fologic.checker.machines.simulator import Simulator
+from fologic.checker.smtlib import definitions, linear, natural
 from fologic.checker.solver import Solver
 from fologic.circuit.stages import sources_of
 from fologic.deadline import Deadline, check_deadline
@@ -37,18 +37,18 @@ def counts_blindly(machine: Machine) -> bool:
     return not machine.guesses and not any(isinstance(s, Counter) for s in sources_of(steps))
 
 
-def flow_graph(runner: Runner) -> Generator[None, None, FlowGraph | None]:
+def flow_graph(simulator: Simulator) -> Generator[None, None, FlowGraph | None]:
     """Yields between steps, and returns the graph, or None if it is too large."""
-    is_memory = [isinstance(register, Memory) for register in runner.registers]
+    is_memory = [isinstance(register, Memory) for register in simulator.registers]
     graph = FlowGraph([(0,) * len(is_memory)], [])
     numbers, done = {graph.nodes[0]: 0}, 0
     while frontier := graph.nodes[done:]:
-        for edges, states in runner.successors(np.hstack([*map(runner.column, frontier)])):
+        for edges, states in simulator.successors(np.hstack([*map(simulator.column, frontier)])):
             for edge, registers in zip(edges.tolist(), states.T.tolist(), strict=True):
                 node = tuple(value * kept for value, kept in zip(registers, is_memory, strict=True))
                 if numbers.setdefault(node, len(numbers)) == len(graph.nodes):
                     graph.nodes.append(node)
-                source, symbol_class = divmod(edge, len(runner.classes))
+                source, symbol_class = divmod(edge, len(simulator.classes))
                 graph.edges.append(_Edge(done + source, numbers[node], symbol_class, registers))
             if len(graph.edges) > _MOST_EDGES:
                 return None
@@ -68,7 +68,7 @@ class Flows:
 
     def _lines(self) -> Iterator[str]:
         ends = [f"e{node}" for node in range(len(self._nodes))]
-        yield from (f"(declare-const {x} Int) (assert (>= {x} 0))" for x in [*self._names, *ends])
+        yield from map(natural, [*self._names, *ends])
         yield f"(define-fun n () Int {linear((1, x) for x in self._names)})"
         leaving = [[(1, end)] for end in ends]
         for edge, x in zip(self._edges, self._names, strict=True):

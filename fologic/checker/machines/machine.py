@@ -2,6 +2,9 @@
 
 Its state is a few integer registers. The circuit's gates compute the next state from those and
 from tables of the symbol's `Weights`, and the verdict from the registers alone.
+
+Dyck-1 has two counters. `depth` gains 1 for an a and -1 for a b. `dips` gains 1 for a symbol that
+leaves `depth` below 0. The machine accepts if both are 0. An offset or a MOD would add a memory.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -125,6 +128,7 @@ class Machine:
         """For a counter that is only compared with bounded numbers, where its value matters.
 
         No reader tells the values from the upper end on apart, nor those up to the lower end.
+        A counter that is only read as `x > 5` has the window 0 to 6.
         """
         windows: dict[Signal, Interval | None] = {}
 

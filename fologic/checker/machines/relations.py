@@ -1,4 +1,7 @@
-"""Linear equations between counters that hold at every step. Spacer is slow to find them itself."""
+"""Linear equations between counters that hold at every step. Spacer is slow to find them itself.
+
+If x counts `#a - #b`, y counts `#b - #c` and z counts `#a - #c`, then x + y - z = 0.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator

@@ -18,16 +18,16 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.checker.counts.search import CountSearch
-from fologic.checker.findings import Findings
-from fologic.checker.found import Witness, spelled_witness
+from fologic.checker.findings import OUT_OF_MEMORY, Findings
 from fologic.checker.machines.breadth import Breadth
 from fologic.checker.machines.flows import Flows, counts_blindly, flow_graph
-from fologic.checker.machines.machine import Machine
-from fologic.checker.machines.runner import LONGEST, Runner
-from fologic.checker.machines.sketch import DEAD, Sketch, sketching
-from fologic.checker.machines.solving import Unrolling, is_proved_empty
+from fologic.checker.machines.invariants import is_proved_empty
+from fologic.checker.machines.recogniser import Recogniser
+from fologic.checker.machines.simulator import LONGEST, Simulator
+from fologic.checker.machines.sketch import Sketch, hopeful, sketching
 from fologic.checker.machines.trellis import Trellis
-from fologic.circuit.nodes import ALWAYS, Bit
+from fologic.checker.machines.unrolling import Unrolling
+from fologic.checker.witnesses import Witness, spelled_witness
 from fologic.deadline import Deadline
 from fologic.errors import LimitError, UndecidedError
 
@@ -43,20 +43,19 @@ class MachineSearch:
     """Each method is a generator, which yields whenever another may have a turn.
 
     The machine accepts no string shorter than `findings.low`. `verify` is an evaluator that does
-    not rely on it, and `relaxed` gives a circuit without order that accepts at least as much.
+    not rely on it.
     """
 
     def __init__(
         self,
-        machine: Machine,
+        recogniser: Recogniser,
         findings: Findings,
         deadline: Deadline,
         verify: Callable[[Sequence[str]], bool],
-        relaxed: Callable[[], Bit] = lambda: ALWAYS,
     ) -> None:
-        self._machine, self._findings, self._deadline = machine, findings, deadline
-        self._verify, self._relaxed = verify, relaxed
-        self._runner = Runner(machine)
+        self._machine, self._relaxed = recogniser
+        self._findings, self._deadline, self._verify = findings, deadline, verify
+        self._simulator = Simulator(self._machine)
         self._sketch: Sketch | None = None
 
     def run(self) -> None:
@@ -69,7 +68,7 @@ class MachineSearch:
         spent |= by_z3
         while not self._findings.is_done:
             if not spent:
-                raise UndecidedError("undecided: the search has reached its limits of memory")
+                raise UndecidedError(OUT_OF_MEMORY)
             self._deadline.check()
             method, began = min(spent, key=spent.__getitem__), time.monotonic()
             try:
@@ -79,7 +78,7 @@ class MachineSearch:
                 del spent[method]
 
     def _found(self, classes: Sequence[int]) -> None:
-        tokens = [self._runner.classes[index][0] for index in classes]
+        tokens = [self._simulator.classes[index][0] for index in classes]
         if not self._verify(tokens):
             raise AssertionError(f"the evaluator rejects {spelled_witness(tokens)}")
         self._findings.offer(spelled_witness(tokens))
@@ -89,23 +88,16 @@ class MachineSearch:
         findings, horizon = self._findings, 4 if self._machine.guesses_numbers else None
 
         def last() -> int | None:
-            return min((n for n in (horizon, findings.last) if n is not None), default=None)
+            return findings.last if horizon is None else findings.last_within(horizon)
 
         def keep(states: Array, length: int) -> Array:
-            limit = last()
-            remaining = None if limit is None else limit - length
-            if remaining is not None and remaining < 0:
-                return np.zeros(states.shape[1], bool)
-            kept = self._runner.may_accept(states, remaining)
-            if self._sketch:
-                steps = self._sketch.distance(states[:, kept])
-                kept[kept] = (steps != DEAD) & (remaining is None or steps <= remaining)
-            return kept
+            remaining = None if (limit := last()) is None else limit - length
+            return hopeful(self._simulator, self._sketch, states, remaining)[0]
 
         while True:
-            search = Breadth(self._runner, keep)
-            ranges = self._runner.guess_ranges(min(last() or 0, LONGEST))
-            if (starts := self._runner.starts(ranges, search.most_states // 8)) is None:
+            search = Breadth(self._simulator, keep)
+            ranges = self._simulator.guess_ranges(min(last() or 0, LONGEST))
+            if (starts := self._simulator.starts(ranges, search.most_states // 8)) is None:
                 return
             for _ in search.run(starts):
                 findings.rule_out(search.length - 1)
@@ -120,7 +112,7 @@ class MachineSearch:
 
     def _sketches(self) -> Iterator[None]:
         for margin, period in [(0, 1), (1, 2), (4, 6), (16, 12)]:
-            sketch = yield from sketching(self._runner, margin, period, _SKETCH_NUMBERS)
+            sketch = yield from sketching(self._simulator, margin, period, _SKETCH_NUMBERS)
             if sketch is None:
                 return
             self._sketch = sketch
@@ -132,13 +124,12 @@ class MachineSearch:
         """Narrow searches that reach long strings, though not always a shortest."""
         findings, rng = self._findings, np.random.default_rng(0)
         for turn in count():
-            longest, width = 2 * findings.low + (256 << 2 * turn), 8 << turn
-            longest = min(longest, LONGEST, longest if findings.last is None else findings.last)
-            layers = _TRELLIS_EDGES // (width * len(self._runner.classes) + 50)
-            if findings.low >= layers or width * len(self._runner.registers) > layers:
+            longest, width = findings.last_within(2 * findings.low + (256 << 2 * turn)), 8 << turn
+            layers = _TRELLIS_EDGES // (width * len(self._simulator.classes) + 50)
+            if findings.low >= layers or width * len(self._simulator.registers) > layers:
                 return
             lengths = range(findings.low, min(longest, layers) + 1)
-            trellis = Trellis(self._runner, self._sketch, lengths, width, rng)
+            trellis = Trellis(self._simulator, self._sketch, lengths, width, rng)
             while not trellis.has(trellis.length) and trellis.grow():
                 yield
             if trellis.has(trellis.length):
@@ -167,13 +158,14 @@ class MachineSearch:
 
     def _flows(self) -> Iterator[None]:
         """Complete, for a graph that fits. It bisects the lengths once it knows of a string."""
-        if (graph := (yield from flow_graph(self._runner))) is None:
+        if (graph := (yield from flow_graph(self._simulator))) is None:
             return
         findings, flows = self._findings, Flows(self._machine, graph, self._deadline)
         turn, known = 1, None
         while turn < _TURNS:
-            middle = None if known is None else (findings.low + known) // 2
-            last = min((n for n in (middle, findings.last) if n is not None), default=None)
+            last = findings.last
+            if known is not None:
+                last = findings.last_within((findings.low + known) // 2)
             flows.solver.deadline = self._patience(turn)
             try:
                 length = flows.attempt(findings.low, last)

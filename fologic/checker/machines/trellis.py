@@ -9,12 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.machines.runner import Runner, distinct
-from fologic.checker.machines.sketch import DEAD, Sketch
+from fologic.checker.machines.simulator import Simulator, distinct
+from fologic.checker.machines.sketch import Sketch, hopeful
 
 
 class _Lottery(NamedTuple):
-    """For each of some groups, a draw among its prizes."""
+    """For each of some groups, a draw among its prizes.
+
+    If group 0 has two equal prizes and group 1 has one, the thresholds are 0.5, 1 and 2.
+    """
 
     prizes: Array
     thresholds: Array  # the group's number, plus the chance of this prize or an earlier one
@@ -42,24 +45,24 @@ class Trellis:
 
     def __init__(
         self,
-        runner: Runner,
+        simulator: Simulator,
         sketch: Sketch | None,
         lengths: range,
         width: int,
         rng: np.random.Generator,
     ) -> None:
-        self._runner, self._sketch, self._rng = runner, sketch, rng
+        self._simulator, self._sketch, self._rng = simulator, sketch, rng
         self._longest, self._width = lengths[-1], width
-        self._class_weights = np.log([len(alike) for alike in runner.classes])
+        self._class_weights = np.log([len(alike) for alike in simulator.classes])
         self._arrivals: list[_Lottery] = []  # for each layer, of the edge into each state
         self._ends: dict[int, _Lottery] = {}
         self.length = -1  # of the last layer
         self.complete_below = lengths.stop  # every accepted string that is shorter is held
 
-        ranges = runner.guess_ranges(lengths[-1], lengths[0])
-        states = runner.starts(ranges, 4 * width)
+        ranges = simulator.guess_ranges(lengths[-1], lengths[0])
+        states = simulator.starts(ranges, 4 * width)
         if states is None:
-            states, self.complete_below = runner.some_starts(ranges, 4 * width, rng), 0
+            states, self.complete_below = simulator.some_starts(ranges, 4 * width, rng), 0
         self._add_layer(np.arange(states.shape[1]), states, np.zeros(states.shape[1]))
 
     def has(self, length: int) -> bool:
@@ -69,11 +72,12 @@ class Trellis:
         """Add a layer, unless no longer string is accepted."""
         if self.length == self._longest or not len(self._weights):
             return False
-        edges, states = map(np.hstack, zip(*self._runner.successors(self._states), strict=True))
+        edges, states = map(np.hstack, zip(*self._simulator.successors(self._states), strict=True))
         self._add_layer(edges, states, (self._weights[:, None] + self._class_weights).ravel())
         return True
 
     def _add_layer(self, edges: Array, states: Array, weights: Array) -> None:
+        """Each edge leads to a column of `states`. A weight is the log of a number of strings."""
         self.length += 1
         columns, targets = distinct(states)
         kept = self._chosen(states[:, columns])
@@ -85,22 +89,18 @@ class Trellis:
         used = places[targets] >= 0
         arrivals, self._weights = _lottery(edges[used], places[targets[used]], weights[used])
         self._arrivals.append(arrivals)
-        if len(ends := np.flatnonzero(self._runner.accepts(self._states))):
+        if len(ends := np.flatnonzero(self._simulator.accepts(self._states))):
             self._ends[self.length], _ = _lottery(ends, np.zeros_like(ends), self._weights[ends])
 
     def _chosen(self, states: Array) -> Array:
         """Those that may still accept. Of too many, half are the nearest, and half are random."""
-        remaining = self._longest - self.length
-        alive = np.flatnonzero(self._runner.may_accept(states, remaining))
-        steps = self._sketch.distance(states[:, alive]) if self._sketch else np.zeros_like(alive)
-        is_near = (steps != DEAD) & (steps <= remaining)
-        alive, steps = alive[is_near], steps[is_near]
+        alive, steps = hopeful(self._simulator, self._sketch, states, self._longest - self.length)
         if len(alive) <= self._width:
             return alive
         self.complete_below = min(self.complete_below, self.length)
         order = self._rng.permutation(len(alive))
         alive, half = alive[order], self._width // 2
-        ranked = (self._runner.shortfall(states[:, alive]) + steps[order]).argsort(kind="stable")
+        ranked = (self._simulator.shortfall(states[:, alive]) + steps[order]).argsort(kind="stable")
         return alive[np.concatenate([ranked[:half], np.sort(ranked[half:])[:half]])]
 
     def draw(self, lengths: Array) -> Array:

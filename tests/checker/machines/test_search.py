@@ -10,18 +10,19 @@ import z3
 import fologic
 from fologic import UndecidedError, parse, reference, witness
 from fologic.checker.findings import Findings
-from fologic.checker.machines import solving
 from fologic.checker.machines.building import machine_of
 from fologic.checker.machines.clauses import Clauses
 from fologic.checker.machines.estimates import without_order
+from fologic.checker.machines.invariants import confirms
 from fologic.checker.machines.machine import Machine, Memory
-from fologic.checker.machines.runner import Runner
+from fologic.checker.machines.recogniser import Recogniser, recogniser_of
 from fologic.checker.machines.search import MachineSearch
 from fologic.checker.machines.signals import all_of, choice, compared
+from fologic.checker.machines.simulator import Simulator
 from fologic.checker.machines.sketch import DEAD, sketch_of
 from fologic.circuit import to_circuit
 from fologic.circuit.evaluator import compile_circuits
-from fologic.circuit.nodes import Positive, Zero
+from fologic.circuit.nodes import ALWAYS, Positive, Zero
 from fologic.deadline import Deadline
 from fologic.export import to_smtlib
 from fologic.logic.syntax import weights
@@ -124,23 +125,23 @@ def test_the_machine_and_its_estimates_agree_with_the_reference():
     """Each accepted string has one accepting run, and no estimate gives up on any state of it."""
     for sentence in random_sentences(2, 60):
         circuit = to_circuit(sentence)
-        runner, relaxed = Runner(machine_of(circuit, "abc")), without_order(circuit)
-        sketch, may_hold = sketch_of(runner, 100_000), compile_circuits([relaxed])
-        if (starts := runner.starts(runner.guess_ranges(9), 3000)) is None:
+        simulator, relaxed = Simulator(machine_of(circuit, "abc")), without_order(circuit)
+        sketch, may_hold = sketch_of(simulator, 100_000), compile_circuits([relaxed])
+        if (starts := simulator.starts(simulator.guess_ranges(9), 3000)) is None:
             continue
-        class_of = {s: index for index, alike in enumerate(runner.classes) for s in alike}
+        class_of = {s: index for index, alike in enumerate(simulator.classes) for s in alike}
         rng = random.Random(0)
         for string in ["".join(rng.choices("aabbc", k=length)) for length in range(10)]:
             run = [starts]
             for symbol in string:
-                states = np.hstack([states for _, states in runner.successors(run[-1])])
-                run.append(states[:, class_of[symbol] :: len(runner.classes)])
-            accepted = runner.accepts(run[-1])
+                states = np.hstack([states for _, states in simulator.successors(run[-1])])
+                run.append(states[:, class_of[symbol] :: len(simulator.classes)])
+            accepted = simulator.accepts(run[-1])
             assert accepted.sum() == reference.evaluate(sentence, string), (sentence, string)
             assert may_hold(string) or not accepted.any()
             for remaining, states in enumerate(states[:, accepted] for states in run[::-1]):
-                assert runner.may_accept(states, remaining).all()
-                assert runner.may_accept(states, None).all()
+                assert simulator.may_accept(states, remaining).all()
+                assert simulator.may_accept(states, None).all()
                 assert not sketch or all(DEAD < d <= remaining for d in sketch.distance(states))
 
 
@@ -151,13 +152,9 @@ def test_each_method_is_sound_alone(method):
     progress = 0
     for sentence in [*random_sentences(3, 15), parse("#p[Q_a(p-1)] > #a")]:
         sentence &= parse("#p[true] >= 2")
-        circuit, findings = to_circuit(sentence), Findings(0, None)
+        findings = Findings(0, None)
         search = MachineSearch(
-            machine_of(circuit, "abc"),
-            findings,
-            Deadline(),
-            sentence.decide,
-            lambda circuit=circuit: without_order(circuit),
+            recogniser_of(sentence, "abc"), findings, Deadline(), sentence.decide
         )
         for _ in islice(getattr(search, method)(), 1 if method == "_invariants" else 8):
             if findings.is_done or findings.best:
@@ -174,9 +171,7 @@ def test_a_wrong_invariant_is_not_a_proof():
     heading = f"(define-fun invariant (({counter} Int) ({memory} Int)) Bool "
     wrong = ["true", "false", f"(= {counter} 0)", f"(< {counter} {memory})"]
     right = [f"(= {counter} {memory})", f"(= {counter} (- {memory}))"]
-    verdicts = [
-        solving.confirms(clauses, f"{heading}{body})", Deadline()) for body in wrong + right
-    ]
+    verdicts = [confirms(clauses, f"{heading}{body})", Deadline()) for body in wrong + right]
     assert not any(verdicts[:4]) and sum(verdicts) == 1
 
 
@@ -191,7 +186,7 @@ def test_a_finite_automaton_runs_in_product_with_a_sentence():
         def verify(tokens, sentence=sentence):
             return sentence.decide(tokens) and tokens.count("a") % 2 == 1
 
-        MachineSearch(both, findings, Deadline(), verify).run()
+        MachineSearch(Recogniser(both, lambda: ALWAYS), findings, Deadline(), verify).run()
         assert (findings.best and findings.best.length) == length
 
 

@@ -1,14 +1,12 @@
 """A bounded space on NumPy arrays, to judge many tallies at once."""
 
-from typing import Any
-
 import numpy as np
 
 from fologic.batch.rows import Array
+from fologic.checker.arrays import array_function, exact_type
 from fologic.checker.counts.positions import size
 from fologic.checker.counts.space import Space
 from fologic.circuit.bounds import largest_value
-from fologic.circuit.code import gate_function
 from fologic.circuit.stages import gates_of
 
 
@@ -20,14 +18,8 @@ class Judge:
         self._space = space
         gates = gates_of([space.circuit])
         self.cost = len(space.counts) + sum(len(gate.children) for gate in gates)
-        largest = largest_value([space.circuit], space.longest)
-        self._dtype = np.int64 if largest < 2**62 else object
-        self._gates = gate_function([space.circuit], space.counts, self._where)
-
-    def _where(self, condition: Array, then: Any, otherwise: Any) -> Array:
-        return np.where(
-            condition, np.asarray(then, self._dtype), np.asarray(otherwise, self._dtype)
-        )
+        self._dtype = exact_type(largest_value([space.circuit], space.longest))
+        self._gates = array_function([space.circuit], space.counts, self._dtype)
 
     def weights(self, cell: int) -> Array:
         """The values that one position of a cell adds, with a column for each class."""
@@ -44,4 +36,4 @@ class Judge:
         return column
 
     def accepts(self, values: Array) -> Array:
-        return np.broadcast_to(self._gates(values)[0], values.shape[1])  # type: ignore[arg-type]
+        return np.broadcast_to(self._gates(values)[0], values.shape[1])

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from fologic.batch.rows import Array
+from fologic.checker.arrays import array_function, exact_type
 from fologic.checker.machines.estimates import may_accept, shortfall
 from fologic.checker.machines.machine import Counter, Guess, Machine, Memory, Signal
 from fologic.circuit.bounds import Interval
-from fologic.circuit.code import gate_function
 from fologic.circuit.nodes import Affine
 from fologic.circuit.stages import gates_of
 from fologic.deadline import check_deadline
@@ -24,14 +24,14 @@ _NUMBERS_A_CHUNK = 1 << 21
 _REMAINING = Memory("remaining", LONGEST + 1)
 
 
-class Runner:
+class Simulator:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.registers = list(machine.updates)
         self.classes = list(machine.classes.values())
         estimates = [may_accept(machine), may_accept(machine, _REMAINING), shortfall(machine)]
         signals = [machine.accepts, *estimates]
-        self._dtype = np.int64 if _largest(machine, signals) < 2**62 else object
+        self._dtype = exact_type(_largest(machine, signals))
         self._accepts, self._may_ever, self._may_within, self._shortfall = (
             self._function([signal], [*self.registers, _REMAINING]) for signal in signals
         )
@@ -43,7 +43,7 @@ class Runner:
 
     def _function(self, outputs: Sequence[Signal], inputs: Sequence[Signal]) -> Any:
         check_deadline()
-        return gate_function(outputs, inputs, np.where if self._dtype is np.int64 else _exact_where)
+        return array_function(outputs, inputs, self._dtype)
 
     def column(self, numbers: Sequence[int]) -> Array:
         return np.array(numbers, self._dtype).reshape(-1, 1)
@@ -82,6 +82,7 @@ class Runner:
         return self._states(self._start(guesses), ranks.shape)
 
     def some_starts(self, ranges: Sequence[Interval], size: int, rng: np.random.Generator) -> Array:
+        """The first state for random guesses in these ranges, which may be wider than int64."""
         shares = rng.integers(1 << 16, size=(len(ranges), size)).astype(object)
         pairs = zip(ranges, shares, strict=True)
         guesses = [low + (share * (high - low + 1) >> 16) for (low, high), share in pairs]
@@ -101,6 +102,7 @@ class Runner:
         return self._each(self._accepts, states, 0, bool)
 
     def may_accept(self, states: Array, remaining: int | None) -> Array:
+        """False where no string of up to `remaining` symbols, or of any length, is accepted."""
         if remaining is None or remaining > LONGEST:
             return self._each(self._may_ever, states, 0, bool)
         return self._each(self._may_within, states, remaining, bool)
@@ -111,9 +113,8 @@ class Runner:
     def _each(self, function: Any, states: Array, remaining: int, dtype: Any) -> Array:
         values, size = np.empty(states.shape[1], dtype), self._chunk * len(self.classes)
         for first in range(0, len(values), size):
-            values[first : first + size] = function([*states[:, first : first + size], remaining])[
-                0
-            ]
+            some = slice(first, first + size)
+            values[some] = function([*states[:, some], remaining])[0]
         return values
 
 
@@ -129,10 +130,6 @@ def distinct(states: Array) -> tuple[Array, Array]:
     columns = np.fromiter(map(firsts.setdefault, keys_of(states), count()), int)
     is_first = columns == np.arange(len(columns))
     return np.flatnonzero(is_first), (is_first.cumsum() - 1)[columns]
-
-
-def _exact_where(condition: Array, then: Any, otherwise: Any) -> Array:
-    return np.where(condition, np.asarray(then, object), np.asarray(otherwise, object))
 
 
 def _largest(machine: Machine, outputs: list[Signal]) -> int:

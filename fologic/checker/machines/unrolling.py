@@ -1,28 +1,12 @@
-"""What Z3 is asked about a machine: an invariant for all lengths, or a string of one length."""
+"""Asking Z3 for an accepted string of one length."""
 
-from fologic.checker.machines.clauses import Clauses, call, declared
+from fologic.checker.machines.clauses import Clauses
 from fologic.checker.machines.machine import Machine
-from fologic.checker.remote import Remote
+from fologic.checker.smtlib import call, integer
 from fologic.checker.solver import Solver
 from fologic.deadline import Deadline
 
 _MOST_GATES = 500_000  # in all the copies of an unrolled machine
-
-
-def is_proved_empty(machine: Machine, seconds: float, attempt: int, deadline: Deadline) -> bool:
-    """Whether Spacer finds an invariant in time, and plain queries confirm it."""
-    clauses, spacer = Clauses(machine), Remote("Horn")
-    spacer.connect()
-    script = "\n".join(clauses.horn())
-    invariant = spacer.call("solve", script, seconds, attempt, deadline=deadline)
-    return invariant is not None and confirms(clauses, invariant, deadline)
-
-
-def confirms(clauses: Clauses, invariant: str, deadline: Deadline) -> bool:
-    """Whether a definition of `invariant` holds at the start, is kept, and excludes acceptance."""
-    solver = Solver([*clauses.definitions(), invariant, *declared(clauses.variables)], deadline)
-    conditions = clauses.conditions("known", "invariant")
-    return not any(solver.satisfiable(f"(not {condition})") for condition in conditions)
 
 
 class Unrolling:
@@ -31,7 +15,7 @@ class Unrolling:
     def __init__(self, machine: Machine, deadline: Deadline, *, repeatable: bool = False) -> None:
         self._clauses = clauses = Clauses(machine)
         first = [*clauses.guesses, *self._after(0)]
-        script = [*clauses.definitions(), *declared(first), f"(assert {call('start', *first)})"]
+        script = [*clauses.definitions(), *map(integer, first), f"(assert {call('start', *first)})"]
         self.solver = Solver(script, deadline, repeatable=repeatable)
         self._length = 0
         size = 1 + len(machine.gates) + len(machine.tables) * len(machine.classes)
@@ -45,7 +29,7 @@ class Unrolling:
         for position in range(self._length + 1, length + 1):
             new = [f"s{position}", *self._after(position)]
             step = call("step", *self._after(position - 1), *new)
-            self.solver.add([*declared(new), f"(assert {step})"])
+            self.solver.add([*map(integer, new), f"(assert {step})"])
             self._length = position
         return self.solver.attempt(call("accepts", *self._after(length)), effort)
 
