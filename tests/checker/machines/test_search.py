@@ -208,7 +208,7 @@ def test_a_long_witness_keeps_its_order():
 def test_undecided_says_how_far_it_looked():
     start = time.monotonic()
     with pytest.raises(UndecidedError, match=r"of 3 s; there is no such string of length 0 to \d"):
-        witness(f"#a = {10**9} and {CONTAINS_AB}", timeout=3)
+        witness(f"#a = {10**9} and {dyck()}", timeout=3)
     assert time.monotonic() - start < 6
 
 
