@@ -10,6 +10,7 @@ import torch
 from fologic import FologicError
 from fologic.compiler.runtime import ranks
 from fologic.proofs import check_exhaustive, check_random
+from fologic.proofs.properties import rounds
 from fologic.proofs.properties.checkpoint import Checkpoint
 from fologic.proofs.properties.enumeration import Enumeration
 from tests.launching import torchrun
