@@ -5,30 +5,39 @@ iterative, since nodes nest deeply, and it visits a shared node once.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 from weakref import WeakValueDictionary
 
 _vertices: "WeakValueDictionary[tuple[Any, ...], Vertex]" = WeakValueDictionary()
 
 
-class _Interned(type):
-    def __call__(cls, *payload: Any) -> Any:
-        key = (cls, *payload)
-        vertex = _vertices.get(key)
-        if vertex is None:
-            vertex = _vertices.setdefault(key, super().__call__(*payload))
-        return vertex
-
-
-class Vertex(metaclass=_Interned):
+class Vertex:
     """A node of a formula or of a circuit. It is never changed once built."""
 
     children: tuple[Any, ...] = ()
+    _fields: ClassVar[tuple[str, ...]] = ()
+
+    # A metaclass could do this too, but it would slow every `isinstance` and `match` on a node.
+    def __new__(cls, *values: Any) -> Self:
+        key = (cls, *values)
+        vertex: Any = _vertices.get(key)
+        if vertex is None:
+            vertex = object.__new__(cls)
+            for field, value in zip(cls._fields, values, strict=True):
+                setattr(vertex, field, value)
+            vertex.__post_init__()
+            vertex = _vertices.setdefault(key, vertex)
+        return vertex
+
+    def __post_init__(self) -> None:
+        """Check the fields, and set what follows from them."""
 
     def rebuilt(self, children: Sequence[Any]) -> Any:
         """This node over other children."""
         return type(self)(*children) if children else self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field) for field in self._fields)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -40,8 +49,9 @@ V = TypeVar("V", bound=Vertex)
 
 @dataclass_transform(eq_default=False)
 def interned(cls: type[V]) -> type[V]:
-    """A kind of vertex, whose fields are its identity."""
-    return dataclass(eq=False, repr=False)(cls)
+    """A kind of vertex, whose fields are its identity. They are declared as in a dataclass."""
+    cls._fields = cls.__match_args__ = (*cls._fields, *cls.__annotations__)  # type: ignore[attr-defined, misc]
+    return cls
 
 
 def walk(roots: Iterable[Vertex], enter: Callable[[Any], object] = lambda node: True) -> list[Any]:

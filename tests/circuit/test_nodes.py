@@ -1,5 +1,6 @@
 """The typed circuit: its translations, its bounds and its threshold gates."""
 
+import pickle
 import random
 
 import pytest
@@ -46,3 +47,8 @@ def test_a_source_of_another_stage_is_never_misread():
         totals_of([Residue(0, 2)])
     with pytest.raises(FologicError, match="only sentences of FOC"):
         residues_of(Positive(Total(ALWAYS, ONES)))
+
+
+def test_a_pickled_circuit_is_the_same_circuit():
+    circuit = to_circuit("exists p. Q_a(p-1) and #q<=p[MOD^0_2(q)] > #b")
+    assert pickle.loads(pickle.dumps(circuit)) is circuit
