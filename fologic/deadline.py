@@ -1,4 +1,4 @@
-"""The time limit of a question, which Z3 and the loops in Python both honour."""
+"""Limits on work: the time for a question, which Z3 honours too, and budgets of steps."""
 
 import math
 import time
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from fologic.errors import FologicError, UndecidedError
+from fologic.errors import FologicError, LimitError, UndecidedError
 
 TIMEOUT = 60.0  # seconds
 
@@ -49,3 +49,17 @@ def check_deadline() -> None:
     """Raise UndecidedError if an enforced deadline has passed. Long loops call it at each step."""
     for deadline in _enforced.get():
         deadline.check()
+
+
+class Budget:
+    """Turns an explosion into a quick refusal, which names the work and ends with any advice."""
+
+    def __init__(self, steps: int, work: str = "this", advice: str = "") -> None:
+        self._left = steps
+        self._refusal = f"{work} takes more than {steps:,} steps{advice}"
+
+    def spend(self, steps: int) -> None:
+        check_deadline()
+        self._left -= steps
+        if self._left < 0:
+            raise LimitError(self._refusal)

@@ -41,11 +41,11 @@ def evaluate(
         raise FologicError("a string is a str of characters, or a list of str tokens")
     if missing := formula.free - set(values):
         raise FologicError(f"{min(missing)} is not bound")
-    model = _Model(string)
-    return model.run(model.value, formula, values)
+    evaluation = _Evaluation(string)
+    return evaluation.run(evaluation.value, formula, values)
 
 
-class _Model:
+class _Evaluation:
     def __init__(self, string: Sequence[str]) -> None:
         self.string = string
         self.positions = range(1, len(string) + 1)

@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-from fologic.circuit.normalise.simplifier import negate
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded
 from fologic.compiler.fixed_point.rules import as_rules
@@ -10,6 +9,7 @@ from fologic.compiler.fixed_point.symbolic import Symbolic
 from fologic.errors import FologicError
 from fologic.logic.classifier import Classifier
 from fologic.logic.dag import walk
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import Formula, all_of
 
 _MOST_CLASSES_FOR_RULES = 8  # with more, the proof rarely comes in time

@@ -20,10 +20,10 @@ from fologic.logic.syntax import (
     Count,
     Formula,
     Node,
-    Sum,
     Term,
     Variable,
     Weights,
+    summands,
     weights,
 )
 
@@ -42,7 +42,7 @@ class Explainer:
         self._table = None
         if has_order([to_circuit(sentence)]):
             is_named = any(part.positions for part in named.values())
-            self._table = _Table(named if is_named else _looking_back(normal))
+            self._table = _PositionTable(named if is_named else _looking_back(normal))
         closed = [node for node in walk([normal]) if not node.positions]
         self._counts = [node for node in closed if isinstance(node, Count)]
         self._comparisons = [node for node in closed if isinstance(node, Compare)]
@@ -56,7 +56,8 @@ class Explainer:
         self._run = compile_circuits(to_circuits(self._parts)) if self._parts else lambda _: ()
 
     def __call__(self, string: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
-        values = dict(zip(self._parts, self._run(string), strict=True))
+        found = self._run(string)
+        values = dict(zip(self._parts, [found] if len(self._parts) == 1 else found, strict=True))
         present = set(string)
 
         def trimmed(node: Node, children: list[Any]) -> Node:
@@ -99,7 +100,7 @@ def _check_parts(parts: int) -> None:
         raise LimitError(f"the table would have {parts:,} rows, and the most is {MAX_PARTS}")
 
 
-class _Table:
+class _PositionTable:
     """The value of some formulas and terms about p, at each position of a string."""
 
     def __init__(self, parts: Mapping[str, Node]) -> None:
@@ -127,5 +128,5 @@ class _Table:
 
 
 def _denominator(form: Term) -> int:
-    numbers = [form.constant, *(c for c, _ in form.terms)] if isinstance(form, Sum) else []
-    return lcm(*(number.denominator for number in numbers))
+    terms, constant = summands(form)
+    return lcm(constant.denominator, *(c.denominator for c, _ in terms))

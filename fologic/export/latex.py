@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from fologic.export.paper import PaperPrinter
-from fologic.logic.dag import walk
 from fologic.logic.escapes import SIGNS, literal
-from fologic.logic.syntax import Node, Rational, Weights, formula
+from fologic.logic.syntax import Node, Rational, formula, size
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
 
@@ -55,7 +54,6 @@ def to_latex(node: Node | str) -> str:
 
 
 def for_notebook(node: Node) -> str:
-    parts = sum(len(n.entries if isinstance(n, Weights) else n.children) for n in walk([node]))
-    if parts > MAX_DISPLAYED:
+    if (parts := size([node])) > MAX_DISPLAYED:
         return rf"$\text{{{parts:,} parts, too many to typeset; print it to see them}}$"
     return rf"$\displaystyle {to_latex(node)}$"

@@ -1,19 +1,19 @@
 """The textbook normal form, Eq. 4: ∃z_1 … ∃z_k [⋀ ∃^{=z_i}p. φ_i ∧ χ]."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from fologic.circuit import to_circuit
 from fologic.circuit.normalise.readable import plain_counts, readable
-from fologic.circuit.normalise.sentences import normal_form
-from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.normalise.sentences import BUDGET, normal_form
+from fologic.circuit.normalise.simplifier import Simplifier
 from fologic.circuit.stages import refuse_order
-from fologic.errors import LimitError
+from fologic.deadline import Budget
 from fologic.logic import builders, syntax
 from fologic.logic.dag import rewrite
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import Compare, Count, Formula, IfThenElse, Node, Term, Variable
-
-BUDGET = 1_000_000  # steps: a few seconds
 
 
 def textbook_form(sentence: syntax.FormulaLike) -> Formula:
@@ -46,41 +46,34 @@ def _one_of(symbols: Sequence[str]) -> Formula:
 
 def _without_choices(form: Formula) -> Formula:
     """The form with each comparison of if-then-else terms split into cases."""
-    simplifier = Simplifier(BUDGET)
-    cases: dict[Node, Formula] = {}
+    advice = (
+        " to build: it has no if-then-else, so each condition inside a count doubles it. "
+        "The other forms stay small"
+    )
+    simplifier = Simplifier(Budget(BUDGET, "the textbook form", advice))
+    split = cache(partial(_split, simplifier))
     done: dict[Node, Any] = {}
-    stack: list[Node] = [form]
-    try:
-        while stack:
-            node = stack[-1]
-            if isinstance(node, Compare):
-                if node not in cases:
-                    cases[node] = _split(simplifier, node)
-                parts = [] if cases[node] is node else [cases[node]]
-            else:
-                parts = list(node.children)
-            if waiting := [part for part in parts if part not in done]:
-                stack += waiting
-            elif not parts:
-                done[stack.pop()] = node
-            elif isinstance(node, Compare):
-                done[stack.pop()] = done[cases[node]]
-            else:
-                done[stack.pop()] = simplifier.rebuild(node, [done[part] for part in parts])
-    except LimitError:
-        raise LimitError(
-            f"the textbook form takes more than {BUDGET:,} steps to build: it has no if-then-else, "
-            "so each condition inside a count doubles it. The other forms stay small"
-        ) from None
+    stack: list[Node] = [form]  # not a fold, since the cases of a comparison are split in turn
+    while stack:
+        node = stack[-1]
+        parts = split(node) if isinstance(node, Compare) else node.children
+        if waiting := [part for part in parts if part not in done]:
+            stack += waiting
+        elif not parts:
+            done[stack.pop()] = node
+        elif isinstance(node, Compare):
+            done[stack.pop()] = done[parts[0]]
+        else:
+            done[stack.pop()] = simplifier.rebuild(node, [done[part] for part in parts])
     return done[form]
 
 
-def _split(simplifier: Simplifier, comparison: Compare) -> Formula:
-    """The two cases of the first condition in a comparison, or itself if it has none."""
+def _split(simplifier: Simplifier, comparison: Compare) -> Sequence[Formula]:
+    """The disjunction of the two cases of a comparison's first condition, if it has one."""
     terms, constant = simplifier.linear(comparison.left)
     condition = next((t.condition for t in terms if isinstance(t, IfThenElse)), None)
     if condition is None:
-        return comparison
+        return []
 
     def case(holds: bool) -> Formula:
         def branch(term: Term) -> Term:
@@ -92,4 +85,4 @@ def _split(simplifier: Simplifier, comparison: Compare) -> Formula:
         guard = condition if holds else negate(condition)
         return simplifier.all_of([guard, simplifier.compare(comparison.relation, total)])
 
-    return simplifier.any_of([case(True), case(False)])
+    return [simplifier.any_of([case(True), case(False)])]

@@ -6,10 +6,8 @@ import unicodedata
 from contextlib import suppress
 
 from fologic.errors import FologicError
-from fologic.logic.diagnosis import locate
+from fologic.logic.diagnosis import QUOTED, locate
 from fologic.logic.escapes import LITERAL, SIGNS
-
-QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 
 _PAIRS = r"""
     \neg ¬  \wedge ∧  \vee ∨  \to →  \implies →  \Rightarrow →  \longrightarrow →  \Longrightarrow →
@@ -53,14 +51,6 @@ _REPAIRS = [
     (r"([∃∀]\s*[\w', ]+):(?!=)", r"\1."),
     (r"(^|;)(\s*)(?!let\b)(?=[^\W\d][\w'{}]*\s*(\([^()]*\))?\s*:=)", r"\1\2let "),
 ]
-
-
-def looks_copied(text: str) -> bool:
-    """Whether the notation would read a PDF's letters as symbols of their own."""
-    if text.isascii():
-        return False
-    bare = re.sub(rf"{QUOTED}|//.*|\{{[^{{}}\"]*\}}", "", text)
-    return bool(re.search("[\U0001d400-\U0001d7ff]|#[ₐ-ₜ]", bare))
 
 
 def respelled(text: str, source: str | None) -> str:

@@ -4,6 +4,8 @@ import re
 
 from lark import UnexpectedInput, UnexpectedToken
 
+QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+
 _CONTEXT = 60  # characters shown on each side of the caret
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -75,7 +77,7 @@ def syntax_error(error: UnexpectedInput, text: str) -> tuple[str, int]:
 
 def _open_brackets(text: str) -> list[int]:
     opened: list[int] = []
-    for match in re.finditer(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|[(\[{}\])]', text):
+    for match in re.finditer(QUOTED + r"|//.*|[(\[{}\])]", text):
         if match[0] in _CLOSERS:
             opened.append(match.start())
         elif match[0] in _CLOSERS.values():

@@ -10,12 +10,11 @@ from typing import Any
 
 from lark import Token, Tree
 
-from fologic.errors import FologicError, LimitError
+from fologic.errors import LimitError
 from fologic.logic import syntax
-from fologic.logic.copied import QUOTED
+from fologic.logic.diagnosis import QUOTED
 from fologic.logic.rules import Rules
-from fologic.logic.scope import Scope
-from fologic.logic.substitution import substitute
+from fologic.logic.scope import Definition, Scope
 
 
 def has_indices(text: str) -> bool:
@@ -26,8 +25,6 @@ def has_indices(text: str) -> bool:
 class Expansion:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._rules = scope, Rules()
-        # Definitions that use a parameter as an integer, which are built anew for each call.
-        self._templates: dict[str, tuple[list[Token], Tree[Token]]] = {}
 
     def run(self, tree: Tree[Token]) -> None:
         try:
@@ -42,13 +39,12 @@ class Expansion:
         match tree.data, tree.children:
             case "indexed", children:
                 return self._indexed(*children)
-            case "definition", [Token() as name, Tree() as names, Tree() as body] if _is_template(
-                body
-            ):
-                self._templates[name] = self._value(names), body
-                return None
-            case "call", [Token() as name, *arguments] if name in self._templates:
-                return self._instance(name, [*map(self._value, arguments)])
+            case "definition", [name, Tree() as names, Tree() as body] if _is_template(body):
+                return self._rule("definition", [name, self._value(names), body])
+            case "call", [Token() as name, *arguments]:
+                name = self._scope.resolved(name)
+                if (template := self._scope.defined(name)) and isinstance(template.body, Tree):
+                    return self._instance(name, template, [*map(self._value, arguments)])
         return self._rule(tree.data, [*map(self._value, tree.children)])
 
     def _rule(self, name: str, children: list[Any]) -> Any:
@@ -65,24 +61,14 @@ class Expansion:
                 parts.append(self._value(body))
         return self._rule("joined", [sign, *parts])
 
-    def _instance(self, name: Token, arguments: list[Any]) -> Any:
-        scope, (parameters, body) = self._scope, self._templates[name]
-        if len(arguments) != len(parameters) or not all(
-            isinstance(a, syntax.Term) for a in arguments
-        ):
-            raise scope.error(f"{name} takes {len(parameters)} terms", name.start_pos or 0)
-        given = dict(zip(map(str, parameters), arguments, strict=True))
+    def _instance(self, name: Token, template: Definition, arguments: list[Any]) -> Any:
+        given = self._rule("arguments", [name, *arguments])
         numbers = {
             p: n for p, value in given.items() if (n := syntax.as_integer(value)) is not None
         }
-        template = self._templates.pop(name)  # so that it cannot call itself
-        with self._indices(numbers), scope.apart(given):
-            built = self._value(body)
-        self._templates[name] = template
-        try:
-            return substitute(built, given)
-        except FologicError as error:
-            raise scope.error(str(error), name.start_pos or 0, type(error)) from None
+        with self._indices(numbers), self._scope.inside(template):
+            built = self._value(template.body)
+        return self._rule("instance", [name, built, given])
 
     @contextmanager
     def _indices(self, indices: Mapping[str, int]) -> Iterator[None]:
@@ -92,4 +78,5 @@ class Expansion:
 
 
 def _is_template(body: Tree[Token]) -> bool:
+    """Whether a definition may use a parameter as an integer, and so is built for each call."""
     return any(part.data in ("indexed", "call", "mod", "run") for part in body.iter_subtrees())

@@ -1,25 +1,25 @@
 """From text to formulas."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache, lru_cache
 from os import makedirs, path
 from typing import Any
 
-from lark import Lark, UnexpectedInput
+from lark import Lark
 
 from fologic.data.files import PathLike, read_text
 from fologic.data.names import suffix
 from fologic.errors import FologicError, LimitError
 from fologic.logic import syntax
-from fologic.logic.copied import looks_copied, respelled
-from fologic.logic.diagnosis import syntax_error
+from fologic.logic.diagnosis import QUOTED, syntax_error
 from fologic.logic.indexed import Expansion, has_indices
 from fologic.logic.pattern import Pattern
 from fologic.logic.rules import Rules
-from fologic.logic.scope import Scope, current
+from fologic.logic.scope import Scope
 from fologic.logic.substitution import substitute
-from fologic.logic.syntax import Formula, Node, Variable, Weights, expect
+from fologic.logic.syntax import Formula, Node, Term, Variable, expect
 
 
 def parse(text: str, *, source: str | None = None) -> Formula:
@@ -79,7 +79,7 @@ def _named_sentences(scope: Scope) -> dict[str, Formula]:
     scope.check_bound()
     return {
         name: body
-        for name, (parameters, body) in scope.definitions.items()
+        for name, (parameters, body, _) in scope.definitions.items()
         if isinstance(body, Formula) and not parameters
     }
 
@@ -88,8 +88,8 @@ def parse_parts(text: str, *, source: str | None = None) -> dict[str, Node]:
     """The formulas and terms that `text` names and that have a value at each position, p."""
     return {
         name: substitute(body, dict.fromkeys(parameters, Variable("p")))
-        for name, (parameters, body) in _read(text, source).definitions.items()
-        if len(parameters) <= 1 and not body.counts and not isinstance(body, Weights)
+        for name, (parameters, body, _) in _read(text, source).definitions.items()
+        if len(parameters) <= 1 and isinstance(body, Formula | Term) and not body.counts
     }
 
 
@@ -116,35 +116,41 @@ def _read(text: str, source: str | None) -> Scope:
     if not isinstance(text, str):
         raise FologicError(f"a formula is parsed from a str, not from {type(text).__name__}")
     if text.startswith("re:"):
-        pattern = text[3:] if source is None else text[3:].removesuffix("\n")
-        return Scope(text, source, result=Pattern(pattern))
+        scope = Scope(text, source)
+        scope.result = Pattern(text[3:] if source is None else text[3:].removesuffix("\n"))
+        return scope
     if source and suffix(source) == ".cr":
         from fologic.logic.c_rasp import read_program
 
-        result, lines = read_program(text, source)
-        return Scope(
-            text, source, {name: (["p"], line) for name, line in lines.items()}, result=result
-        )
-    try:
-        return _read_notation(respelled(text, source) if looks_copied(text) else text, source)
-    except LimitError:
-        raise
-    except FologicError:
-        if (copied := respelled(text, source)) == text:
+        return read_program(text, source)
+    refusal = None
+    if not _has_letters_of_a_pdf(text):
+        try:
+            return _read_notation(text, source)
+        except LimitError:
             raise
+        except FologicError as error:
+            refusal = error
+    from fologic.logic.copied import respelled  # its patterns are slow to compile
+
+    if (copied := respelled(text, source)) == text and refusal:
+        raise refusal
     return _read_notation(copied, source)
 
 
+def _has_letters_of_a_pdf(text: str) -> bool:
+    """Italics and subscripts, which the notation would read as symbols of their own."""
+    if text.isascii():
+        return False
+    bare = re.sub(rf"{QUOTED}|//.*|\{{[^{{}}\"]*\}}", "", text)
+    return bool(re.search("[\U0001d400-\U0001d7ff]|#[ₐ-ₜ]", bare))
+
+
 def _read_notation(text: str, source: str | None) -> Scope:
-    scope = Scope(text, source, has_indices=has_indices(text))
-    entered = current.set(scope)
-    try:
+    with Scope(text, source).reading(syntax_error) as scope:
+        scope.has_indices = has_indices(text)
         if scope.has_indices:
             Expansion(scope).run(_parser(None).parse(text))
         else:
             _parser(Rules).parse(text)
-    except UnexpectedInput as error:
-        raise scope.error(*syntax_error(error, text)) from None
-    finally:
-        current.reset(entered)
     return scope

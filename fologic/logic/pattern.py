@@ -2,14 +2,14 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from re import _parser  # type: ignore[attr-defined, unused-ignore]
 from typing import Any
 
 from fologic.errors import FologicError, LimitError
 from fologic.logic.dag import interned, walk
 from fologic.logic.diagnosis import locate
-from fologic.logic.syntax import Formula
+from fologic.logic.syntax import Forall, Formula, Symbol
 
 MAX_NAMED = 100_000  # symbols, as ranges can name all of Unicode
 
@@ -53,8 +53,10 @@ def regex(pattern: str) -> Pattern:
     return Pattern(pattern)
 
 
-def any_string(symbols: Iterable[str]) -> Pattern:
-    """The pattern of every string over some symbols."""
+def any_string(symbols: Collection[str]) -> Formula:
+    """It holds of every string over some symbols, and lets a wildcard beside it range over them."""
+    if any(len(symbol) != 1 for symbol in symbols):  # a pattern cannot name a word
+        return Forall(("p",), Symbol(frozenset(symbols), "p"))
     return Pattern(f"(?:{'|'.join(map(re.escape, symbols))})*")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -12,14 +12,14 @@ from fologic.errors import FologicError, LimitError
 from fologic.logic import order, syntax
 from fologic.logic.dag import walk
 from fologic.logic.pattern import Pattern
-from fologic.logic.scope import WrittenSpan, current, start_of
+from fologic.logic.scope import Definition, WrittenSpan, current, start_of
 from fologic.logic.substitution import substitute
 from fologic.logic.syntax import Formula, Node, SortError, Term, Variable, Weights, expect
 
 MAX_DIGITS = 3000
 
 
-def _located(build: Callable[..., Any], rule: str, children: list[Any], meta: object) -> Any:
+def located(build: Callable[..., Any], rule: str, children: list[Any], meta: object) -> Any:
     """Run a rule, and put any error at its operator."""
     scope = current.get()
     scope.place = next((start_of(c) for c in children if isinstance(c, Token)), scope.place)
@@ -62,9 +62,17 @@ def _symbol(token: Token) -> str:
         raise FologicError(f"{token} has a bad escape; write a backslash as \\\\") from None
 
 
-@v_args(wrapper=_located)
+def _by_parameter(name: Token, arguments: Sequence[Term]) -> dict[str, Term]:
+    parameters = current.get().definitions[name].parameters
+    if len(arguments) != len(parameters):
+        raise FologicError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
+    expect(Term, *arguments)
+    return dict(zip(parameters, arguments, strict=True))
+
+
+@v_args(wrapper=located)
 class Rules(Transformer[Token, Any]):
-    """One method for each rule of the grammar."""
+    """One method for each rule of the grammar, and for each step that `indexed.py` adds."""
 
     def start(self, *statements: None) -> None:
         pass
@@ -82,7 +90,7 @@ class Rules(Transformer[Token, Any]):
             raise FologicError(f"{name} is defined twice")
         if len(set(names)) < len(names):
             raise FologicError(f"{name} has two parameters of one name")
-        scope.definitions[str(name)] = (names, body)
+        scope.definitions[str(name)] = Definition(names, body, start_of(name))
 
     def names(self, *parts: Token | list[Token]) -> list[Token]:
         return [name for part in parts for name in (part if isinstance(part, list) else [part])]
@@ -113,27 +121,31 @@ class Rules(Transformer[Token, Any]):
         scope = current.get()
         if name in scope.indices:
             return syntax.term(scope.indices[name])
-        if (name := scope.resolved(name)) in scope.definitions:
+        if scope.defined(name := scope.resolved(name)):
             return self._expand(name)
         if len(name) == 2 and name[0] in scope.indices and name[1].isalpha():  # a product, as yb
             return syntax.term(self.name(name.update(value=name[1]))) * scope.indices[name[0]]  # type: ignore[arg-type]
         return Variable(scope.use(name))
 
     def call(self, name: Token, *arguments: Term) -> Node:
-        if (name := current.get().resolved(name)) not in current.get().definitions:
+        scope = current.get()
+        if not scope.defined(name := scope.resolved(name)):
             raise FologicError(f"{name} is not defined above; define it with let {name}(…) := …;")
         return self._expand(name, *arguments)
 
     def _expand(self, name: Token, *arguments: Term) -> Node:
         scope = current.get()
-        parameters, body = scope.definitions[name]
-        if len(arguments) != len(parameters):
-            raise FologicError(f"{name} takes {len(parameters)} arguments, not {len(arguments)}")
-        expect(Term, *arguments)
-        expanded = substitute(body, dict(zip(parameters, arguments, strict=True)))
+        body = scope.definitions[name].body
+        expanded = substitute(body, _by_parameter(name, arguments))
         if expanded is not body:
             scope.spend(len(walk([body])))
         return expanded
+
+    def arguments(self, name: Token, *arguments: Term) -> dict[str, Term]:
+        return _by_parameter(name, arguments)
+
+    def instance(self, _: Token, body: Node, arguments: dict[str, Term]) -> Node:
+        return substitute(body, arguments)
 
     def iff(self, left: Formula, _: Token, right: Formula) -> Formula:
         return syntax.Iff(left, right)

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from math import inf
+from typing import Any, NamedTuple, Self
 
-from lark import Token
+from lark import Token, UnexpectedInput
 
 from fologic.errors import FologicError, LimitError
 from fologic.logic import order, syntax
@@ -18,35 +19,56 @@ MAX_EXPANSION = 100_000  # nodes built for calls and for ranges of integers, whi
 
 WrittenSpan = tuple[order.Span, Token]  # with its anchor as written
 
-_LENGTH = "; the length of the string is #p[true]"
+
+class Definition(NamedTuple):
+    parameters: list[str]
+    body: Any  # a node, or the tree of a template, which `indexed.py` builds at each call
+    place: int
 
 
-@dataclass
 class Scope:
-    text: str
-    source: str | None
-    definitions: dict[str, tuple[list[str], Node]] = field(default_factory=dict)
-    unbound: dict[str, list[Token]] = field(default_factory=lambda: defaultdict(list))
-    bound: dict[str, Token] = field(default_factory=dict)  # each name's latest binder
-    indices: Mapping[str, int] = field(default_factory=dict)  # of the ⋀ and ⋁ that are open
-    result: Node | None = None
-    has_indices: bool = False
-    expansion: int = 0
-    place: int = 0  # of the latest operator, for errors
+    def __init__(self, text: str, source: str | None) -> None:
+        self.text, self.source = text, source
+        self.definitions: dict[str, Definition] = {}
+        self.unbound: dict[str, list[Token]] = defaultdict(list)
+        self.bound: dict[str, Token] = {}  # each name's latest binder
+        self.indices: Mapping[str, int] = {}  # of the ⋀ and ⋁ that are open
+        self.result: Node | None = None
+        self.has_indices = False
+        self.place = 0  # of the latest operator, for errors
+        self._expansion = 0
+        self._horizon = inf  # the place from which definitions are out of sight
+
+    @contextmanager
+    def reading(
+        self, diagnose: Callable[[UnexpectedInput, str], tuple[str, int]]
+    ) -> Iterator[Self]:
+        """Make this the scope that the rules see. `diagnose` finds the cause of a syntax error."""
+        entered = current.set(self)
+        try:
+            yield self
+        except UnexpectedInput as error:
+            raise self.error(*diagnose(error, self.text)) from None
+        finally:
+            current.reset(entered)
 
     def error(self, cause: str, place: int, kind: type = FologicError) -> FologicError:
         return kind(locate(cause, self.text, place, self.source))
 
     def spend(self, parts: int) -> None:
-        self.expansion += parts
-        if self.expansion > MAX_EXPANSION + len(self.text):
+        self._expansion += parts
+        if self._expansion > MAX_EXPANSION + len(self.text):
             raise LimitError(f"the text expands to more than {MAX_EXPANSION:,} parts")
+
+    def defined(self, name: str) -> Definition | None:
+        found = self.definitions.get(name)
+        return found if found and found.place < self._horizon else None
 
     def integer(self, name: str) -> int | None:
         """The value of an index, or of a definition such as `let w := 4`."""
         if name in self.indices:
             return self.indices[name]
-        return syntax.as_integer(self.definitions[name][1]) if name in self.definitions else None
+        return syntax.as_integer(found.body) if (found := self.defined(name)) else None
 
     def resolved(self, name: Token) -> Token:
         """m_3 for m_j, where j is 3."""
@@ -56,14 +78,15 @@ class Scope:
         return name.update(value=f"{parts[1]}_{n}".replace("-", "minus"))
 
     @contextmanager
-    def apart(self, parameters: Iterable[str]) -> Iterator[None]:
-        """For the body of a definition that is built at its call, and sees only its parameters."""
-        outer, self.unbound = self.unbound, defaultdict(list)
+    def inside(self, template: Definition) -> Iterator[None]:
+        """For the body of a template, which sees only its parameters and what is defined above."""
+        outer = self.unbound, self._horizon
+        self.unbound, self._horizon = defaultdict(list), template.place
         yield
-        for name in parameters:
+        for name in template.parameters:
             self.unbound.pop(name, None)
         self.check_bound()
-        self.unbound = outer
+        self.unbound, self._horizon = outer
 
     def use(self, name: Token) -> str:
         name = self.resolved(name)
@@ -73,7 +96,7 @@ class Scope:
     def bind(self, name: Token) -> str:
         """Bodies are built before their binders, so the uses to its right are in its scope."""
         name = self.resolved(name)
-        if name in self.definitions or name in self.indices:
+        if self.defined(name) or name in self.indices:
             raise FologicError(f"{name} is already defined; give the variable another name")
         uses = self.unbound[str(name)]
         while uses and start_of(uses[-1]) > start_of(name):
@@ -91,9 +114,8 @@ class Scope:
     def check_bound(self) -> None:
         if uses := [use for uses in self.unbound.values() for use in uses]:
             use = min(uses, key=start_of)
-            cause = f"{use} is not bound by a quantifier, nor defined" + _LENGTH * (
-                use in ("n", "N")
-            )
+            hint = "; the length of the string is #p[true]" if use in ("n", "N") else ""
+            cause = f"{use} is not bound by a quantifier, nor defined{hint}"
             if use in self.bound and start_of(self.bound[use]) < start_of(use):
                 cause = (
                     f"{use} is not bound here: it is outside its quantifier. "

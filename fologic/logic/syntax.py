@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from fologic.errors import FologicError, LimitError
-from fologic.logic.dag import Vertex, interned
+from fologic.logic.dag import Vertex, interned, walk
 
 Rational = int | Fraction
 
@@ -407,6 +407,16 @@ def as_integer(node: object) -> int | None:
     if isinstance(node, Sum) and not node.terms and isinstance(node.constant, int):
         return node.constant
     return None
+
+
+def summands(term: Term) -> tuple[Sequence[tuple[Rational, Term]], Rational]:
+    """The terms and the constant of a sum, or of any other term as a sum of one."""
+    return (term.terms, term.constant) if isinstance(term, Sum) else (((1, term),), 0)
+
+
+def size(roots: Iterable[Node]) -> int:
+    """How many operands and entries of tables there are, with each shared node counted once."""
+    return sum(len(n.entries if isinstance(n, Weights) else n.children) for n in walk(roots))
 
 
 def add(terms: Iterable[tuple[Rational, Term | Rational]], constant: Rational = 0) -> Term:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from fologic.deadline import check_deadline
 from fologic.errors import LimitError
 
 MAX_STATES = 20_000
@@ -13,19 +12,6 @@ OTHER: tuple[str, ...] = ()  # the class of every symbol that no class lists
 
 Word = tuple[int, ...]  # of classes
 State = TypeVar("State", bound=Hashable)
-
-
-class Budget:
-    """Turns an explosion into a quick refusal."""
-
-    def __init__(self, steps: int, work: str) -> None:
-        self._steps, self._left, self._work = steps, steps, work
-
-    def spend(self, steps: int) -> None:
-        check_deadline()
-        self._left -= steps
-        if self._left < 0:
-            raise LimitError(f"{self._work} takes more than {self._steps:,} steps")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +25,11 @@ class Automaton:
     def __len__(self) -> int:
         return len(self.moves)
 
+    @property
+    def letters(self) -> range:
+        """The indices of the classes."""
+        return range(len(self.classes))
+
     @cached_property
     def class_of(self) -> dict[str, int]:
         return {symbol: index for index, alike in enumerate(self.classes) for symbol in alike}
@@ -46,12 +37,19 @@ class Automaton:
     @cached_property
     def live(self) -> set[int]:
         """The states from which some string is accepted."""
+        return self.leading_to(state for state, accepts in enumerate(self.accepting) if accepts)
+
+    def leading_to(self, states: Iterable[int]) -> set[int]:
+        """The states from which some word, even the empty one, reaches one of these."""
+        return {state for state, _ in search(states, self._sources.__getitem__)}
+
+    @cached_property
+    def _sources(self) -> list[list[int]]:
         sources: list[list[int]] = [[] for _ in self.moves]
         for state, targets in enumerate(self.moves):
             for target in targets:
                 sources[target].append(state)
-        ends = [state for state, accepts in enumerate(self.accepting) if accepts]
-        return {state for state, _ in search(ends, sources.__getitem__)}
+        return sources
 
     def accepts(self, string: Iterable[str]) -> bool:
         moves, state = self.moves, 0

@@ -2,15 +2,21 @@
 
 It is a union of boxes, each of which bounds some counts. A box starts as the exact counts of a
 shortest string that is still missing, and grows for as long as it holds no rejected string.
+
+For [ab]*a[ab]*, that string is "a", and its box is #a = 1 ∧ #b = 0. The upper bounds can be dropped
+and the lower one cannot, which leaves #a ≥ 1. No accepted string is outside that box.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
+from fologic.deadline import Budget
 from fologic.logic import builders
-from fologic.logic.syntax import TRUE, Formula, Not, Symbol, Term, all_of, any_of
-from fologic.regular.automaton import Automaton, Budget, Word, search
-from fologic.regular.facts import one_of
+from fologic.logic.phrasing import count_of
+from fologic.logic.syntax import Formula, Not, Term, all_of, any_of
+from fologic.regular.automaton import Automaton, Word, search
+from fologic.regular.facts import one_of, together
 
 
 class Column(NamedTuple):
@@ -18,6 +24,9 @@ class Column(NamedTuple):
 
     letter: int | None
     residue: int | None
+
+
+_LENGTH = Column(None, None)
 
 
 class Box(NamedTuple):
@@ -43,14 +52,12 @@ _State = tuple[int, int, tuple[int, ...]]  # of the automaton, the length's resi
 class _Finder:
     def __init__(self, automaton: Automaton, modulus: int, budget: Budget) -> None:
         self.automaton, self.modulus, self.budget = automaton, modulus, budget
-        self.letters = range(len(automaton.classes))
+        self.letters = automaton.letters
 
     def around(self, word: Word) -> Box:
         """The smallest box. Its bounds are in the order in which they are best dropped."""
         residues = range(self.modulus) if self.modulus > 1 else ()
-        columns = [Column(a, r) for r in [*residues, None] for a in self.letters] + [
-            Column(None, None)
-        ]
+        columns = [*(Column(a, r) for r in [*residues, None] for a in self.letters), _LENGTH]
         counts = {
             t: sum(_adds(t, a, p % self.modulus) for p, a in enumerate(word)) for t in columns
         }
@@ -60,9 +67,8 @@ class _Finder:
     def grown(self, box: Box, upwards: bool) -> Box:
         # Most bounds at a residue go at once, and while they stand the search is slow.
         fine = [column for column in box.least if column.residue is not None]
-        if self._is_accepted(
-            wider := box._replace(least=_without(box.least, fine), most=_without(box.most, fine))
-        ):
+        wider = box._replace(least=_without(box.least, fine), most=_without(box.most, fine))
+        if self._is_accepted(wider):
             box = wider
         if upwards:
             present = [column for column, n in box.most.items() if n]
@@ -111,18 +117,17 @@ class _Finder:
             for column, cap in [*box.least.items(), *((t, n + 1) for t, n in box.most.items())]:
                 caps[column] = max(cap, caps.get(column, 0))
         places = {column: place for place, column in enumerate(caps)}
+        most = {} if within is None else within.most
 
         def successors(here: _State) -> Iterator[_State | None]:
             state, residue, counts = here
             self.budget.spend(len(self.letters) * (2 + len(caps) // 16))
             for letter, target in enumerate(self.automaton.moves[state]):
                 grown, fits = list(counts), within is not None or target in self.automaton.live
-                for column in (Column(letter, residue), Column(letter, None), Column(None, None)):
+                for column in (Column(letter, residue), Column(letter, None), _LENGTH):
                     if (place := places.get(column)) is not None:
                         grown[place] = min(grown[place] + 1, caps[column])
-                        fits &= within is None or grown[place] <= within.most.get(
-                            column, caps[column]
-                        )
+                        fits &= grown[place] <= most.get(column, inf)
                 yield (target, (residue + 1) % self.modulus, tuple(grown)) if fits else None
 
         for (state, residue, counts), word in search([(0, 0, (0,) * len(caps))], successors):
@@ -142,9 +147,8 @@ class _Finder:
             if least == most:
                 parts.append(count.equals(least))
             else:
-                parts += [count >= least] * bool(least) + [
-                    count <= n for n in [most] if n is not None
-                ]
+                parts += [count >= least] if least else []
+                parts += [] if most is None else [count <= most]
         if box.remainder is not None:
             # A residue has one more position than the next just when the string ends there.
             last, after = (
@@ -169,20 +173,14 @@ class _Finder:
             letters.setdefault(residue, set()).update(self.letters if letter is None else [letter])
         cases = []
         for residue, some in letters.items():
-            parts = [one_of(self.automaton, some, set(self.letters) - some)]
-            parts += (
-                []
-                if residue is None
-                else [builders.mod((residue + 1) % self.modulus, self.modulus)]
-            )
-            cases.append(all_of(part for part in parts if part is not TRUE))
+            case = one_of(self.automaton, some)
+            if residue is not None:
+                case = together(case, builders.mod((residue + 1) % self.modulus, self.modulus))
+            cases.append(case)
         return any_of(cases)
 
     def _count(self, column: Column) -> Term:
-        body = self._any([column])
-        if isinstance(body, Symbol):
-            return builders.count(dict.fromkeys(body.symbols, 1))
-        return builders.count(body)
+        return count_of(self._any([column]))
 
 
 def _adds(column: Column, letter: int, residue: int) -> bool:

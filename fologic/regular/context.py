@@ -2,10 +2,11 @@
 
 from itertools import product
 
+from fologic.deadline import Budget
 from fologic.logic import builders
 from fologic.logic.order import LAST, ExistsIn, ForallIn, looking_back
 from fologic.logic.syntax import Formula
-from fologic.regular.automaton import Automaton, Budget, Word, explore
+from fologic.regular.automaton import Automaton, Word, explore
 from fologic.regular.facts import Fact, one_of
 from fologic.regular.following import following_sentence
 from fologic.regular.potentials import components
@@ -48,9 +49,9 @@ def _with_context(
             return None
         found.append(component)
 
-    given, letters = {}, set(range(len(automaton.classes)))
-    for back, letter in product(range(offset), letters):
-        test = one_of(automaton, [letter], letters - {letter})
+    given = {}
+    for back, letter in product(range(offset), automaton.letters):
+        test = one_of(automaton, [letter])
         at_last = ExistsIn("p", looking_back("p", back), test) if back else test
         fact = Fact(ExistsIn("p", looking_back("p", back + 1), test), ExistsIn("p", LAST, at_last))
         given[fact] = {i: state[1][back : back + 1] == (letter,) for i, state in enumerate(states)}

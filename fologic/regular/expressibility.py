@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from fologic.deadline import check_deadline
+from fologic.deadline import Budget, check_deadline
 from fologic.errors import FologicError, LimitError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.pattern import Pattern, regex
 from fologic.logic.syntax import Formula, expect
 from fologic.regular import periods
-from fologic.regular.automaton import Automaton, Budget
+from fologic.regular.automaton import Automaton
 from fologic.regular.boxes import boxed_sentence
 from fologic.regular.context import contextual_sentence
 from fologic.regular.facts import shortest
@@ -53,14 +53,12 @@ class Expressibility:
 
     @cached_property
     def c_rasp_sentence(self) -> Formula | None:
+        """Also None if it is too hard to find, and FOC[+;MOD] has one."""
         if not self.c_rasp:
             return None
-        try:
+        with _optional() if self.foc else nullcontext():
             return following_sentence(self.automaton, self._components, _budget("the sentence"))
-        except LimitError:
-            if self.foc:
-                return None
-            raise
+        return None
 
     @cached_property
     def foc_sentence(self) -> Formula | None:
@@ -70,7 +68,7 @@ class Expressibility:
         found = []
         for upwards in (False, True):
             with _optional():
-                budget = Budget(_OPTIONAL_STEPS, "")
+                budget = Budget(_OPTIONAL_STEPS)
                 found.append(boxed_sentence(self.automaton, self._modulus, budget, upwards=upwards))
         if found or self.c_rasp_sentence is not None:
             return shortest(*found) if found else None
@@ -82,7 +80,7 @@ class Expressibility:
         if self.sentence is not None:
             return self.sentence
         with _optional():
-            return contextual_sentence(self.automaton, Budget(MAX_STEPS // 4, ""))
+            return contextual_sentence(self.automaton, Budget(MAX_STEPS // 4))
         return None
 
     @property

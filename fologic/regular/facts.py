@@ -1,18 +1,18 @@
 """Facts about the string so far, and short formulas over them for a set of an automaton's edges."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.logic.syntax import TRUE, Compare, Formula, Not, Symbol, all_of, any_of
-from fologic.regular.automaton import OTHER, Automaton, Budget
+from fologic.deadline import Budget
+from fologic.logic.phrasing import opposite
+from fologic.logic.syntax import TRUE, And, Formula, Symbol, all_of, any_of
+from fologic.regular.automaton import OTHER, Automaton
 
 Edge = tuple[int, int]  # a state, and a class of symbols
 Flags = NDArray[np.bool_]
-
-_OPPOSITE = {"=": "≠", "≠": "=", ">": "≤", "≤": ">"}
 
 
 class Fact(NamedTuple):
@@ -20,18 +20,22 @@ class Fact(NamedTuple):
     at_end: Formula  # the same, of the whole string
 
 
-def opposite(formula: Formula) -> Formula:
-    if isinstance(formula, Compare):
-        return Compare(_OPPOSITE[formula.relation], formula.left, formula.right)
-    return formula.operand if isinstance(formula, Not) else ~formula
-
-
 def shortest(*formulas: Formula) -> Formula:
     return min(formulas, key=lambda formula: len(str(formula)))
 
 
-def one_of(automaton: Automaton, needed: Collection[int], refused: Collection[int]) -> Formula:
-    """A test of the symbol at p that passes some classes, and fails some others."""
+def together(*formulas: Formula) -> Formula:
+    """One flat conjunction, with no ⊤ in it."""
+    conjuncts = (f.operands if isinstance(f, And) else [f] for f in formulas if f is not TRUE)
+    return all_of(conjunct for some in conjuncts for conjunct in some)
+
+
+def one_of(
+    automaton: Automaton, needed: Collection[int], refused: Collection[int] | None = None
+) -> Formula:
+    """A test of the symbol at p that passes some classes, and fails `refused` or all the others."""
+    if refused is None:
+        refused = [letter for letter in automaton.letters if letter not in needed]
     if not refused:
         return TRUE
     passed, failed = ([automaton.classes[i] for i in some] for some in (needed, refused))
@@ -75,9 +79,9 @@ class Facts:
 
     def of_states(self, wanted: Iterable[int], unwanted: Iterable[int], *, at_end: bool) -> Formula:
         """A formula that holds in some states and fails in some others."""
-        on, off = np.zeros((2, len(self._automaton), 1), bool)
+        on, off = np.zeros((2, len(self._automaton), 1), bool)  # as edges of a single class
         on[list(wanted)] = off[list(unwanted)] = True
-        return self._cover(on, off, (), at_end, lambda *_: TRUE)
+        return self._cover(on, off, (), at_end=at_end)
 
     def of_edges(
         self, wanted: Collection[Edge], unwanted: Iterable[Edge], *, once: bool
@@ -87,19 +91,14 @@ class Facts:
         for flags, edges in ((on, wanted), (off, unwanted)):
             for edge in edges:
                 flags[edge] = True
-        return self._cover(
-            on, off, wanted if once else (), False, lambda *c: one_of(self._automaton, *c)
-        )
+        return self._cover(on, off, wanted if once else (), at_end=False)
 
-    def _cover(
-        self,
-        on: Flags,
-        off: Flags,
-        avoided: Collection[Edge],
-        at_end: bool,
-        test: Callable[..., Formula],
-    ) -> Formula:
-        """A disjunction of conjunctions, each as general and as small as a greedy search finds."""
+    def _cover(self, on: Flags, off: Flags, avoided: Collection[Edge], *, at_end: bool) -> Formula:
+        """A disjunction of rules that holds on the edges `on`, and on none of the edges `off`.
+
+        Both are [state, class]. A rule is a few facts, which tell the state, and a test of the
+        symbol. Each takes a state that is not yet covered, and as many others as it greedily can.
+        """
         reached, holds = self._literals(avoided)
         fails = np.roll(holds, len(self._facts), axis=1)
         on, off, rules = on & reached[:, None], off & reached[:, None], []
@@ -108,7 +107,8 @@ class Facts:
             chosen = self._rule(holds[state], holds[on.any(1)], fails[off[:, on[state]].any(1)])
             refused = off[~np.any(fails[:, chosen], 1)].any(0)
             covered = on & holds[:, chosen].all(1)[:, None] & ~refused
-            symbol = test(np.flatnonzero(covered.any(0)).tolist(), np.flatnonzero(refused).tolist())
+            passed, failed = (np.flatnonzero(flags).tolist() for flags in (covered.any(0), refused))
+            symbol = one_of(self._automaton, passed, failed)
             parts = [symbol, *(self._literal(index, at_end) for index in sorted(chosen))]
             rules.append(all_of(part for part in parts if part is not TRUE))
             on &= ~covered

@@ -7,29 +7,19 @@ component is told by which edges have been taken, and the state within it by its
 import operator
 from collections.abc import Collection, Iterable, Mapping
 
+from fologic.deadline import Budget
 from fologic.logic import builders
 from fologic.logic.order import CountIn, ExistsIn, Span
+from fologic.logic.phrasing import balanced, count_of, opposite
 from fologic.logic.substitution import unshadowed
-from fologic.logic.syntax import (
-    FALSE,
-    ONES,
-    TRUE,
-    And,
-    Compare,
-    Formula,
-    Sum,
-    Symbol,
-    Term,
-    add,
-    all_of,
-)
-from fologic.regular.automaton import Automaton, Budget, search
-from fologic.regular.facts import Edge, Fact, Facts, one_of, opposite, shortest
+from fologic.logic.syntax import FALSE, ONES, TRUE, Formula, Term, add, all_of
+from fologic.regular.automaton import Automaton, search
+from fologic.regular.facts import Edge, Fact, Facts, one_of, shortest, together
 from fologic.regular.potentials import Component, Potential
 
 _BEFORE_P = Span("<", "p")
 
-Number = tuple[Term, Term]  # before the position p, and at the end
+Running = tuple[Term, Term]  # a number before the position p, and at the end
 
 
 def following_sentence(
@@ -52,21 +42,20 @@ def following_sentence(
 class _Follower:
     def __init__(self, automaton: Automaton, budget: Budget) -> None:
         self.automaton, self.facts = automaton, Facts(automaton, budget)
-        self.letters = range(len(automaton.classes))
         self.edges = {
             (s, a): t for s in sorted(automaton.live) for a, t in enumerate(automaton.moves[s])
         }
         self.safe = {edge: t for edge, t in self.edges.items() if t in automaton.live}
         # These two kinds of fact are never needed, but they are short.
-        for letter in self.letters:
+        for letter in automaton.letters:
             if edges := [edge for edge in self.safe if edge[1] == letter]:
-                test = one_of(automaton, [letter], set(self.letters) - {letter})
-                self.facts.add_latch(_ever(test), edges)
+                self.facts.add_latch(_ever(one_of(automaton, [letter])), edges)
         self._add_lengths()
 
     def _add_lengths(self) -> None:
         """Where every path to a state has one length, that length can tell it."""
-        successors = {s: [self.safe.get((s, a)) for a in self.letters] for s in self.automaton.live}
+        letters = self.automaton.letters
+        successors = {s: [self.safe.get((s, a)) for a in letters] for s in self.automaton.live}
         least = {state: len(word()) for state, word in search([0], successors.__getitem__)}
         uneven = [t for (s, _), t in self.safe.items() if least[t] != least[s] + 1]
         longer = {state for state, _ in search(uneven, successors.__getitem__)}
@@ -75,11 +64,11 @@ class _Follower:
             self._add_comparisons(_counted(TRUE), known, [n])
 
     def _add_comparisons(
-        self, number: Number, values: Mapping[int, int], ends: Iterable[int]
+        self, number: Running, values: Mapping[int, int], ends: Iterable[int]
     ) -> None:
         for n in ends:
             for relation, holds in (("=", operator.eq), (">", operator.gt)):
-                fact = Fact(*(_compared(term, relation, n) for term in number))
+                fact = Fact(*(balanced(term, relation, n) for term in number))
                 self.facts.add(fact, {state: holds(value, n) for state, value in values.items()})
 
     def follow(self, component: Component) -> None:
@@ -100,32 +89,24 @@ class _Follower:
         self.facts.add_latch(fact := _ever(self.facts.of_edges(edges, others, once=True)), edges)
         return fact
 
-    def _potential(self, potential: Potential, entries: Mapping[Edge, int]) -> Number:
+    def _potential(self, potential: Potential, entries: Mapping[Edge, int]) -> Running:
         """Its value where the component was entered, plus its gains since."""
         values, gains = potential
         start, *others = sorted({values[state] for state in entries.values() or [0]})
-        parts: list[tuple[int, Number]] = []
+        parts: list[tuple[int, Running]] = []
         for value in others:
             entered = self._taken({edge for edge, t in entries.items() if values[t] == value})
             before, at_end = (builders.if_then_else(formula, 1, 0) for formula in entered)
             parts.append((value - start, (before, at_end)))
-        earlier = self._before(values)
+        earlier = self.automaton.leading_to(values)
         for gain in dict.fromkeys(tuple(row) for row in gains.values() if any(row)):
             there = {state for state, row in gains.items() if tuple(row) == gain}
             region = self.facts.of_states(there, earlier - there, at_end=False)
             for amount in sorted(set(gain) - {0}):
-                some = {letter for letter in self.letters if gain[letter] == amount}
-                test = one_of(self.automaton, some, set(self.letters) - some)
-                parts.append((amount, _counted(_both(test, region))))
+                test = one_of(self.automaton, [a for a, n in enumerate(gain) if n == amount])
+                parts.append((amount, _counted(together(test, region))))
         before, at_end = (add(((c, number[end]) for c, number in parts), start) for end in (0, 1))
         return before, at_end
-
-    def _before(self, states: Iterable[int]) -> set[int]:
-        """The states, and all that lead to them."""
-        sources: dict[int, list[int]] = {state: [] for state in self.automaton.live}
-        for (state, _), target in self.safe.items():
-            sources[target].append(state)
-        return {state for state, _ in search(states, sources.__getitem__)}
 
     def sentence(self) -> Formula:
         facts, live = self.facts, self.automaton.live
@@ -140,24 +121,11 @@ class _Follower:
             opposite(_ever(facts.of_edges(fatal, self.safe, once=False)).at_end),
             _always(facts.of_edges(self.safe, fatal, once=False)),
         )
-        return _both(survives, accepts)
+        return together(survives, accepts)
 
 
-def _both(*formulas: Formula) -> Formula:
-    conjuncts = (f.operands if isinstance(f, And) else [f] for f in formulas if f is not TRUE)
-    return all_of(conjunct for some in conjuncts for conjunct in some)
-
-
-def _counted(body: Formula) -> Number:
-    what = dict.fromkeys(body.symbols, 1) if isinstance(body, Symbol) else body
-    return CountIn("p", _BEFORE_P, body, ONES), builders.count(what)
-
-
-def _compared(term: Term, relation: str, number: int) -> Formula:
-    """With no minus sign before a count."""
-    terms, constant = (term.terms, term.constant) if isinstance(term, Sum) else (((1, term),), 0)
-    left = add((c, count) for c, count in terms if c > 0)
-    return Compare(relation, left, add(((-c, t) for c, t in terms if c < 0), number - constant))
+def _counted(body: Formula) -> Running:
+    return CountIn("p", _BEFORE_P, body, ONES), count_of(body)
 
 
 def _ever(formula: Formula) -> Fact:

@@ -10,7 +10,8 @@ from itertools import combinations, count
 from math import lcm
 from typing import NamedTuple
 
-from fologic.regular.automaton import Automaton, Budget, Word
+from fologic.deadline import Budget
+from fologic.regular.automaton import Automaton, Word
 
 _SHOWN_DISTANCE = 6
 

@@ -3,6 +3,10 @@
 Within a strongly connected component, a *potential* gives each state a number whose change along
 an edge depends only on the edge's symbol and on what is already known of its source. So it is a
 weighted count. Each round of potentials tells more states apart, and in C-RASP they end all apart.
+
+In (a(ab)*b)*, the three states are the depths 0, 1 and 2. An a always adds 1 and a b takes 1 away,
+so one potential, #a − #b, tells them apart. In b*(ab*ab*)*, an a leads from each of the two states
+to the other. Two a's make a cycle, so an a adds 0, and no potential tells the states apart.
 """
 
 from collections import Counter
@@ -14,7 +18,8 @@ import networkx
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
 
-from fologic.regular.automaton import Automaton, Budget
+from fologic.deadline import Budget
+from fologic.regular.automaton import Automaton
 
 Label = tuple[Hashable, int]  # what is known of an edge's source, and the edge's class of symbols
 
@@ -76,9 +81,8 @@ def _potentials(
     for state in queue:
         for letter, target in enumerate(automaton.moves[state]):
             if target in known:
-                path = paths[state] + Counter(
-                    [labels.setdefault((known[state], letter), len(labels))]
-                )
+                label = labels.setdefault((known[state], letter), len(labels))
+                path = paths[state] + Counter([label])
                 budget.spend(1 + len(path))
                 if target not in paths:
                     paths[target] = path
@@ -93,7 +97,7 @@ def _potentials(
         whole = {label: int(x * scale) for label, x in vector.items()}
         values = {s: sum(paths[s][label] * gain for label, gain in whole.items()) for s in known}
         unit = gcd(*whole.values()) * (1 if sum(values.values()) >= 0 else -1)
-        letters = range(len(automaton.classes))
+        letters = automaton.letters
         gains = {
             s: [whole.get(labels.get((known[s], a), -1), 0) // unit for a in letters] for s in known
         }

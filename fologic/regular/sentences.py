@@ -7,7 +7,7 @@ from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import replaced
 from fologic.logic.pattern import Pattern, patterns_in
-from fologic.logic.syntax import FALSE, TRUE, Formula
+from fologic.logic.syntax import Formula, Truth
 from fologic.regular.automaton import Automaton
 from fologic.regular.threads import automaton_of
 
@@ -21,9 +21,8 @@ def automata_of(sentences: Iterable[Formula], alphabet: Alphabet) -> dict[Patter
 
 def given_verdicts(sentence: Formula, verdicts: Iterable[tuple[Pattern, bool]]) -> Formula:
     """What is left of a sentence on the strings to which its patterns give these verdicts."""
-    return replaced([sentence], {pattern: TRUE if holds else FALSE for pattern, holds in verdicts})[
-        0
-    ]
+    truths = {pattern: Truth(bool(holds)) for pattern, holds in verdicts}
+    return replaced([sentence], truths)[0]
 
 
 def decider(sentence: Formula) -> Callable[[Sequence[str]], bool]:

@@ -84,3 +84,8 @@ def test_deep_nesting_and_long_strings():
 def test_the_textbook_form_is_refused():
     with pytest.raises(FologicError, match="the textbook form takes only"):
         textbook_form("exists p. Q_a(p-1)")
+
+
+def test_explaining_a_sentence_whose_one_closed_part_is_a_count(cli):
+    result = cli("eval", "exists p=last. #q<=p[Q_b(q)] > #a", "abb", "--explain")
+    assert result.exit_code == 0 and result.stdout.startswith("true\n") and "#a" in result.stdout

@@ -48,6 +48,7 @@ from tests.generators import random_ordered, random_sentence
         ),
         ("(⋁_{i=1}^{0} ⊤) ∨ ⋀_{i=2}^1 ⊥", "⊥ ∨ ⊤"),
         ("let w := 2; ∃p. MOD^1_w(p)", "∃p. MOD^1_2(p)"),
+        ("let f(x) := ⋁_{i=1}^2 x = i; let x := 5; f(#a)", "#a = 1 ∨ #a = 2"),
         # The paper's Equations 3 to 6.
         (
             r"w := 2; MODC(b, a, x) := \bigvee_{y=0}^{w} yb + a = x; MODC(3, 1, \#a)",
@@ -111,6 +112,10 @@ def test_a_saved_table_keeps_its_symbols():
         ("⋁_{i=1}^{2} (∃x. x > i) ∧ x > 0", "x is not bound"),
         ("let f(k) := ⋁_{i=1}^k f(i); f(2)", "f is not defined"),
         ("let f(k) := ⋁_{i=1}^k x = i; ∃x. f(2)", "x is not bound"),
+        ("let k := 2; let f(k) := ⋁_{i=1}^2 k = i; f(#a)", "k is already defined"),
+        ("let f(k) := ⋁_{i=1}^k ⊤; let f(k) := ⋁_{i=1}^k ⊥; f(2)", "defined twice"),
+        ("let f(k) := ⋁_{i=k}^w ⊤; let w := 2; f(1)", "runs between whole numbers"),
+        ("let f(k) := ⋁_{i=1}^k ⊤; f(1, 2)", "takes 1 argument"),
     ],
 )
 def test_refusals(text, cause):

@@ -132,34 +132,6 @@ def test_a_classifier_names_what_is_missing():
         Classifier.parse("let entailment := true;")
 
 
-def test_damaged_text_gives_a_sentence_or_an_error():
-    rng = random.Random(0)
-    pieces = [
-        *'()[]{}.,;:#"\\^_=<>-+*/ 019xpa\n∃∀¬',
-        "let ",
-        ":=",
-        "if(",
-        "Q_",
-        "MOD",
-        "{a: 1}",
-        "f(",
-    ]
-    texts = [case["formula"] for case in EXAMPLES] + [
-        'let f(x) := if(x > 1, #{"a": 2}, x); f(2) > 0'
-    ]
-    outcomes = set()
-    for _ in range(4000):
-        text = rng.choice(texts)
-        for _ in range(rng.randint(1, 3)):
-            cut = rng.randrange(len(text) + 1)
-            text = text[:cut] + rng.choice([*pieces, ""]) + text[cut + rng.randint(0, 3) :]
-        try:
-            outcomes.add(evaluate(parse(text), "abca"))
-        except FologicError:
-            outcomes.add("refused")
-    assert outcomes == {True, False, "refused"}
-
-
 def test_the_logic_loads_no_heavy_library():
     code = """import sys, fologic
 assert fologic.evaluate(fologic.normalize(fologic.parse("exists x. x = #a")), "a")

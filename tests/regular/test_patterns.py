@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from fologic import FologicError, LimitError, evaluate, evaluate_prefixes, parse, regex
+from fologic import FologicError, LimitError, evaluate, evaluate_prefixes, parse, regex, witness
 from fologic.regular.threads import automaton_of
 from tests.generators import all_strings, random_pattern
 
@@ -65,6 +65,13 @@ def test_refusals(text, cause):
 def test_an_explosion_is_refused(text):
     with pytest.raises(LimitError):
         evaluate(regex(text), "a")
+
+
+def test_a_wildcard_ranges_over_words_too(cli):
+    words = ["--words", "--alphabet", "not so a"]
+    verdicts = cli("eval", "re:.[^a]", "not so", "not a", "not else", *words).stdout
+    assert verdicts == "true\nfalse\nfalse\n"
+    assert witness(regex("[^a]a"), alphabet=["a", "not"]).tokens() == ["not", "a"]
 
 
 def test_eval(cli):

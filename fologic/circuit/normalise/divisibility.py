@@ -6,16 +6,17 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from fologic.circuit.normalise.simplifier import Simplifier
+from fologic.deadline import Budget
 from fologic.errors import FologicError
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Compare, Formula, Quantifier, Variable
 
-_BUDGET = 100_000  # steps; a remark is not worth a wait
+_STEPS = 100_000  # a remark is not worth a wait
 
 
 def fractional_variable(sentences: Iterable[Formula]) -> tuple[str, int] | None:
     """For `exists x. #a = 2x`, the variable and its divisor."""
-    simplifier = Simplifier(_BUDGET)
+    simplifier = Simplifier(Budget(_STEPS))
     quantifiers = [node for node in walk(sentences) if isinstance(node, Quantifier)]
     with suppress(FologicError):
         for quantifier in quantifiers:

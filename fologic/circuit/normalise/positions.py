@@ -6,9 +6,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.normalise.simplifier import Simplifier
 from fologic.logic.dag import rewrite, walk
 from fologic.logic.order import Span
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import (
     FALSE,
     TRUE,

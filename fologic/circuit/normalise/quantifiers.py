@@ -11,10 +11,11 @@ from itertools import product
 from typing import Any
 
 from fologic.circuit.normalise.scans import some_position
-from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.normalise.simplifier import Simplifier
 from fologic.errors import FologicError
 from fologic.logic.dag import fold, rewrite, walk
 from fologic.logic.order import CountIn, ExistsIn, Ranged, Span
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import (
     FALSE,
     TRUE,
@@ -29,11 +30,11 @@ from fologic.logic.syntax import (
     Not,
     Or,
     Rational,
-    Sum,
     Term,
     Variable,
     Weights,
     add,
+    summands,
 )
 
 
@@ -124,7 +125,7 @@ def _operands(kind: type[Junction], formula: Formula) -> list[Formula]:
 
 def _split(term: Term, x: str) -> tuple[Rational, Term]:
     """A flat term as slope · x + rest. The rest may still have x inside a choice."""
-    terms, constant = (term.terms, term.constant) if isinstance(term, Sum) else (((1, term),), 0)
+    terms, constant = summands(term)
     variable = Variable(x)
     slope = sum(coefficient for coefficient, atom in terms if atom is variable)
     return slope, add([pair for pair in terms if pair[1] is not variable], constant)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fologic.circuit.normalise.sentences import normal_form
-from fologic.logic import builders, syntax
+from fologic.logic import syntax
 from fologic.logic.dag import fold
 from fologic.logic.order import CountIn
+from fologic.logic.phrasing import balanced, count_of, opposite
 from fologic.logic.substitution import unshadowed
-from fologic.logic.syntax import TRUE, Compare, Count, Formula, Node, Rational, Sum, Term, add
+from fologic.logic.syntax import TRUE, Compare, Count, Formula, Node, Sum, add, summands
 
 LONGEST_SPELLED_OUT = 8  # entries; a longer table stays a table
-_OPPOSITE = {"=": "≠", ">": "≤", "≥": "<", "<": "≥", "≤": ">", "≠": "="}
 
 
 def normalize(sentence: syntax.FormulaLike) -> Formula:
@@ -37,16 +37,18 @@ def _tidy(node: Node, children: list[Any]) -> Node:
             counts = plain_counts(tidied, _one_of)
             if isinstance(node, CountIn):
                 return add((c, node.rebuilt([body, syntax.ONES])) for c, body in counts)
-            return add((c, _count(body)) for c, body in counts)
+            return add((c, count_of(body)) for c, body in counts)
         case Sum():
             scaled = [
-                (c, _terms(child)) for (c, _), child in zip(node.terms, children, strict=True)
+                (c, summands(child)[0]) for (c, _), child in zip(node.terms, children, strict=True)
             ]
             return add([(c * k, atom) for c, terms in scaled for k, atom in terms], node.constant)
+        case Compare(">") if summands(children[0])[1] > 0:  # #a ≥ #b reads better than #a > #b - 1
+            return balanced(children[0], "≥", 1)
         case Compare(relation):
-            return _balanced(relation, children[0])
+            return balanced(children[0], relation, 0)
         case syntax.Not() if isinstance(children[0], Compare):
-            return Compare(_OPPOSITE[children[0].relation], *children[0].children)
+            return opposite(children[0])
     return node.rebuilt(children)
 
 
@@ -69,22 +71,3 @@ def plain_counts(
 
 def _one_of(symbols: Sequence[str]) -> Formula:
     return syntax.Symbol(frozenset(symbols), "p")
-
-
-def _count(body: Formula) -> Term:
-    return builders.count(
-        dict.fromkeys(body.symbols, 1) if isinstance(body, syntax.Symbol) else body
-    )
-
-
-def _terms(term: Term) -> tuple[tuple[Rational, Term], ...]:
-    return term.terms if isinstance(term, Sum) else ((1, term),)
-
-
-def _balanced(relation: str, term: Term) -> Formula:
-    constant = term.constant if isinstance(term, Sum) else 0
-    if relation == ">" and constant > 0:
-        relation, constant = "≥", constant - 1
-    left = add((c, atom) for c, atom in _terms(term) if c > 0)
-    right = [(-c, atom) for c, atom in _terms(term) if c < 0]
-    return Compare(relation, left, add(right, -constant))

@@ -7,9 +7,10 @@ its own position is moved out of it, by cases.
 from collections.abc import Iterator
 
 from fologic.circuit.normalise.positions import count_classes
-from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.normalise.simplifier import Simplifier
 from fologic.logic.dag import rewrite, walk
 from fologic.logic.order import ExistsIn, Ranged, Span, moved
+from fologic.logic.phrasing import negate
 from fologic.logic.substitution import with_atoms
 from fologic.logic.syntax import (
     FALSE,

@@ -11,12 +11,14 @@ from typing import Any
 
 from fologic.circuit.normalise.quantifiers import eliminate
 from fologic.circuit.normalise.scans import count_positions, some_position
-from fologic.circuit.normalise.simplifier import Simplifier, negate
+from fologic.circuit.normalise.simplifier import Simplifier
+from fologic.deadline import Budget
 from fologic.errors import FologicError
 from fologic.logic import order, syntax
 from fologic.logic.dag import fold, walk
 from fologic.logic.parser import as_formula
 from fologic.logic.pattern import Pattern
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import TRUE, Formula, FormulaLike, Node, Term
 
 BUDGET = 1_000_000  # steps: a few seconds
@@ -36,8 +38,9 @@ def normal_forms(sentences: Iterable[Node], *, budget: int = BUDGET, at: str = "
     for root in roots:
         if free := root.counts | (root.positions - {at}):
             raise FologicError(f"{min(free)} is not bound, so this is not a sentence")
-    size = sum(len(n.entries if isinstance(n, syntax.Weights) else n.children) for n in walk(roots))
-    simplifier = Simplifier(budget + _STEPS_AN_EDGE * size)
+    work = "the normal form is too large: building it"
+    advice = ". Nested quantifiers over counts multiply its size"
+    simplifier = Simplifier(Budget(budget + _STEPS_AN_EDGE * syntax.size(roots), work, advice))
     results = fold(roots, partial(_lower, simplifier))
     return [simplifier.flat(results[r]) if isinstance(r, Term) else results[r] for r in roots]
 

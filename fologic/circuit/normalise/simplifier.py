@@ -5,11 +5,11 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
 
-from fologic.deadline import check_deadline
-from fologic.errors import LimitError
+from fologic.deadline import Budget
 from fologic.logic import syntax
 from fologic.logic.dag import walk
 from fologic.logic.order import CountIn, ExistsIn, Span
+from fologic.logic.phrasing import negate
 from fologic.logic.syntax import (
     FALSE,
     TRUE,
@@ -32,31 +32,16 @@ _ENTRIES_A_STEP = 8  # of a table, which are much cheaper than nodes
 Flat = tuple[dict[Term, Rational], Rational]  # coefficients, and the constant
 
 
-def negate(formula: Formula) -> Formula:
-    if isinstance(formula, syntax.Truth):
-        return FALSE if formula.value else TRUE
-    return formula.operand if isinstance(formula, Not) else Not(formula)
-
-
 class Simplifier:
     """Given operands in normal form, each method returns a node in normal form.
 
     The exception is sums, which stay nested until a comparison or a choice reads them.
     """
 
-    def __init__(self, budget: int) -> None:
-        self._budget = self._left = budget
+    def __init__(self, budget: Budget) -> None:
+        self.spend = budget.spend
         self._ranks: dict[Node, int] = {}
         self._folded: dict[object, tuple[Rational, Weights]] = {}
-
-    def spend(self, steps: int) -> None:
-        check_deadline()
-        self._left -= steps
-        if self._left < 0:
-            raise LimitError(
-                f"the normal form is too large: it takes over {self._budget:,} steps to build. "
-                "Nested quantifiers over counts multiply its size"
-            )
 
     def _rank(self, node: Node) -> int:
         """Operands are sorted by when they were first seen, so that equal parts are shared."""
