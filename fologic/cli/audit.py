@@ -1,6 +1,5 @@
 """`fologic audit`."""
 
-import json
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -22,7 +21,7 @@ from fologic.cli.options import (
     seed_option,
     words_option,
 )
-from fologic.cli.output import say, say_json, say_table
+from fologic.cli.output import quoted, say, say_json, say_table
 from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def _show(found: "Audit") -> None:
     if found.failure is None:
         say("no failure found")
     else:
-        say(f"failure found, of length {found.length:,}: {_quoted(found.failure)}")
+        say(f"failure found, of length {found.length:,}: {quoted(found.failure)}")
         if len(found.failure) == found.length and (runs := _in_runs(found.failure)):
             say(f"that is {runs}")
         expected, given = (str(verdict).lower() for verdict in (found.expected, found.given))
@@ -90,9 +89,9 @@ def _show(found: "Audit") -> None:
         [
             f"{band.shortest}-{band.longest}",
             band.strings,
-            "" if band.accuracy is None else _share(band.accuracy),
+            _share(band.accuracy),
             band.random_strings,
-            "" if band.random_accuracy is None else _share(band.random_accuracy),
+            _share(band.random_accuracy),
         ]
         for band in found.by_length
     ]
@@ -100,30 +99,34 @@ def _show(found: "Audit") -> None:
     say_table(["lengths", "surveyed", "accuracy", "of them random", "accuracy"], rows)
     say()
     classes = ", ".join(f"{amount:,} {name}" for name, amount in found.classes.items())
-    symbols = " ".join(map(_quoted, found.alphabet[:8])) + " ..." * (len(found.alphabet) > 8)
+    symbols = " ".join(map(quoted, found.alphabet[:8])) + " ..." * (len(found.alphabet) > 8)
     say(f"Queries: {found.queries:,} ({classes}), over the symbols {symbols}.")
-    span = f"of length {found.min_length:,} to {found.exhaustive_to or 0:,}"
-    if found.exhaustive_to == found.max_length or found.is_shortest:
-        more = ", so no failure in range is shorter" * found.is_shortest
-        say(f"Every {'shorter string' if more else f'string {span}'} was tried{more}.")
-    else:
-        missed = "a failure" if found.failure is None else "a shorter failure"
-        tried = "" if found.exhaustive_to is None else f" It tried every string {span}."
-        say(f"This is a search, and may have missed {missed}.{tried}")
+    say(_coverage(found))
 
 
-def _share(accuracy: float) -> float:
+def _coverage(found: "Audit") -> str:
+    if found.is_shortest:
+        return "Every shorter string was tried, so no failure in range is shorter."
+    missed = "a failure" if found.failure is None else "a shorter failure"
+    caveat = f"This is a search, and may have missed {missed}."
+    if found.exhaustive_to is None:
+        return caveat
+    span = f"of length {found.min_length:,} to {found.exhaustive_to:,}"
+    if found.exhaustive_to == found.max_length:
+        return f"Every string {span} was tried."
+    return f"{caveat} It tried every string {span}."
+
+
+def _share(accuracy: float | None) -> float | str:
     """One error must not be rounded away."""
+    if accuracy is None:
+        return ""
     return accuracy if accuracy == 1 else min(accuracy, 0.999)
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _in_runs(string: str) -> str | None:
     """As Python would write it, if it is a few runs, and one is too long to count by eye."""
-    runs = [(_quoted(symbol), len([*run])) for symbol, run in groupby(string)]
+    runs = [(quoted(symbol), len([*run])) for symbol, run in groupby(string)]
     if len(runs) > _LONG_RUN or all(length < _LONG_RUN for _, length in runs):
         return None
     return " + ".join(symbol + f" * {length}" * (length > 1) for symbol, length in runs)

@@ -1,6 +1,5 @@
 """`fologic sat`, `valid`, `equiv`, `implies` and `partition`: each looks for a shortest string."""
 
-import json
 import sys
 from collections.abc import Callable
 from itertools import groupby
@@ -23,7 +22,7 @@ from fologic.cli.options import (
     together,
     words_option,
 )
-from fologic.cli.output import note, say, say_json
+from fologic.cli.output import note, quoted, say, say_json
 from fologic.data.files import writing
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
@@ -62,7 +61,7 @@ def _decider(name: str) -> Callable[[Callable[..., None]], click.Command]:
     return lambda function: click.command(name, cls=FormulaCommand)(options(function))
 
 
-class _Question(NamedTuple):
+class _Decision(NamedTuple):
     sought: Formula
     answers: tuple[str, str]  # with such a string, and without
     role: str = "counterexample"
@@ -80,7 +79,7 @@ def sat_command(formula: str, **options: Any) -> None:
       fologic sat '#a = 2#b and #b >= 3'
     """
     _decide(
-        _Question(read_formula(formula), ("satisfiable", "unsatisfiable"), "witness"), **options
+        _Decision(read_formula(formula), ("satisfiable", "unsatisfiable"), "witness"), **options
     )
 
 
@@ -93,7 +92,7 @@ def valid_command(formula: str, **options: Any) -> None:
     Example:
       fologic valid '#a + #b = #p[true]' --alphabet ab
     """
-    _decide(_Question(~read_formula(formula), ("not valid", "valid")), **options)
+    _decide(_Decision(~read_formula(formula), ("not valid", "valid")), **options)
 
 
 @_decider("equiv")
@@ -119,7 +118,7 @@ def equiv_command(first: str, second: str, **options: Any) -> None:
         return {"accepted_by": side}, f"only the {side} sentence accepts it"
 
     answers = ("not equivalent", "equivalent")
-    _decide(_Question(disagreement(left, right), answers, explain=explain), **options)
+    _decide(_Decision(disagreement(left, right), answers, explain=explain), **options)
 
 
 @_decider("implies")
@@ -133,7 +132,7 @@ def implies_command(first: str, second: str, **options: Any) -> None:
       fologic implies '#a > #b' 'exists p. Q_a(p)'
     """
     sought = read_formula(first) & ~read_formula(second)
-    _decide(_Question(sought, ("not implied", "implied")), **options)
+    _decide(_Decision(sought, ("not implied", "implied")), **options)
 
 
 @_decider("partition")
@@ -154,11 +153,11 @@ def partition_command(classifier: str, **options: Any) -> None:
         return {"labels": labels}, f"it gets {describe_labels([x in labels for x in LABELS])}"
 
     answers = ("not a partition", "a partition: every string gets exactly one label")
-    _decide(_Question(mislabelled(sentences), answers, explain=explain), **options)
+    _decide(_Decision(mislabelled(sentences), answers, explain=explain), **options)
 
 
 def _decide(
-    question: _Question,
+    decision: _Decision,
     *,
     alphabet: str | None,
     words: bool,
@@ -170,37 +169,37 @@ def _decide(
 ) -> None:
     from fologic.checker.search import Search
 
-    symbols, named = read_alphabet(alphabet, words), named_symbols(question.sought)
-    note_absent_symbols(question.sought, symbols)
+    symbols, named = read_alphabet(alphabet, words), named_symbols(decision.sought)
+    note_absent_symbols(decision.sought, symbols)
     deadline = Deadline(timeout)
-    search = Search(question.sought, symbols, min_length=min_length, max_length=max_length)
+    search = Search(decision.sought, symbols, min_length=min_length, max_length=max_length)
     try:
         search.run(deadline)
     except UndecidedError as error:
         if search.findings.best is None:
             if as_json:
-                say_json({"holds": None, "answer": "undecided", question.role: None})
+                say_json({"holds": None, "answer": "undecided", decision.role: None})
             else:
                 say("undecided")
             raise
         note(f"note: the answer is proved, but not that this string is a shortest: {error}")
 
-    found, answer = search.findings.best, question.answers[search.findings.best is None]
-    holds = (found is not None) == (question.role == "witness")
-    report: dict[str, Any] = {"holds": holds, "answer": answer, question.role: None}
-    if patterns_in([question.sought]):
+    found, answer = search.findings.best, decision.answers[search.findings.best is None]
+    holds = (found is not None) == (decision.role == "witness")
+    report: dict[str, Any] = {"holds": holds, "answer": answer, decision.role: None}
+    if patterns_in([decision.sought]):
         report["alphabet"] = list(search.symbols)
     last = "any length" if max_length is None else f"{max_length:,}"
     is_ranged = min_length or max_length is not None
     lines = [f"{answer} (lengths from {min_length:,} to {last})" if is_ranged else answer]
     if found:
         joint = " " if words or any(len(symbol) != 1 for symbol in symbols or named) else ""
-        details, meaning = question.explain(found) if question.explain else ({}, "")
+        details, meaning = decision.explain(found) if decision.explain else ({}, "")
         shown = _describe(found) | {"shortest": search.findings.low >= found.length} | details
-        report[question.role] = shown
-        lines += [*_lines(question.role, shown, joint), *([meaning] if meaning else [])]
+        report[decision.role] = shown
+        lines += [*_lines(decision.role, shown, joint), *([meaning] if meaning else [])]
         unnamed = set() if symbols else found.counts().keys() - named
-        lines += [f"{_quoted(s)} stands for any symbol that is not named" for s in unnamed]
+        lines += [f"{quoted(s)} stands for any symbol that is not named" for s in unnamed]
     if as_json:
         say_json(report)
     else:
@@ -232,16 +231,12 @@ def _describe(found: "Witness") -> dict[str, Any]:
 def _lines(role: str, shown: dict[str, Any], joint: str) -> list[str]:
     title = f"{'shortest ' * shown['shortest']}{role}, of length {shown['length']:,}:"
     if shown["tokens"] is not None:
-        runs = [f"{len([*run]):,} × {_quoted(s)}" for s, run in groupby(shown["tokens"])]
+        runs = [f"{len([*run]):,} × {quoted(s)}" for s, run in groupby(shown["tokens"])]
         if shown["length"] > _LONGEST_SHOWN and len(runs) <= _MOST_RUNS:
             return [title, f"  {', then '.join(runs)}"]
-        return [f"{title} {_quoted(joint.join(shown['tokens']))}"]
+        return [f"{title} {quoted(joint.join(shown['tokens']))}"]
     lines = [title]
     for part in shown["counts"]:
-        amounts = ", ".join(f"{k:,} × {_quoted(s)}" for s, k in part["symbols"].items())
+        amounts = ", ".join(f"{k:,} × {quoted(s)}" for s, k in part["symbols"].items())
         lines.append(f"  {amounts}" + ("" if part["where"] == "⊤" else f" where {part['where']}"))
     return lines
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -1,6 +1,5 @@
 """`fologic expressible`."""
 
-import json
 import sys
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from fologic.cli.options import (
     read_alphabet,
     read_formula,
 )
-from fologic.cli.output import say, say_json
+from fologic.cli.output import quoted, say, say_json
 from fologic.errors import FologicError
 from fologic.logic.pattern import Pattern
 from fologic.logic.syntax import Formula
@@ -67,13 +66,11 @@ def expressible_command(pattern: str, alphabet: str | None, as_json: bool) -> No
 
 
 def _show(logic: str, sentence: Formula | None, obstacle: "Obstacle | None") -> None:
-    if obstacle is None:
-        lines = (
-            ["its sentence is too large to build"]
-            if sentence is None
-            else str(sentence).split("\n")
-        )
+    if obstacle is not None:
+        reason, accepted, rejected = obstacle
+        lines = [reason, f"{quoted(accepted)} is accepted, and {quoted(rejected)} is not"]
+    elif sentence is None:
+        lines = ["its sentence is too large to build"]
     else:
-        accepted, rejected = (json.dumps(s, ensure_ascii=False) for s in obstacle[1:])
-        lines = [obstacle.reason, f"{accepted} is accepted, and {rejected} is not"]
+        lines = str(sentence).split("\n")
     say("\n  ".join([f"{logic}: {'no' if obstacle else 'yes'}", *lines]))

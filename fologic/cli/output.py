@@ -1,5 +1,6 @@
 """What the commands print. Users' text stays text: control characters are shown as escapes."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 import click
@@ -9,6 +10,10 @@ from fologic.data.guard import standard_output_is_taken
 
 def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def say(text: str = "") -> None:
@@ -22,8 +27,6 @@ def note(text: str) -> None:
 
 
 def say_json(report: object) -> None:
-    import json
-
     click.echo(json.dumps(report), err=standard_output_is_taken())
 
 

@@ -1,7 +1,7 @@
 """`fologic sample`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +25,7 @@ from fologic.cli.output import note, say_json
 from fologic.logic.pattern import patterns_in
 
 if TYPE_CHECKING:
-    from fologic.sampling import Example
+    from fologic.sampling import Example, sample
 
 _RUNS_SHOWN = 12
 
@@ -113,22 +113,29 @@ def sample_command(
     parts = zip(*(s.parts().values() for s in samples), strict=True) if split else [samples]
     files = dict(zip(paths, map(chain.from_iterable, parts), strict=True))
     _write(files, is_flare, options)
-    empty, missed = (
-        {
-            name: sorted({n for drawn in samples for n in lengths_of(drawn, label)})
-            for label, name in ((True, "accepted"), (False, "rejected"))
-        }
-        for lengths_of in (sample.empty_lengths, sample.missed_lengths)
-    )
+    empty = _by_class(samples, sample.empty_lengths)
+    missed = _by_class(samples, sample.missed_lengths)
     for name in filter(empty.get, empty):
         note(f"note: no string is {name} at length {_runs(empty[name])}")
     for name in filter(missed.get, missed):
         note(f"note: no {name} string was found at length {_runs(missed[name])}; there may be one")
     if as_json and output is not None:
-        summary = {"rows": options["rows"] * len(ranges), "alphabet": samples[0].symbols}
-        summary["empty_lengths"] = empty
-        summary |= {"files": [*map(str, paths)]} if split else {}
-        say_json(summary | {"missed_lengths": missed} if any(missed.values()) else summary)
+        rows = options["rows"] * len(ranges)
+        summary = {"rows": rows, "alphabet": samples[0].symbols, "empty_lengths": empty}
+        if split:
+            summary["files"] = [*map(str, paths)]
+        if any(missed.values()):
+            summary["missed_lengths"] = missed
+        say_json(summary)
+
+
+def _by_class(
+    samples: "list[sample]", lengths_of: "Callable[[sample, bool], list[int]]"
+) -> dict[str, list[int]]:
+    return {
+        name: sorted({n for drawn in samples for n in lengths_of(drawn, label)})
+        for label, name in ((True, "accepted"), (False, "rejected"))
+    }
 
 
 def _checked_paths(output: Path | None, split: tuple[float, ...], is_flare: bool) -> list[Path]:
@@ -147,7 +154,10 @@ def _checked_paths(output: Path | None, split: tuple[float, ...], is_flare: bool
     elif split:
         paths = part_paths(paths[0], split)
     for path in paths:
-        check_folder(path, FLARE_FOLDER) if is_flare else check_rows_path(path)
+        if is_flare:
+            check_folder(path, FLARE_FOLDER)
+        else:
+            check_rows_path(path)
     return paths
 
 

@@ -1,9 +1,8 @@
 """`fologic eval --score`."""
 
-import json
 from pathlib import Path
 
-from fologic.cli.output import note, say, say_json
+from fologic.cli.output import note, quoted, say, say_json
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Formula
 from fologic.sampling import score
@@ -38,5 +37,5 @@ def report_score(sentence: Formula, path: Path, words: bool, as_json: bool) -> N
         say(f"{accepts:,} wrongly accepted and {rejects:,} wrongly rejected. The shortest:")
     for row, (string, label, _) in result.mistakes:
         text = string if isinstance(string, str) else " ".join(string)
-        shown = json.dumps(text[:_LONGEST_SHOWN], ensure_ascii=False)
+        shown = quoted(text[:_LONGEST_SHOWN])
         say(f"  row {row}: {shown}{'...' * (len(text) > _LONGEST_SHOWN)} is labelled {label:d}")

@@ -42,7 +42,7 @@ class Claims:
         return _TRIES + _TRIES_A_STRING * self._taken[label, length]
 
 
-class Drawn(NamedTuple):
+class Draws(NamedTuple):
     lengths: Array  # those that were asked for, which a near miss may not keep
     strings: Array
     neighbours: Array
@@ -62,9 +62,12 @@ class Redrawing:
         self._refusals: Counter[tuple[Kind, int]] = Counter()  # in a row, at each length
         self._is_spent: dict[Kind, Array] = defaultdict(lambda: np.zeros_like(classes.possible[0]))
 
-    def settle(self, rows: Array, kinds: list[Kind], block: Drawn) -> None:
-        """Claim a string for each of these rows of the block, which is changed in place."""
-        offers, copies = Drawn(*(column[rows] for column in block)), 1
+    def settle(self, rows: Array, kinds: list[Kind], block: Draws) -> None:
+        """Claim a string for each of these rows of the block, which is changed in place.
+
+        The rows that are refused get twice as many offers in each round.
+        """
+        offers, copies = Draws(*(column[rows] for column in block)), 1
         while len(rows := self._refused(rows, offers, kinds, block)):
             for row in rows.tolist():
                 if self._is_spent[kinds[row]][block.lengths[row]]:
@@ -72,9 +75,9 @@ class Redrawing:
             copies = max(1, min(2 * copies, _TOKENS_A_ROUND // (block.lengths[rows] + 64).sum()))
             _, labels, is_near = np.tile(np.array([kinds[row] for row in rows]).T, copies)
             lengths = block.lengths[rows := np.tile(rows, copies)]
-            offers = Drawn(lengths, *self._classes.draw(labels, lengths, is_near == 1))
+            offers = Draws(lengths, *self._classes.draw(labels, lengths, is_near == 1))
 
-    def _refused(self, rows: Array, offers: Drawn, kinds: list[Kind], block: Drawn) -> Array:
+    def _refused(self, rows: Array, offers: Draws, kinds: list[Kind], block: Draws) -> Array:
         """Give each row the first offer that it can claim. Returns the rows that got none."""
         waiting = dict.fromkeys(rows.tolist())
         for row, length, string, neighbour in zip(

@@ -6,7 +6,7 @@ class is common, and otherwise from Z3's tallies, or with order from the sentenc
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -65,12 +65,13 @@ class Classes:
 
     def _settle_short_lengths(self) -> None:
         """One class is always empty at length 0, and that is not worth starting Z3 for."""
-        for length in range(self._lengths.start, min(self._lengths.stop, 4)):
-            if len(self._language.alphabet.symbols) ** length <= _FEW_STRINGS:
-                strings = [*product(range(len(self._language.alphabet.symbols)), repeat=length)]
-                tokens = np.array(strings, self._language.index_type).ravel()
-                verdicts = self._language.accepts(tokens, np.full(len(strings), length))
-                self.possible[:, length] = False in verdicts, True in verdicts
+        symbols = range(len(self._language.alphabet))
+        short = [n for n in self._lengths[:4] if n < 4 and len(symbols) ** n <= _FEW_STRINGS]
+        if strings := [string for n in short for string in product(symbols, repeat=n)]:
+            tokens = np.fromiter(chain(*strings), self._language.index_type)
+            lengths = np.array([*map(len, strings)])
+            self.possible[:, short] = False
+            self.possible[self._language.accepts(tokens, lengths).astype(int), lengths] = True
 
     def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
         shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
@@ -81,7 +82,11 @@ class Classes:
     def _strings(
         self, labels: Array, lengths: Array, choose: Callable[[Array, Array], Array]
     ) -> Array:
-        """A string for each label. Its length is chosen again until its class has one there."""
+        """A string for each label. Its length is chosen again until its class has one there.
+
+        A slot is a place in `labels` that has no string yet. Those of a rare class wait, so that
+        all are drawn together at the end.
+        """
         strings = np.empty(len(labels), object)
         is_rare = np.zeros(len(labels), bool)
         slots = np.arange(len(labels))
@@ -91,18 +96,12 @@ class Classes:
                     lengths[some] = choose(self._candidates(label), lengths[some])
             keys = 2 * lengths + labels
             if self._spread:
-                is_open = np.zeros(len(labels), bool)
-                is_open[slots] = True
                 offered = slots[self._rng.random(len(slots)) < _SPREAD_SHARE]
-                is_open[self._common.offer(strings, offered, keys, self._spread)] = False
-                slots = np.flatnonzero(is_open)
+                filled = self._common.offer(strings, offered, keys, self._spread)
+                slots = np.sort(slots[np.isin(slots, filled, invert=True, kind="table")])
             slots = self._common.fill(strings, slots, keys)
             for key in sorted(set(keys[slots].tolist())):
-                length, label = divmod(key, 2)
-                if self.possible[label, length]:
-                    with Deadline(self._timeout).enforced() as deadline:
-                        gap = self._class(label, deadline).gap(length, deadline)
-                    self.possible[label, length : length + gap] = False
+                self._seek_member(*divmod(key, 2))
             is_rare[slots] = self.possible[labels[slots], lengths[slots]]
             slots = slots[~is_rare[slots]]
         for label, members in self._rare.items():
@@ -110,14 +109,20 @@ class Classes:
                 strings[slots] = members.draw(lengths[slots])
         return strings
 
-    def _class(self, label: int, deadline: Deadline) -> RareClass | OrderedClass:
+    def _seek_member(self, length: int, label: int) -> None:
+        """Make a rare class ready to draw at this length, or strike the length out."""
+        if self.possible[label, length]:
+            with Deadline(self._timeout).enforced() as deadline:
+                gap = self._rare_class(label, deadline).gap(length, deadline)
+            self.possible[label, length : length + gap] = False
+
+    def _rare_class(self, label: int, deadline: Deadline) -> RareClass | OrderedClass:
         if label not in self._rare:
             sentence = self._language.sentence if label else ~self._language.sentence
             options = self._language, label, self._lengths, self._rng, deadline
             if (circuit := counting_circuit(sentence)) is None:
-                self._rare[label] = OrderedClass(
-                    recogniser_of(sentence, self._language.alphabet.symbols), *options
-                )
+                recogniser = recogniser_of(sentence, self._language.alphabet.symbols)
+                self._rare[label] = OrderedClass(recogniser, *options)
             else:
                 self._rare[label] = RareClass(circuit, *options)
         return self._rare[label]

@@ -74,6 +74,5 @@ def _match(wanted: Array, found: Array) -> tuple[Array, Array]:
 
 
 def _order(keys: Array) -> Array:
-    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(
-        kind="stable"
-    )  # by radix, if small
+    """NumPy sorts by radix, in linear time, if the keys have at most 16 bits."""
+    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")

@@ -53,8 +53,6 @@ class Language:
         if not self._is_text:
             return np.array(self.alphabet.symbols, object)[tokens].tolist()
         characters = "".join(self.alphabet.symbols)
-        if characters in "abcdefghijklmnopqrstuvwxyz" or characters in "0123456789":
-            return str((tokens + ord(characters[0])).data, "ascii")  # quicker than a table
         if characters.isascii():
             return tokens.tobytes().translate(characters.encode().ljust(256)).decode()
         codes = np.array([*map(ord, characters)], "<u4")

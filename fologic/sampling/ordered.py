@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.batch.strings import index_type
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.space import Space
 from fologic.checker.machines.recogniser import Recogniser
@@ -44,10 +43,10 @@ class OrderedClass:
         rng: np.random.Generator,
         deadline: Deadline,
     ) -> None:
-        (machine, self._relaxed), self._language, self._label = recogniser, language, label
-        self._machine = machine
+        self._machine, self._relaxed = recogniser
+        self._language, self._label = language, label
         self._longest, self._rng, self._deadline = lengths[-1], rng, deadline
-        self._simulator = simulator = Simulator(machine)
+        self._simulator = simulator = Simulator(self._machine)
         layers = _EDGES // len(simulator.classes)
         if self._longest > (limit := min(MAX_LENGTH, layers)):
             raise LimitError(
@@ -59,7 +58,7 @@ class OrderedClass:
         self._trellis = self._grown(lengths, width)
         self._sizes = np.array([*map(len, simulator.classes)])
         members = [language.alphabet.index(s) for alike in simulator.classes for s in alike]
-        self._members = np.array(members, index_type(language.alphabet))
+        self._members = np.array(members, language.index_type)
         self._seeds: dict[int, Array] = {}  # a few strings of a length that the trellis has lost
         self._failures = {self._by_own_trellis: 0, self._by_z3: 0}
         self.missed: set[int] = set()  # lengths with no string found, and not shown to be empty
@@ -77,6 +76,7 @@ class OrderedClass:
             return 0
         if length < self._trellis.complete_below or not self._counts_allow(length):
             return 1
+        # Each method says whether there is a member, or gives None if it cannot tell.
         for method, failures in self._failures.items():
             if failures < _FAILURES:
                 is_found = method(length)

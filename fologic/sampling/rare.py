@@ -3,7 +3,6 @@
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.batch.strings import index_type
 from fologic.checker.counts.encoding import Encoding
 from fologic.checker.counts.judge import Judge
 from fologic.checker.counts.positions import size
@@ -42,7 +41,11 @@ class RareClass:
         self._names = [name for names in encoding.tally for name in names]
         self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(space.sectors))])
 
-        bins = [(c, alike) for c, b in enumerate(space.sectors) for alike in b.classes.values()]
+        bins = [
+            (cell, alike)
+            for cell, sector in enumerate(space.sectors)
+            for alike in sector.classes.values()
+        ]
         self._cells = [space.sectors[cell].cell for cell, _ in bins]
         self._members = [np.array([*map(alphabet.index, alike)]) for _, alike in bins]
         self._bin_of = np.zeros((len(space.sectors), len(alphabet)), int)
@@ -83,7 +86,7 @@ class RareClass:
 
     def draw(self, lengths: Array) -> Array:
         """A member for each length, none of which is in a gap."""
-        tokens = np.empty(lengths.sum(), index_type(self._language.alphabet))
+        tokens = np.empty(lengths.sum(), self._language.index_type)
         starts = lengths.cumsum() - lengths
         values = np.empty((len(self._weights), len(lengths)), self._weights.dtype)
         for length in np.unique(lengths).tolist():

@@ -1,7 +1,7 @@
 """Balanced data sets: a label and a length for each row, and then a string that fits them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
 from fologic.logic.syntax import FormulaLike
 from fologic.progress import progress
-from fologic.sampling.claims import Claims, Drawn, Kind, Redrawing
+from fologic.sampling.claims import Claims, Draws, Kind, Redrawing
 from fologic.sampling.classes import CLASSES, Classes, span_of
 from fologic.sampling.examples import Example, with_prefix_labels
 from fologic.sampling.language import Language
@@ -128,8 +128,8 @@ class Sample(Iterator[Example]):
                 amounts = self._rng.multivariate_hypergeometric(left, min(size, left.sum()))
                 left -= amounts
                 kinds = self._rng.permutation(np.arange(len(left)).repeat(amounts))
-                slots = _Slots(kinds // 4, kinds % 2, kinds % 4 >= 2)
-                yield slots.parts, self._block(slots)
+                parts, is_near, labels = np.unravel_index(kinds, self._wanted.shape)
+                yield parts, self._block(_Slots(parts, labels, is_near == 1))
                 advance(len(kinds))
 
     def _block(self, slots: _Slots) -> Iterable[Example]:
@@ -145,11 +145,8 @@ class Sample(Iterator[Example]):
             # One row of each kind chooses first, so that a small class reaches every part.
             firsts = np.array([*{kind: row for row, kind in enumerate(kinds)}.values()])
             for rows in (firsts, np.delete(np.arange(len(kinds)), firsts)):
-                self._redrawing.settle(rows, kinds, Drawn(lengths, strings, neighbours))
-        fields = zip(
-            strings.tolist(), (slots.labels == 1).tolist(), neighbours.tolist(), strict=True
-        )
-        examples = map(tuple.__new__, repeat(Example), fields)  # twice as quick as Example itself
+                self._redrawing.settle(rows, kinds, Draws(lengths, strings, neighbours))
+        examples = map(Example, strings.tolist(), (slots.labels == 1).tolist(), neighbours.tolist())
         if not self._prefix_labels:
             return examples
         return map(with_prefix_labels, examples, self._language.prefix_labels(strings.tolist()))
@@ -165,16 +162,16 @@ class Sample(Iterator[Example]):
 
     def _shortage(self, claims: Claims, kind: Kind) -> FologicError:
         part, label, is_near = kind
-        found = f"{claims.taken(label, self._lengths):,} were found"
-        if not claims.distinct:
-            need = f"and none is left for {[*named_shares(self._split)][part]}"
+        advice = "allow longer strings"
+        if claims.distinct:
+            need = f"{self._wanted[:, :, label].sum():,} different ones are needed"
+            advice += ", or ask for fewer rows"
         else:
-            need = f"and {self._wanted[:, :, label].sum():,} different ones are needed"
+            need = f"none is left for {[*named_shares(self._split)][part]}"
         return FologicError(
             f"too few {'near misses among the ' * is_near}{CLASSES[label]} strings of length "
-            f"{span_of(self._lengths)}: {found}, {need}; allow longer strings"
-            + ", or ask for fewer rows"
-            * claims.distinct
+            f"{span_of(self._lengths)}: {claims.taken(label, self._lengths):,} were found, "
+            f"and {need}; {advice}"
         )
 
 

@@ -12,7 +12,7 @@ _BANDS = 10
 
 
 @dataclass
-class Band:
+class LengthBand:
     """The survey's strings of some lengths. Its random ones are also counted by themselves."""
 
     shortest: int
@@ -33,11 +33,11 @@ class Band:
         return 1 - self.random_errors / self.random_strings if self.random_strings else None
 
 
-def in_bands(lengths: range, results: Iterable[tuple[int, bool, bool]]) -> list[Band]:
+def in_bands(lengths: range, results: Iterable[tuple[int, bool, bool]]) -> list[LengthBand]:
     """From each string's length, whether the model is wrong on it, and whether it is random."""
     width = max(1, -(-(len(lengths) - 1) // _BANDS))
     ends = [lengths.start - 1, *range(lengths.start + width, lengths[-1], width), lengths[-1]]
-    bands = [Band(before + 1, last) for before, last in pairwise(ends)]
+    bands = [LengthBand(before + 1, last) for before, last in pairwise(ends)]
     for length, is_wrong, is_random in results:
         band = bands[max(0, length - lengths.start - 1) // width]
         band.strings += 1
@@ -63,7 +63,7 @@ class Audit:
     min_length: int
     max_length: int
     classes: dict[str, int]  # how many queries each had
-    by_length: list[Band] = field(repr=False)
+    by_length: list[LengthBand] = field(repr=False)
 
     @property
     def is_shortest(self) -> bool:

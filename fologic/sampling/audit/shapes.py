@@ -17,6 +17,9 @@ _SAMPLED, _SAMPLED_LENGTHS = 48, 16  # rows of each class at first; the lengths 
 _SAMPLER_SECONDS = 5
 _TRIES = 12
 
+# From a code: a function that gives it after some number of edits, and the most edits.
+_Way = tuple[Callable[[int], str], int]
+
 
 class Shapes:
     """Each method gives codes of at most the longest length. One may be shorter than the least."""
@@ -130,9 +133,7 @@ class Shapes:
                 return [at(high), at(low)]
         return []
 
-    # A way from a code is its number of edits, and a function that gives the code after so many.
-
-    def _edited(self, code: str) -> tuple[Callable[[int], str], int]:
+    def _edited(self, code: str) -> _Way:
         rng, letter = self.rng, self.rng.choice(self.target.letters)
         place = rng.choices([0, len(code), rng.randint(0, len(code))], [1, 1, 6])[0]
         place = max(0, min(place, len(code) - rng.randrange(2)))
@@ -141,12 +142,12 @@ class Shapes:
         edited = rng.choice([*edits, swapped(code, place)])
         return (code, edited).__getitem__, 1
 
-    def _spliced(self, code: str) -> tuple[Callable[[int], str], int]:
+    def _spliced(self, code: str) -> _Way:
         other, way = self.any(len(code)), self.rng.choice([1, -1])
         start, end = code[::way], other[::way]
         return lambda edits: (end[:edits] + start[edits:])[::way], max(len(code), len(other))
 
-    def _shuffled(self, code: str) -> tuple[Callable[[int], str], int]:
+    def _shuffled(self, code: str) -> _Way:
         """By exchanges, which keep the counts."""
         places = self.rng.sample(range(len(code)), len(code))
 
