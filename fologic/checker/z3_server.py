@@ -128,7 +128,7 @@ def serve(parent: int) -> None:
                 objects[key] = KINDS[kind](*settings)
             result, failure = getattr(objects[key], method)(*arguments), None
         except (z3.Z3Exception, MemoryError) as error:
-            result, failure = None, str(error) or "out of memory"
+            result, failure = None, os.fsdecode(getattr(error, "value", "")) or "out of memory"
 
 
 if __name__ == "__main__":

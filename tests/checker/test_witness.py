@@ -175,6 +175,11 @@ def test_ctrl_c_stops_z3():
     assert not solver.satisfiable("(= n 0)")
 
 
+def test_a_failure_of_z3_is_quoted_as_text():
+    with pytest.raises(UndecidedError, match=r'gave up \(\(error "line'):
+        Solver("(assert undeclared)", Deadline(20)).satisfiable()
+
+
 def test_too_many_overlapping_moduli_are_refused(monkeypatch):
     monkeypatch.setattr(positions, "MAX_STEPS", 1000)
     atoms = [f"(exists p. MOD^0_{m}(p) and Q_a(p))" for m in [*PRIMES, 109, 113, 127, 131]]
