@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from shutil import copymode
@@ -94,6 +95,11 @@ def read_config(folder: PathLike) -> Config:
     """The config of a saved model of any kind. It has at least `kind` and `version`."""
     check_name(folder)
     path = Path(folder, CONFIG)
+    if not os.path.isfile(path):
+        raise FologicError(
+            f"{folder} is not a model: give a folder that `fologic compile` or `fologic train` "
+            f"wrote, which has a {CONFIG}"
+        )
     try:
         config = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fologic.cli.output import note
 from fologic.data.files import read_text, text_encoding
 from fologic.data.guard import check_file, declare_input, declare_output
 from fologic.data.names import check_name
@@ -42,6 +43,8 @@ class FormulaCommand(click.Command):
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args and any(param.name in ("formula", "first") for param in self.params):
+            ctx.fail("Missing argument. Put the formula in quotes: to a shell # starts a comment")
         known = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
         values = {name: 0 if option.is_flag else 1 for option in known for name in option.opts}
         options: list[str] = []
@@ -56,6 +59,8 @@ class FormulaCommand(click.Command):
                     raise click.BadOptionUsage(argument, f"{argument} needs a value", ctx)
                 options += [argument, *given]
             else:
+                if f"-{argument}" in values and argument.startswith("-"):
+                    note(f"note: {argument} is not read as an option; that is -{argument}")
                 arguments.append(argument)
         return super().parse_args(ctx, [*options, "--", *arguments])
 
@@ -225,6 +230,9 @@ def formula_text(argument: str) -> tuple[str, str | None]:
     """What a FORMULA argument holds, and the name of its file if it has one."""
     if re.fullmatch(r"[\w./\\-]+\.(foc|cr)", argument):
         raise FologicError(f"to read a formula from a file, write @{argument}")
+    # A formula with arithmetic has a comparison too.
+    if re.fullmatch(r"[\w.|()\[\]*+?]+", argument) and re.search("[*+?]", argument):
+        raise FologicError(f"to give a regular expression, write 're:{argument}'")
     source = argument[1:] if argument.startswith("@") else None
     text = argument if source is None else _read_input(source)
     check_text(text)

@@ -1,11 +1,13 @@
 """The strings that `eval` and `run` judge: arguments, or the lines of a file."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
 from fologic.cli.options import PATH, check_text
+from fologic.cli.output import note
 from fologic.data.files import reading
 
 _BLOCK_CHARACTERS = 1 << 20
@@ -20,6 +22,8 @@ def check_sources(strings: Sequence[str], file: Path | None) -> None:
     check_text(*strings)
     if not strings and file is None:
         raise click.UsageError("give some strings, or --file (`--file -` reads standard input)")
+    if len(strings) == 1 and "." in strings[0] and os.path.isfile(strings[0]):
+        note(f"note: {strings[0]} is read as a string; for its lines, write --file {strings[0]}")
 
 
 def line_blocks(file: Path | None) -> Iterator[str]:

@@ -20,6 +20,13 @@ def test_formulas_and_strings_may_start_with_a_minus(cli, tmp_path):
         (["eval", "#a > 0", "a\udcc3\udca9"], 2, "UTF-8 locale"),
         (["sat", '#"\udcc3" > 0'], 2, "UTF-8 locale"),
         (["compile", "#c > 0", "--alphabet", "ab", "-o", "model"], 0, "lacks 'c'"),
+        (["eval"], 2, "# starts a comment"),
+        (["equiv"], 2, "# starts a comment"),
+        (["sample", "(ab)*"], 2, "write 're:(ab)*'"),
+        (["eval", "#a > 0", "a", "-explain"], 0, "that is --explain"),
+        (["eval", "#a > 0", __file__], 0, "write --file"),
+        (["run", "#a > 0", "a"], 2, "#a > 0 is not a model"),
+        (["extract", __file__], 2, "is not a model"),
     ],
 )
 def test_a_slip_is_named(cli, tmp_path, monkeypatch, arguments, status, remark):
