@@ -212,47 +212,60 @@ structure Equations where
   /-- Equation 17. -/ S_T' : Setting → (Label → Textbook) → Formula
 
 section
-variable (E : Equations)
+variable (E : Equations) (S : Setting) (σ P : Word) (η : List Word) (H : Word)
 
-def Lemma1 := ∀ (S : Setting) σ a (p : Nat), S.Fits σ → a ∉ S.reserved → 1 ≤ p →
+def Lemma1 := ∀ a (p : Nat), S.Fits σ → a ∉ S.reserved → 1 ≤ p →
   (S.input σ ⊨ E.Q' S a (.const p) ↔ σ[p - 1]? = some a)
 
 /-- With zᵢ free, as Lemma 3 uses it. The paper binds zᵢ on each side, which follows. -/
-def Lemma2 := ∀ (S : Setting) σ (φ : Formula) i c, S.Fits σ → φ.isLocal S.reserved →
+def Lemma2 := ∀ (φ : Formula) i c, S.Fits σ → φ.isLocal S.reserved →
   (S.input σ ⊨[c] E.Aᵢ S i φ ↔ σ ⊨[c] existsExactly (.var (.z i)) .p φ)
 
-def Lemma3 := ∀ (S : Setting) σ (φ : Textbook), S.Fits σ → φ.Valid S.reserved →
+def Lemma3 := ∀ φ : Textbook, S.Fits σ → φ.Valid S.reserved →
   (S.input σ ⊨ E.A S φ ↔ σ ⊨ φ.sentence)
 
-def Lemma4 (condition : List Word → Prop) := ∀ (S : Setting) σ (i j : Nat),
+def Lemma4 (condition : List Word → Prop) := ∀ i j : Nat,
   S.Valid → condition S.N → S.Fits σ → 1 ≤ i → i ≤ j → j ≤ σ.length →
   (S.input σ ⊨ E.ρ S (.const i) (.const j) ↔ ∃ η, IsRun S.N η ∧ η.flatten = (σ.take j).drop (i - 1))
 
-def Lemma5 := ∀ (S : Setting) σ (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) →
+def Lemma5 := ∀ (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) →
   S.Valid → ConditionN S.N → S.Fits σ → Plain S.N σ →
   (S.input σ ⊨ E.F₁ S T x ↔ σ ⊨ (T x).sentence)
 
-def Lemma6 := ∀ S P η H (φ : Textbook) (c : Var → Rat), φ.Valid S.reserved → Row S P η H →
+def Lemma6 := ∀ (φ : Textbook) (c : Var → Rat), φ.Valid S.reserved → Row S P η H →
   c .i = (P.length + 1 : Nat) → c .j = (P ++ η.flatten).length →
   (S.input (P ++ η.flatten ++ H) ⊨[c] E.A' S φ ↔ P ++ H ⊨ φ.sentence)
 
-def Lemma7 := ∀ S P η H (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) → Row S P η H →
+def Lemma7 := ∀ (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) → Row S P η H →
   η ≠ [] → (S.input (P ++ η.flatten ++ H) ⊨ E.F₂ S T x ↔ P ++ H ⊨ (T (G^[η.length] x)).sentence)
 
-def Lemma8 := ∀ S P η H (T : Label → Textbook) L, (∀ x, (T x).Valid S.reserved) → Row S P η H →
+def Lemma8 := ∀ (T : Label → Textbook) L, (∀ x, (T x).Valid S.reserved) → Row S P η H →
   S.labelled → (S.input (P ++ η.flatten ++ H) ++ [.label (G^[η.length] L)] ⊨ E.S_T' S T ↔
     P ++ H ++ [.label L] ⊨ E.S_T T)
 
 /-- T′(f(PηH)) = Gⁿ(T(PH)), for a run η of n ≥ 0 prefixes. -/
-def Theorem1 := ∀ S P η H (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) → Row S P η H →
+def Theorem1 := ∀ (T : Label → Textbook) x, (∀ x, (T x).Valid S.reserved) → Row S P η H →
   (S.input (P ++ η.flatten ++ H) ⊨ E.F S T x ↔ P ++ H ⊨ (T (G^[η.length] x)).sentence)
-
-def Repaired := Lemma1 E ∧ Lemma2 E ∧ Lemma3 E ∧ Lemma4 E ConditionN ∧ Lemma5 E ∧ Lemma6 E ∧
-  Lemma7 E ∧ Lemma8 E ∧ Theorem1 E
-
-def Refuted := Lemma1 E ∧ ¬ Lemma2 E ∧ ¬ Lemma3 E ∧ ¬ Lemma4 E Footnote9 ∧ ¬ Lemma5 E ∧ ¬ Lemma6 E ∧
-  ¬ Lemma7 E ∧ ¬ Lemma8 E ∧ ¬ Theorem1 E
 end
+
+def Repaired (E : Equations) := ∀ S,
+  (∀ σ, Lemma1 E S σ ∧ Lemma2 E S σ ∧ Lemma3 E S σ ∧ Lemma4 E S σ ConditionN ∧ Lemma5 E S σ) ∧
+  ∀ P η H, Lemma6 E S P η H ∧ Lemma7 E S P η H ∧ Lemma8 E S P η H ∧ Theorem1 E S P η H
+
+/-! The counterexamples are within the paper's own terms: with f, no separator and no empty string. -/
+namespace Small
+abbrev a := Symbol.token 0
+abbrev b := Symbol.token 1
+abbrev setting : Setting := { w := 4, N := [[a]], labelled := true }
+abbrev overlapping : Setting := { w := 3, N := [[a, a]] }
+end Small
+
+open Small in
+/-- Lemma 1 holds, and the others fail. `Claims` has Lemma 4, as its causes differ. -/
+def Refuted (E : Equations) := (∀ S σ, Lemma1 E S σ) ∧
+  ¬ Lemma2 E setting [b] ∧ ¬ Lemma3 E setting [b, b, b] ∧ ¬ Lemma5 E setting [b, b, b] ∧
+  ¬ Lemma6 E setting [b] [[a]] [b, b] ∧ ¬ Lemma7 E setting [b] [[a]] [b, b] ∧
+  ¬ Lemma8 E setting [b] [] [b] ∧ ¬ Theorem1 E setting [b] [[a]] [b, b]
 
 /-! ## The sentence that scales -/
 
@@ -279,6 +292,7 @@ def NoT' (w : Nat) (T : Word → Label) (D : List (Word × Word × Label)) (θ :
 
 /-! ## The claims -/
 
+open Small in
 structure Claims (printed integers repaired : Equations)
     (scaling : Setting → Hints → (Label → Formula) → Label → Formula)
     (checkPrefixes : List Word → Bool) (evaluate : Word → Formula → Bool) : Prop where
@@ -288,8 +302,10 @@ structure Claims (printed integers repaired : Equations)
   strips : ∀ S P η H, Row S P η H →
     S.strip (P ++ η.flatten ++ H) = P ++ H ∧ S.run (P ++ η.flatten ++ H) = η
   prefixes : ∀ N, checkPrefixes N ↔ N ≠ [] ∧ ConditionN N
-  as_printed : Refuted printed ∧ ¬ Lemma4 printed ConditionN
-  over_integers : Refuted integers ∧ Lemma4 integers ConditionN
+  as_printed : Refuted printed ∧
+    ¬ Lemma4 printed setting [a, a] Footnote9 ∧ ¬ Lemma4 printed setting [a, a] ConditionN
+  over_integers : Refuted integers ∧
+    ¬ Lemma4 integers overlapping [a, a, a] Footnote9 ∧ ∀ S σ, Lemma4 integers S σ ConditionN
   no_T' : let p := Symbol.token 0; let n := Symbol.token 1; let h := Symbol.token 2
     (∀ w ≥ 4, NoT' w (fun _ => .E) [([p], [h], .E), ([p], [n, h], .E)] [n]) ∧
     ∀ w ≥ 11, NoT' w (fun _ => .E) [([p], [h], .E), ([p], [n, h], .C), ([p], [n, n, n, h], .C)] [n]

@@ -126,6 +126,11 @@ unsafe def sentences (hypotheses : Bool) (φs : List Formula) : Json :=
 
 /-! ## Answering -/
 
+/-- A formula from every field, so that no lemma speaks of an equation that the tie leaves out. -/
+def Equations.each (E : Equations) (S : Setting) (T : Label → Textbook) : List Formula :=
+  [E.S_T T, E.Q' S (S.N.flatten.headD .Ω) (nat S.w), E.Aᵢ S 1 ((T .E).body 1), E.A S (T .E),
+    E.ρ S (nat 1) (nat S.w), E.F₁ S T .E, E.A' S (T .E), E.F₂ S T .E, E.F S T .E, E.S_T' S T]
+
 unsafe def Question.answer : Question → Json
   | .paper R S forms =>
     let T (x : Label) : Textbook :=
@@ -133,7 +138,7 @@ unsafe def Question.answer : Question → Json
       ⟨bodies.size, fun i => bodies.getD (i - 1) .bot, χ⟩
     let E := R.equations
     sentences (S.Valid ∧ ConditionN S.N ∧ ∀ x ∈ labels, (T x).Valid S.reserved)
-      (if S.labelled then [E.S_T T, E.S_T' S T] else labels.map (E.F S T))
+      (if S.labelled then E.each S T else labels.map (E.F S T))
   | .scaling S hints forms =>
     let T (x : Label) := forms.getD x.index .bot
     sentences (S.Valid ∧ ConditionN S.N ∧ ∀ x ∈ labels, (T x).isNormal) (labels.map (Scaling.sentence S hints T))

@@ -6,25 +6,29 @@ To keep the sentence that scales small, fologic writes each table of weights as 
 Lean checks that sum as a hint. If it is wrong Lean uses its own, and so the sentences differ.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, product
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
 from fologic import reference
 from fologic.circuit.normalise.sentences import counts_in, normal_forms
-from fologic.compiler.negation import OMEGA, Construction, equations, pad, runs, sentence
+from fologic.compiler.negation import OMEGA, Construction, equations, pad, sentence
+from fologic.compiler.negation.native import NativeStages
+from fologic.compiler.negation.stages import Stages
 from fologic.errors import FologicError
 from fologic.export import textbook_form
+from fologic.logic.builders import symbol_at
 from fologic.logic.classifier import Classifier
-from fologic.logic.syntax import FALSE, TRUE, Formula
+from fologic.logic.dag import rewrite
+from fologic.logic.syntax import FALSE, TRUE, Formula, Mod, Node, Variable, term
 from fologic.nli.prefixes import DEFAULT_PREFIXES, check_prefixes
 from fologic.nli.tokens import tokenize
 from fologic.proofs.lean.project import Ask
 from fologic.proofs.lemmas import wire
-from fologic.proofs.lemmas.readings import READINGS
+from fologic.proofs.lemmas.readings import READINGS, Repaired
 
 
 def _by_score(score: str) -> Classifier:
@@ -76,24 +80,52 @@ def _same(answer: Any, sentences: Sequence[Formula]) -> bool:
     return hypotheses and wire.read_formulas(nodes, roots) == list(sentences)
 
 
-def _ask_paper(ask: Ask, reading: str, setting: Any, classifier: Classifier) -> Any:
-    forms = [wire.textbook(textbook_form(phi)) for phi in classifier]
+def _ask_paper(ask: Ask, reading: str, setting: Any, phi: Iterable[Formula]) -> Any:
+    forms = [*map(wire.textbook, phi)]
     return ask({"paper": {"R": reading.removeprefix("as "), "S": setting, "T": forms}})
 
 
 def paper(ask: Ask) -> Iterator[Comparison]:
     """Eq. 16 is the sentence that `paper_sentence` builds"""
     for case, classifier, construction in _cases(PAPER_WIDTHS, 3):
-        answer = _ask_paper(ask, "repaired", wire.setting(construction), classifier)
+        answer = _ask_paper(
+            ask, "repaired", wire.setting(construction), map(textbook_form, classifier)
+        )
         yield case, _same(answer, equations.paper_sentence(classifier, construction))
 
 
 def readings(ask: Ask) -> Iterator[Comparison]:
-    """Eq. 1 and 17, in each reading, are the sentences that the search runs"""
+    """The equations that the lemmas speak of, in each reading, are those that the search runs"""
     for (case, classifier, construction), name in product(_cases(PAPER_WIDTHS[:4], 1), READINGS):
-        answer = _ask_paper(ask, name, wire.setting(construction, labelled=True), classifier)
-        reading, phi = READINGS[name](construction), Classifier(*map(textbook_form, classifier))
-        yield f"{case}, {name}", _same(answer, [reading.s(phi), reading.s_prime(phi)])
+        phi = Classifier(*(rewrite(textbook_form(x), _unreduced) for x in classifier))
+        answer = _ask_paper(ask, name, wire.setting(construction, labelled=True), phi)
+        yield f"{case}, {name}", _same(answer, _each_equation(READINGS[name](construction), phi))
+
+
+def _unreduced(node: Node, children: list[Any]) -> Node:
+    """The textbook form reduces each residue, which would hide the repair of Eq. 3."""
+    match node:
+        case Mod(residue, modulus, p):
+            return Mod(residue + modulus, modulus, p)
+    return node.rebuilt(children)
+
+
+def _each_equation(reading: Repaired, phi: Classifier) -> list[Formula]:
+    """A formula for each field of Lean's `Equations`."""
+    i, j, w = Variable("i"), Variable("j"), term(reading.w)
+    first_count = phi[0].children[0].children[0]
+    return [
+        reading.s(phi),
+        reading.q(symbol_at(reading.prefixes[0][0], "p'"), w),
+        reading.a(cast(Formula, first_count), reading.q),
+        reading.a(phi[0], reading.q),
+        reading.rho(term(1), w),
+        reading.f1(phi, 0),
+        reading.a(phi[0], reading.beta(i, j)),
+        reading.f2(phi, 0),
+        reading.f(phi, 0),
+        reading.s_prime(phi),
+    ]
 
 
 def scaling(ask: Ask) -> Iterator[Comparison]:
@@ -118,26 +150,27 @@ def _strings(alphabet: str, longest: int) -> list[str]:
     return ["".join(s) for n in range(longest + 1) for s in product(alphabet, repeat=n)]
 
 
-def _by_kernels(strings: list[str], construction: Construction) -> list[Any]:
+def _by_kernels(strings: list[str], construction: Construction, target: type[Stages]) -> list[Any]:
     """f(σ), σ without its run, and the prefixes in the run. A token is its code point."""
     longest = max(map(len, strings))
     tokens = torch.tensor([[*map(ord, s.ljust(longest, "a"))] for s in strings])
     lengths = torch.tensor([*map(len, strings)])
     separator = None if construction.separator is None else ord(construction.separator)
-    prefixes = [[*map(ord, prefix)] for prefix in construction.prefixes]
-    run = runs.find_run(tokens, lengths, prefixes, separator=separator)
+    prefixes = tuple(tuple(map(ord, prefix)) for prefix in construction.prefixes)
+    stages = target(prefixes, separator, ord(OMEGA))
+    run = stages.find(tokens, lengths)
 
     def words(rows: torch.Tensor, sizes: torch.Tensor) -> list[Any]:
         pairs = zip(rows.tolist(), sizes.tolist(), strict=True)
         return [wire.word(map(chr, row[:size])) for row, size in pairs]
 
     padded = words(*pad(tokens, lengths, width=construction.width, omega=ord(OMEGA)))
-    stripped = words(*runs.delete_run(tokens, lengths, run))
+    stripped = words(*stages.delete(tokens, lengths, run))
     return [list(row) for row in zip(padded, stripped, run.prefixes.tolist(), strict=True)]
 
 
 def kernels(ask: Ask) -> Iterator[Comparison]:
-    """f and the deletion of the run are what the kernels compute"""
+    """f is what `pad` gives, and the CPU's kernels delete the run that Lean deletes"""
     rng = Random(0)
     for prefixes, separator, w in product(PREFIX_SETS[:5], ["|", None], [5, 20, 70]):
         pieces = [*map("".join, prefixes)] * 4 + [*"abc|"]
@@ -149,10 +182,9 @@ def kernels(ask: Ask) -> Iterator[Comparison]:
         answers = ask(
             {"strip": {"S": wire.setting(construction), "strings": [*map(wire.word, strings)]}}
         )
-        for string, ours, leans in zip(
-            strings, _by_kernels(strings, construction), answers, strict=True
-        ):
-            yield f"{construction}, on {string!r}", ours == leans
+        ours = (_by_kernels(strings, construction, target) for target in (Stages, NativeStages))
+        for string, in_torch, native, in_lean in zip(strings, *ours, answers, strict=True):
+            yield f"{construction}, on {string!r}", in_torch == native == in_lean
 
 
 def _accepted(prefixes: Sequence[str]) -> bool:
@@ -184,12 +216,10 @@ def semantics(ask: Ask) -> Iterator[Comparison]:
     strings = [*_strings("abc", 3), "|abd", "aaaab", "bbbbaacb"]
     for name, classifier in CLASSIFIERS.items():
         for phi, normal in zip(classifier, normal_forms(classifier), strict=True):
-            expected = [reference.evaluate(phi, string) for string in strings]
             for form in (phi, normal):
-                yield (
-                    f"{form}, of the classifier “{name}”",
-                    evaluate(ask, form, strings) == expected,
-                )
+                for string, verdict in zip(strings, evaluate(ask, form, strings), strict=True):
+                    case = f"{form}, of the classifier “{name}”, on {string!r}"
+                    yield case, verdict == reference.evaluate(phi, string)
 
 
 TIES = (paper, readings, scaling, kernels, prefixes, semantics)

@@ -7,9 +7,8 @@ One gap breaks every lemma that counts, in both readings: α does not ask that a
 σ, so A finds w positions in every string. Lemma 4 fails for other causes, one in each reading.
 -/
 open Paper
+open Small (a b setting overlapping)
 namespace Counterexamples
-abbrev a := Symbol.token 0
-abbrev b := Symbol.token 1
 variable {R : Reading} {S : Setting} {s : Word} {c : Var → Rat} {π : Position → Nat} {read : Reader}
 
 /-! ## Padding is counted -/
@@ -31,8 +30,6 @@ def T (x : Label) : Textbook :=
 
 theorem valid (reserved x) : (T x).Valid reserved := ⟨fun _ _ => rfl, rfl⟩
 
-abbrev setting : Setting := { w := 4, N := [[a]], labelled := true }
-
 /-- At w = 4, A never says N. -/
 theorem never_A (unrepaired : R ≠ .repaired) : ¬ sat s c π (A R setting read (T .N)) := by
   rw [A, sat_around (fun _ => 4) (valid [] _) fun _ _ _ _ _ => counts_padding unrepaired]
@@ -49,27 +46,27 @@ section
 variable (unrepaired : R ≠ .repaired)
 include unrepaired
 
-theorem lemma2 : ¬ Lemma2 R.equations := fun h => absurd
-  ((h setting [b] .top 1 (fun _ => 4) (by decide) rfl).1 ((counts_padding unrepaired).2 rfl)) (by decide +kernel)
+theorem lemma2 : ¬ Lemma2 R.equations setting [b] := fun h => absurd
+  ((h .top 1 (fun _ => 4) (by decide) rfl).1 ((counts_padding unrepaired).2 rfl)) (by decide +kernel)
 
-theorem lemma3 : ¬ Lemma3 R.equations := fun h =>
-  never_A unrepaired ((h setting [b, b, b] (T .N) (by decide) (valid ..)).2 says_N)
+theorem lemma3 : ¬ Lemma3 R.equations setting [b, b, b] := fun h =>
+  never_A unrepaired ((h (T .N) (by decide) (valid ..)).2 says_N)
 
-theorem lemma5 : ¬ Lemma5 R.equations := fun h => (never_F unrepaired).1
-  ((h setting [b, b, b] T .N (valid _) row.valid row.conditionN (by decide) (by decide)).2 says_N)
+theorem lemma5 : ¬ Lemma5 R.equations setting [b, b, b] := fun h => (never_F unrepaired).1
+  ((h T .N (valid _) row.valid row.conditionN (by decide) (by decide)).2 says_N)
 
-theorem lemma6 : ¬ Lemma6 R.equations := fun h =>
-  never_A unrepaired ((h _ _ _ _ (T .N) (fun _ => 2) (valid ..) row rfl rfl).2 says_N)
+theorem lemma6 : ¬ Lemma6 R.equations setting [b] [[a]] [b, b] := fun h =>
+  never_A unrepaired ((h (T .N) (fun _ => 2) (valid ..) row rfl rfl).2 says_N)
 
-theorem lemma7 : ¬ Lemma7 R.equations := fun h =>
-  (never_F unrepaired).2 ((h _ _ _ _ T .N (valid _) row (by simp)).2 says_N)
+theorem lemma7 : ¬ Lemma7 R.equations setting [b] [[a]] [b, b] := fun h =>
+  (never_F unrepaired).2 ((h T .N (valid _) row (by simp)).2 says_N)
 
-theorem theorem1 : ¬ Theorem1 R.equations := fun h =>
-  (sat_or.1 ((h _ _ _ _ T .N (valid _) row).2 says_N)).elim (never_F unrepaired).1 (never_F unrepaired).2
+theorem theorem1 : ¬ Theorem1 R.equations setting [b] [[a]] [b, b] := fun h =>
+  (sat_or.1 ((h T .N (valid _) row).2 says_N)).elim (never_F unrepaired).1 (never_F unrepaired).2
 
 /-- S_T accepts `bbN`, since Equation 1 counts the label too. -/
-theorem lemma8 : ¬ Lemma8 R.equations := fun h => by
-  have accepts := (h setting [b] [] [b] T .N (valid _) (by constructor <;> decide) rfl).2
+theorem lemma8 : ¬ Lemma8 R.equations setting [b] [] [b] := fun h => by
+  have accepts := (h T .N (valid _) (by constructor <;> decide) rfl).2
     (by cases R <;> first | contradiction | decide +kernel)
   have := ((sat_agreesWithLabel (Unlabelled.input (by simp [Unlabelled]))).1 accepts .N).2 rfl
   exact (sat_or.1 this).elim (never_F unrepaired).1 (never_F unrepaired).2
@@ -84,10 +81,11 @@ theorem footnote9_single {θ : Word} (ne : θ ≠ []) : Footnote9 [θ] := by
   simpa
 
 /-- As printed, no prefix covers k = 1½, so ρ(1, 2) is false of `aa` for N = {a}. -/
-theorem lemma4_printed {condition} (meets : condition [[a]]) : ¬ Lemma4 Reading.printed.equations condition := by
+theorem lemma4_printed {condition} (meets : condition [[a]]) :
+    ¬ Lemma4 Reading.printed.equations setting [a, a] condition := by
   intro h
   have fits : setting.Fits [a, a] := by decide
-  have holds := (h setting [a, a] 1 2 row.valid meets fits (by simp) (by simp) (by simp)).2 ⟨[[a], [a]], by decide⟩
+  have holds := (h 1 2 row.valid meets fits (by simp) (by simp) (by simp)).2 ⟨[[a], [a]], by decide⟩
   obtain ⟨i, j, _, ik, kj, _, _, m, _, size⟩ :=
     (sat_ρ_rational ((encodes_input fits).legible row.valid row.conditionN) (i := 1) (j := 2) (by simp)
       fun _ _ => ⟨rfl, rfl⟩).1 holds (3 / 2) (.inl rfl) (by decide +kernel) (by decide +kernel)
@@ -97,21 +95,20 @@ theorem lemma4_printed {condition} (meets : condition [[a]]) : ¬ Lemma4 Reading
   have := Rat.natCast_inj.1 this; omega
 
 /-- Footnote 9 allows N = {aa}. Then ρ(1, 3) is true of `aaa`, which is no run. -/
-theorem lemma4_overlap : ¬ Lemma4 Reading.integers.equations Footnote9 := by
+theorem lemma4_overlap : ¬ Lemma4 Reading.integers.equations overlapping [a, a, a] Footnote9 := by
   intro h
-  let S : Setting := { w := 3, N := [[a, a]] }
-  have fits : S.Fits [a, a, a] := by decide
-  have covers : Covers S.N [a, a, a] 1 3 := fun k _ _ =>
+  have fits : overlapping.Fits [a, a, a] := by decide
+  have covers : Covers overlapping.N [a, a, a] 1 3 := fun k _ _ =>
     if first : k = 1 then ⟨1, 2, by omega, by omega, by omega, by omega, _, .head _, by unfold At; decide⟩
     else ⟨2, 3, by omega, by omega, by omega, by omega, _, .head _, by unfold At; decide⟩
-  obtain ⟨η, run, e⟩ := (h S [a, a, a] 1 3 (by decide) (footnote9_single (by simp)) fits (by simp) (by simp) (by simp)).1
+  obtain ⟨η, run, e⟩ := (h 1 3 (by decide) (footnote9_single (by simp)) fits (by simp) (by simp) (by simp)).1
     ((sat_ρ (by simp) ⟨encodes_input fits, by decide, by decide⟩ (by simp) (by decide) fun _ _ => ⟨rfl, rfl⟩).2 covers)
   rw [List.eq_replicate_of_mem fun θ m => List.mem_singleton.1 (run θ m)] at e
   have := congrArg List.length e
   simp at this; omega
 
-theorem refuted (unrepaired : R ≠ .repaired) (four : ¬ Lemma4 R.equations Footnote9) : Refuted R.equations :=
-  ⟨lemma1 R, lemma2 unrepaired, lemma3 unrepaired, four, lemma5 unrepaired, lemma6 unrepaired,
+theorem refuted (unrepaired : R ≠ .repaired) : Refuted R.equations :=
+  ⟨lemma1 R, lemma2 unrepaired, lemma3 unrepaired, lemma5 unrepaired, lemma6 unrepaired,
     lemma7 unrepaired, lemma8 unrepaired, theorem1 unrepaired⟩
 
 /-! ## The other slips, each where it starts -/

@@ -54,5 +54,5 @@ theorem sat_Q'_symbol {p : Nat} {a} (h : Encodes S s σ) (ha : a ∉ S.reserved)
     (e : Denotes s c t p) : sat s c π (Q' S (.Q [a] .p') t) ↔ σ[p - 1]? = some a := by
   rw [sat_Q' h (tests_Q (by simpa)) p1 e]; simp [Stands, p1]
 
-theorem lemma1 (R : Reading) : Lemma1 R.equations :=
+theorem lemma1 (R : Reading) : ∀ S σ, Lemma1 R.equations S σ :=
   fun _ _ _ _ fits ha p1 => sat_Q'_symbol (encodes_input fits) ha p1 fun _ => rfl

@@ -158,5 +158,5 @@ theorem sat_Aᵢ {φ : Formula} {i} (h : Reads S s c read τ) (ok : φ.isLocal S
     sumTo_shorten h.fits.1 fun k _ _ => if_neg (by omega), sumTo_congr]
   intro k _ le; simp [le]
 
-theorem lemma2 : Lemma2 Reading.repaired.equations := fun _ _ _ _ _ fits ok =>
+theorem lemma2 : ∀ S σ, Lemma2 Reading.repaired.equations S σ := fun _ _ _ _ _ fits ok =>
   (sat_Aᵢ (reads_Q' (encodes_input fits)) ok).trans (sat_counted (t := .var _) ok).symm

@@ -36,5 +36,5 @@ theorem sat_A (h : Reads S s c read τ) (ok : φ.Valid S.reserved) :
     sat s c π (A .repaired S read φ) ↔ τ ⊨ φ.sentence :=
   (sat_around _ ok fun i m _ x y => sat_Aᵢ (h.at x y) (ok.1 i m)).trans (sat_sentence ok).symm
 
-theorem lemma3 : Lemma3 Reading.repaired.equations :=
+theorem lemma3 : ∀ S σ, Lemma3 Reading.repaired.equations S σ :=
   fun _ _ _ fits ok => sat_A (reads_Q' (encodes_input fits)) ok

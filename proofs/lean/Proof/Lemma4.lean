@@ -78,7 +78,7 @@ theorem sat_ρ {x y : Term} {i j : Nat} (integers : R ≠ .printed) (h : Legible
     · simpa using all k
 
 /-- Lemma 4 needs no repair beyond the integer reading and condition (N). -/
-theorem lemma4 (integers : R ≠ .printed) : Lemma4 R.equations ConditionN := by
+theorem lemma4 (integers : R ≠ .printed) : ∀ S σ, Lemma4 R.equations S σ ConditionN := by
   intro S σ i j valid hN fits i1 ij jσ
   refine (sat_ρ integers ((encodes_input fits).legible valid hN) i1 (Nat.le_trans jσ fits.1)
     fun _ _ => ⟨rfl, rfl⟩).trans ?_

@@ -52,7 +52,7 @@ theorem sat_F₁ {T : Label → Textbook} {x} (h : Legible S s σ) (ok : (T x).V
   exact and_congr_left' ⟨fun none i j span => none ⟨i, j, i, j, rfl, rfl, span⟩,
     fun none ⟨_, _, i, j, _, _, span⟩ => none i j span⟩
 
-theorem lemma5 : Lemma5 Reading.repaired.equations := by
+theorem lemma5 : ∀ S σ, Lemma5 Reading.repaired.equations S σ := by
   intro S σ T x ok valid hN fits plain
   refine (sat_F₁ ((encodes_input fits).legible valid hN) (ok x)).trans (and_iff_right ?_)
   rintro i j ⟨_, ij, _, cover, _⟩

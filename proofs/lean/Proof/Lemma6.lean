@@ -20,5 +20,5 @@ theorem reads_β (row : Row S P η H) (h : Encodes S s (P ++ η.flatten ++ H))
       congr 1; simp; omega]
     simp [before, k1, Nat.le_of_not_lt before, Nat.le_add_right_of_le k1]
 
-theorem lemma6 : Lemma6 Reading.repaired.equations :=
+theorem lemma6 : ∀ S P η H, Lemma6 Reading.repaired.equations S P η H :=
   fun _ _ _ _ _ _ ok row hi hj => sat_A (reads_β row (encodes_input row.fits) hi hj) ok

@@ -64,5 +64,6 @@ theorem sat_F₂ (row : Row S P η H) (h : Legible S s (P ++ η.flatten ++ H)) (
   · exact fun ⟨run, says⟩ => ⟨(P.length + 1 : Nat), (P.length + η.flatten.length : Nat),
       ⟨_, _, rfl, rfl, run, rfl, rfl⟩, (sat_γ row h ok rfl rfl).2 says⟩
 
-theorem lemma7 : Lemma7 Reading.repaired.equations := fun _ _ _ _ _ _ ok row run =>
-  (sat_F₂ row ((encodes_input row.fits).legible row.valid row.conditionN) ok).trans (and_iff_right run)
+theorem lemma7 : ∀ S P η H, Lemma7 Reading.repaired.equations S P η H :=
+  fun _ _ _ _ _ _ ok row run =>
+    (sat_F₂ row ((encodes_input row.fits).legible row.valid row.conditionN) ok).trans (and_iff_right run)

@@ -41,7 +41,7 @@ theorem sat_S_T {T : Label → Textbook} {reserved} (h : Unlabelled σ) (ok : �
     simp [labelSymbols] at label
     rcases label with rfl | rfl | rfl <;> exact h _ this
 
-theorem lemma8 : Lemma8 Reading.repaired.equations := by
+theorem lemma8 : ∀ S P η H, Lemma8 Reading.repaired.equations S P η H := by
   intro S P η H T L ok row labelled
   have encodes (x) := (encodes_input row.fits).append (r := [.label x])
     (by cases x <;> simp [Setting.reserved, labelSymbols, labelled])

@@ -10,5 +10,5 @@ theorem sat_F (row : Row S P η H) (h : Encodes S s (P ++ η.flatten ++ H)) (ok 
   simp only [F, sat_or, sat_F₁ h (ok x), sat_F₂ row h ok, row.span_iff]
   cases η <;> simp [Nat.repeat]
 
-theorem theorem1 : Theorem1 Reading.repaired.equations :=
+theorem theorem1 : ∀ S P η H, Theorem1 Reading.repaired.equations S P η H :=
   fun _ _ _ _ _ _ ok row => sat_F row (encodes_input row.fits) ok

@@ -65,6 +65,14 @@ def test_the_report_lists_just_the_claims_that_are_stated():
     assert re.findall(r"(?m)^  ([\w']+) :", claims) == [claim.name for claim in in_lean.CLAIMS]
 
 
+def test_the_tie_compares_every_equation_that_a_lemma_speaks_of():
+    structure = lean.proof_files()["Statements.lean"].partition("structure Equations")[2]
+    fields = re.findall(r"-/ (\S+) :", structure.partition("\n\n")[0])
+    each = (lean.SOURCE / "Tie.lean").read_text("utf-8").partition("def Equations.each")[2]
+    assert len(fields) == 10
+    assert re.findall(r"\bE\.(\S+)", each.partition("\n\n")[0]) == fields
+
+
 def test_without_lean_the_command_says_how_to_get_it(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     result = cli("prove", "--lean")

@@ -13,7 +13,6 @@ from tests.known import EXAMPLES, RANDOM
 
 # A piece of the source, and what is planted in its place.
 IN_EQUATIONS = {
-    "Eq. 3 has a, not a mod b": ("y * b + a % b", "y * b + a"),
     "Eq. 5 asks for one copy": ("equals(p if self.padded else 1)", "equals(1)"),
     "Eq. 5 has no last column": (
         "any_in(1, self.w, lambda i: mod",
@@ -84,6 +83,7 @@ PLANTED = [
     *(pytest.param(equations, tie.paper, *fault, id=name) for name, fault in IN_EQUATIONS.items()),
     *(pytest.param(sentence, tie.scaling, *fault, id=name) for name, fault in IN_SENTENCE.items()),
     pytest.param(equations, tie.readings, "body & ~Symbol(labels, p)", "body", id="Eq. 1"),
+    pytest.param(equations, tie.readings, "y * b + a % b", "y * b + a", id="Eq. 3"),
     pytest.param(readings, tie.readings, "(j > i)", "(j >= i)", id="a slip that is mended"),
     pytest.param(padding, tie.kernels, "torch.maximum(", "torch.minimum(", id="f"),
     pytest.param(runs, tie.kernels, "joints & ~begins", "joints", id="the run"),
