@@ -10,7 +10,7 @@ import click
 
 from fologic import progress
 from fologic.cli.exits import exit_statuses
-from fologic.cli.options import guard_files
+from fologic.cli.guard import guard_files
 from fologic.cli.process import open_standard_streams, watch_signals
 from fologic.data.guard import protecting
 

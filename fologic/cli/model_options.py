@@ -21,14 +21,14 @@ def _model_option(help: str, **options: Any) -> Decorator:
     return click.option("--model", metavar="NAME", multiple=True, help=help, **options)
 
 
-def list_option(name: str, kind: click.IntRange, default: str, help: str) -> Decorator:
+def list_option(name: str, kind: click.ParamType, help: str, **options: Any) -> Decorator:
     """An option whose values are separated by commas, or given by repeating it."""
 
     def parse(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
         parts: list[Any] = [part for text in texts for part in text.split(",")]
         return [*dict.fromkeys(kind.convert(part, param, ctx) for part in parts)]
 
-    options: dict[str, Any] = {"default": [default], "show_default": True, "multiple": True}
+    options |= {"show_default": True, "multiple": True}
     return click.option(name, metavar="N[,N]...", callback=parse, help=help, **options)
 
 
@@ -57,7 +57,7 @@ predictions_output_option = click.option(
 grid_options = together(
     _model_option("A Hugging Face model's name, or its folder. Repeat it for each.", required=True),
     click.option("--beside", metavar="NAME", multiple=True, help="A model only to test."),
-    list_option("--seed", click.IntRange(0, 2**32 - 1), "0", "Random seeds."),
+    list_option("--seed", click.IntRange(0, 2**32 - 1), "Random seeds.", default=["0"]),
     click.option("-o", "--output", type=OUTPUT, required=True, help="The folder for all results."),
 )
 

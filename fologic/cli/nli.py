@@ -190,7 +190,8 @@ def score(data: Path, read_options: Any, as_json: bool, **options: Any) -> None:
     from fologic.probes.negation.files import score_file
 
     result = score_file(data, read_options, **options)
-    reports.score(str(options["model"] or options["predictions"]), result, as_json)
+    name = str(options["model"] or options["predictions"])
+    reports.score(name, options["front_end"], result, as_json)
 
 
 @nli_command.command()
@@ -229,7 +230,9 @@ def inoculate(
 
 @nli_command.command()
 @grid_options
-@list_option("--depth", click.IntRange(0), "1,2,3,4,5", "Train up to each of these; 0 only tests.")
+@list_option(
+    "--depth", click.IntRange(0), "Train up to each of these; 0 only tests.", default=["1,2,3,4,5"]
+)
 @_inoculation_options
 @count_option("--similarity-rows", 300, "Hypotheses to embed for Experiment 3, or 0.", least=0)
 @_running_options

@@ -58,13 +58,15 @@ def probe(model: str, result: "Probe", as_json: bool) -> None:
         )
     say("\nmixed: the bare model on depths 1 to this, in equal shares")
     say("front end: the plain row's answer, flipped, so it is level by construction")
+    if any(map(keeps_label, curves)):
+        say("The front end leaves a control in place, so there it scores as the bare model does.")
     say(f"left out: {pool.describe_left_out()}")
     _say_reading(pool)
     say_asking(prompt, one_answer)
     say(f"front-end labels that are not the plain row's, flipped: {disagreements:,}")
 
 
-def score(name: str, result: "FileScores", as_json: bool) -> None:
+def score(name: str, front_end: bool, result: "FileScores", as_json: bool) -> None:
     from fologic.probes.negation.pool import describe_counts
 
     layout, prompt, overall, classes, by, groups, left_out, one_answer = result
@@ -76,11 +78,12 @@ def score(name: str, result: "FileScores", as_json: bool) -> None:
                 for key, found in groups.items()
             ],
         }
-        head = {"model": name, "prompt": prompt, "one_answer": one_answer}
+        head = {"model": name, "front_end": front_end, "prompt": prompt, "one_answer": one_answer}
         total = _tally(overall) if overall else {"rows": 0, "accuracy": None, "interval": None}
         return say_json(head | layout.report() | left_out | total | parts)
 
     if overall:
+        name += " behind the front end" if front_end else ""
         say(f"{name} on {overall.total:,} rows: accuracy (95% interval) {overall}\n")
         say_table(["label", "rows", "accuracy"], [[k, a.total, str(a)] for k, a in classes.items()])
         say()

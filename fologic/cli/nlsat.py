@@ -1,7 +1,6 @@
 """`fologic nlsat`: satisfiability problems in English."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from fologic.cli import nlsat_reports as reports
 from fologic.cli.model_options import (
     bfloat16_option,
     grid_options,
+    list_option,
     model_option,
     model_or_predictions_options,
     predictions_output_option,
@@ -36,17 +36,6 @@ from fologic.errors import FologicError
 
 _FRAGMENT = click.Choice(["grl", "rcl", "ruletaker"], case_sensitive=False)
 
-
-def _list_of(kind: type) -> Callable[[click.Context, click.Parameter, str | None], list[Any]]:
-    def parse(ctx: click.Context, param: click.Parameter, text: str | None) -> list[Any]:
-        try:
-            return [] if text is None else [kind(part) for part in text.split(",")]
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is not a list such as 5,8,12") from None
-
-    return parse
-
-
 _shape_options = together(
     click.option(
         "--fragment",
@@ -55,12 +44,8 @@ _shape_options = together(
         show_default=True,
         help="Grounded rules, relative clauses, or theories with queries.",
     ),
-    click.option(
-        "--variables",
-        metavar="N[,N]...",
-        required=True,
-        callback=_list_of(int),
-        help="The sizes. For rcl, the number of ground atoms.",
+    list_option(
+        "--variables", click.INT, "The sizes. For rcl, the number of ground atoms.", required=True
     ),
     count_option("--literals", 3, "The k of k-SAT, 2 to 5."),
     click.option("--pairs", type=SHARE, help="The share of clauses with two literals."),
@@ -150,22 +135,22 @@ def check(files: list[Path], render: str | None, seed: int, as_json: bool, **opt
       fologic nlsat check grl.jsonl
       fologic nlsat check uf20-01.cnf --render rcl
     """
-    from fologic.probes import nlsat
+    from fologic.probes.nlsat.checking import check_file, render_and_check
 
-    if render and len(files) > 1:
+    if not render:
+        holds = reports.check((check_file(path, **options) for path in files), None, as_json)
+    elif len(files) == 1:
+        english, report = render_and_check(files[0], render, seed=seed, timeout=options["timeout"])
+        holds = reports.check([report], "\n".join(english), as_json)
+    else:
         raise FologicError("--render takes one DIMACS file")
-    english = "\n".join(nlsat.render_dimacs(files[0], render, seed=seed)) if render else None
-    checked = (nlsat.check_file(path, **options) for path in files)
-    sys.exit(0 if reports.check(checked, english, as_json) else 1)
+    sys.exit(0 if holds else 1)
 
 
 @nlsat_command.command()
 @_shape_options
-@click.option(
-    "--ratios",
-    metavar="R[,R]...",
-    callback=_list_of(float),
-    help="Clauses per variable.  [default: 12, around the critical ratio]",
+@list_option(
+    "--ratios", click.FLOAT, "Clauses per variable.  [default: 12, around the critical ratio]"
 )
 @count_option("--samples", 100, "Problems at each ratio.")
 @count_option("--slides", 240, "Rows of each data set to compare with the slides, or 0.", least=0)

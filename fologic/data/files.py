@@ -53,6 +53,11 @@ def reading(path: PathLike) -> Iterator[TextIO]:
         yield file
 
 
+def can_be_read_twice(path: PathLike) -> bool:
+    """Standard input and pipes cannot. A missing file is left for its reader to report."""
+    return os.fspath(path) != "-" and not _is_special(path)
+
+
 def read_text(path: PathLike) -> str:
     """The whole of a small file, such as a formula or a config.
 
@@ -219,8 +224,11 @@ def _move(source: Path, target: Path) -> None:
 
 def is_stream(path: PathLike) -> bool:
     """Whether it is an open file, a pipe or a device, which a rename would destroy."""
-    special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-    return special or descriptor(path) is not None
+    return _is_special(path) or descriptor(path) is not None
+
+
+def _is_special(path: PathLike) -> bool:
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 @contextmanager

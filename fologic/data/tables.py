@@ -18,14 +18,20 @@ __all__ = ["MissingColumnError", "read_chunks", "read_records", "row_error", "te
 
 
 def read_records(
-    path: PathLike, columns: Mapping[str, Sequence[str]], *, optional: Collection[str] = ()
+    path: PathLike,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    optional: Collection[str] = (),
+    lines: Iterator[str] | None = None,
 ) -> Iterator[tuple[Any, ...]]:
     """Yield `(number, value, ...)` for each row, with a value for each of `columns`.
 
     `columns` maps what a column holds to the names that it may have, the best first. Letter case,
     spaces and underscores in a name do not matter. An absent `optional` column reads as None.
+    The file's `lines` may be given, if it is open already.
     """
-    for chunk in read_chunks(Wanted(path, columns, optional)):
+    wanted = Wanted(path, columns, optional)
+    for chunk in read_chunks(wanted) if lines is None else text_chunks(wanted, lines):
         yield from zip(chunk.numbers, *(chunk[role] for role in columns), strict=True)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from fologic.compiler.runtime import ranks
-from fologic.data.files import PathLike, read_text, replacing, writing
+from fologic.data.files import PathLike, can_be_read_twice, read_text, replacing, writing
 from fologic.data.guard import FolderKind, check_folder
 from fologic.data.writers import write_rows
 from fologic.errors import FologicError, require
@@ -62,7 +62,7 @@ def run_grid(
         raise FologicError("a grid runs in one process, so start it without torchrun")
     given = [Path(path) for path in inputs if path is not None]
     for path in given:
-        if path.exists() and not (path.is_file() or path.is_dir()):
+        if not can_be_read_twice(path):
             raise FologicError(f"a grid reads {path} again for each run, so it cannot be a pipe")
 
     results, reused = Results(), 0

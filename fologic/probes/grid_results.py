@@ -1,5 +1,7 @@
 """What the runs of a grid measure."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,6 +17,13 @@ class Run(NamedTuple):
     model: str
     training: str
     seed: int
+
+
+def every_run(
+    models: Sequence[str], trainings: Sequence[str], beside: Sequence[str], seeds: Sequence[int]
+) -> list[Run]:
+    names = [*product(models, trainings), *product(beside, [BESIDE])]
+    return [Run(*name, seed) for name in dict.fromkeys(names) for seed in seeds]
 
 
 class Measured(Struct):

@@ -12,7 +12,7 @@ from fologic.compiler.runtime.ranks import own_device
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError, require
 from fologic.logic.classifier import LABELS
-from fologic.nli.records import read_rows
+from fologic.nli.records import ReadOptions, read_rows
 from fologic.probes.asked import DecoderModel, TextToTextModel
 from fologic.probes.label_order import meaning, ordered_labels
 from fologic.probes.model_folder import FORMAT
@@ -48,7 +48,7 @@ def load_model(
     transformers.logging.disable_progress_bar()
     name, labels, chosen = os.fspath(name), tuple(labels), own_device(device)
 
-    config = _load(transformers.AutoConfig, name)
+    config = load_config(name)
     saved = getattr(config, "fologic", {"format": FORMAT})
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise FologicError(f"{name} was saved by another version of fologic")
@@ -98,9 +98,20 @@ def load_model(
     return model
 
 
-def load_nli_model(name: PathLike, *, examples: PathLike | None = None, **options: Any) -> Model:
-    """As `load_model`, for the three labels of NLI. `examples` is a file of rows."""
-    rows = [] if examples is None else read_rows(examples)
+def load_nli_model(
+    name: PathLike,
+    *,
+    examples: PathLike | None = None,
+    read_options: ReadOptions | None = None,
+    **options: Any,
+) -> Model:
+    """As `load_model`, for the three labels of NLI.
+
+    `examples` is a file of rows. It has columns of its own, since `negate` may have drawn it, but
+    its numbers and its language are those of the data, which has these `read_options`.
+    """
+    like_the_data: ReadOptions = {**(read_options or {}), "columns": None}
+    rows = [] if examples is None else read_rows(examples, **like_the_data)
     shots = [((row.premise, row.hypothesis), row.label) for row in rows if row.label is not None]
     if examples is not None and not shots:
         raise FologicError(f"{examples} has no labelled row to show as an example")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import StringIO
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from fologic.data.arrow import is_arrow
 from fologic.data.columns import Chunk, Wanted, row_error
-from fologic.data.files import PathLike, read_text
+from fologic.data.files import PathLike, can_be_read_twice, read_text
 from fologic.data.tables import read_chunks, text_chunks
 from fologic.errors import FologicError
 
@@ -52,53 +53,84 @@ def one_answer_remark(found: Mapping[str, Any] | None) -> str:
     )
 
 
+class RowKey(NamedTuple):
+    """What tells which row of the data a prediction is for."""
+
+    line: int
+    texts: Sequence[str]  # a premise, and a hypothesis if there is one
+    is_labelled: bool = True
+
+
 def read_predictions(
     path: PathLike,
     data: PathLike,
-    lines: Sequence[int],
+    rows: Sequence[RowKey],
     meaning: Callable[[Any], int],
     *,
-    labelled: Sequence[bool] = (),
     column: str | None = None,
+    joint: str | None = None,
 ) -> list[Prediction | None]:
-    """The prediction, if any, for the row at each of the `lines` of `data`.
+    """The prediction, if any, for each of these `rows` of `data`.
 
-    They are matched by their texts or ids if both files have those. If not, there must be one for
-    each row in turn, or for each that is `labelled`.
+    They are matched by their texts or ids if the file has those. If not, there must be one for each
+    row in turn, or for each labelled row. `joint` parts two texts that share a column.
     """
-    same = os.path.exists(path) and os.path.samefile(path, data)
-    found = _rows(_chunks(path, column, beside_gold=same))
-    if all(row["prediction"] in (None, "") for row in found.values()):
+    same = os.path.exists(path) and os.path.exists(data) and os.path.samefile(path, data)
+    theirs = _rows(_chunks(path, column, beside_gold=same))
+    if all(row["prediction"] in (None, "") for row in theirs.values()):
         raise FologicError(f"{path} has no predictions")
 
-    def parsed(number: int) -> Prediction | None:
+    def parsed(number: int | None) -> Prediction | None:
+        if number is None or (value := theirs[number]["prediction"]) in (None, ""):
+            return None
         try:
-            value = found[number]["prediction"]
-            return None if value in (None, "") else Prediction(meaning(value))
+            return Prediction(meaning(value))
         except FologicError as error:
             raise row_error(path, number, str(error)) from None
 
     if same:
-        return [*map(parsed, lines)]
-    shared = {*_KEYS}.intersection(*found.values())
-    if shared and len({*lines}) == len(lines):
-        ours = _rows(read_chunks(Wanted(data, _KEYS, _KEYS)))
-        shared = shared.intersection(*ours.values())
-        if roles := sorted(shared - {"id"} if "premise" in shared else shared & {"id"}):
-            matched = _matched(path, found, ours, roles)
-            return [parsed(matched[line]) if line in matched else None for line in lines]
-    if len(found) == len(lines):
-        return [*map(parsed, found)]
-    if labelled and len(found) == sum(labelled):
-        numbers = iter(found)
-        return [parsed(next(numbers)) if has_label else None for has_label in labelled]
+        return [parsed(row.line) for row in rows]
+    if joint:
+        theirs = {number: _parted(row, joint) for number, row in theirs.items()}
+    return [*map(parsed, _line_for_each(path, theirs, data, rows))]
+
+
+_Rows = Mapping[int, Mapping[str, Any]]
+
+
+def _parted(row: Mapping[str, Any], joint: str) -> Mapping[str, Any]:
+    premise, found, hypothesis = str(row.get("premise")).partition(joint)
+    return {**row, "premise": premise, "hypothesis": hypothesis} if found else row
+
+
+def _line_for_each(
+    path: PathLike, theirs: _Rows, data: PathLike, rows: Sequence[RowKey]
+) -> Sequence[int | None]:
+    """For each of our rows, the line of `theirs` that is about it."""
+    given = {*_KEYS}.intersection(*theirs.values())
+    if "id" in given and "premise" not in given and (ids := _ids(path, data, rows)):
+        return _matched(path, theirs, ids, ["id"])
+    if roles := [role for role in [*_TEXTS][: len(rows[0].texts)] if role in given]:
+        texts = [dict(zip(_TEXTS, row.texts, strict=False)) for row in rows]
+        return _matched(path, theirs, texts, roles)
+    if len(theirs) == len(rows):
+        return [*theirs]
+    if len(theirs) == sum(row.is_labelled for row in rows):
+        numbers = iter(theirs)
+        return [next(numbers) if row.is_labelled else None for row in rows]
     raise FologicError(
-        f"{path} has {len(found):,} predictions, and {data} has {len(lines):,} rows; give one for "
+        f"{path} has {len(theirs):,} predictions, and {data} has {len(rows):,} rows; give one for "
         "each row in order, or put the row's texts or id beside each"
     )
 
 
-_Rows = Mapping[int, Mapping[str, Any]]
+def _ids(path: PathLike, data: PathLike, rows: Sequence[RowKey]) -> list[Mapping[str, Any]]:
+    """Nothing, unless the data has an id for each row."""
+    if not can_be_read_twice(data):
+        raise FologicError(f"to match the ids in {path}, give the data as a file and not a pipe")
+    by_line = _rows(read_chunks(Wanted(data, _KEYS, _KEYS)))
+    ids = [by_line[line] for line in dict.fromkeys(row.line for row in rows)]
+    return ids if len(ids) == len(rows) and all("id" in row for row in ids) else []
 
 
 def _rows(chunks: Iterable[Chunk]) -> _Rows:
@@ -138,19 +170,27 @@ def _bare_list(text: str, names: Sequence[str]) -> dict[int, str]:
     return cells if all(matches) and not has_header else {}
 
 
-def _matched(path: PathLike, theirs: _Rows, ours: _Rows, roles: Sequence[str]) -> dict[int, int]:
-    """For each of our lines that has one, theirs with the same key. Repeats pair off in order."""
+def _matched(
+    path: PathLike, theirs: _Rows, ours: Sequence[Mapping[str, Any]], roles: Sequence[str]
+) -> list[int | None]:
+    """For each of our rows, their line with the same key. Repeats pair off in order."""
 
     def key(row: Mapping[str, Any]) -> tuple[str, ...]:
-        return tuple(" ".join(str(row[role]).split()) for role in roles)
+        return tuple(_canonical(row[role]) for role in roles)
 
     waiting = defaultdict[tuple[str, ...], deque[int]](deque)
-    for line, row in ours.items():
-        waiting[key(row)].append(line)
-    matched = {}
+    for place, row in enumerate(ours):
+        waiting[key(row)].append(place)
+    matched: list[int | None] = [None] * len(ours)
     for number, row in theirs.items():
-        if not waiting[key(row)]:
+        if not (places := waiting[key(row)]):
             cause = f"the data has no further row with its {' and '.join(roles)}"
             raise row_error(path, number, cause)
-        matched[waiting[key(row)].popleft()] = number
+        matched[places.popleft()] = number
     return matched
+
+
+def _canonical(value: object) -> str:
+    """The same whatever its spacing and Unicode form, and for the id 7 as for pandas' 7.0."""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    return text.removesuffix(".0") if re.fullmatch(r"\d+\.0", text) else text

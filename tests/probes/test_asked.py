@@ -78,6 +78,14 @@ def test_examples_are_shown_and_never_scored(cli, tmp_path, data, save, corpus, 
         )
 
 
+def test_examples_are_numbered_as_the_data_is(cli, tmp_path, save, corpus, texts):
+    numbered = [row | {"label": 2 - LABELS.index(row["label"])} for row in corpus[:6]]
+    options = ["--examples", save(numbered[:1], "examples.jsonl"), "--label-names", "c,n,e"]
+    model = save_t5(tmp_path / "t5", texts)
+    shown = cli("nli", "score", save(numbered), "--model", model, *options).stdout
+    assert corpus[0]["label"] == "entailment" and "entail the hypothesis? yes" in shown
+
+
 def test_a_template_of_ones_own_is_answered_with_the_labels(tmp_path, texts):
     model = load_model(save_t5(tmp_path, texts), LABELS, template="mnli {hypothesis} {premise}")
     assert model.answers == tuple(LABELS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fologic.probes.grid import Grid, run_grid
-from fologic.probes.grid_results import BESIDE, UNTRAINED, Measured, Run
+from fologic.probes.grid_results import BESIDE, UNTRAINED, Measured, Run, every_run
 from fologic.probes.loading import load_nli_model
 from fologic.probes.negation import inoculation
 from fologic.probes.negation.inoculation import HELD_OUT_ROWS, Design
@@ -37,7 +37,7 @@ def negation_grid(
 
     def measure(run: Run, own: Path) -> Iterator[Measured]:
         exact = {"bfloat16": False} if run.training == BESIDE else {}  # a graft would give NaN
-        model = load_nli_model(run.model, **loading | exact)
+        model = load_nli_model(run.model, read_options=source.read_options, **loading | exact)
         if trainings:
             depth = trainings.get(run.training, 1)
             sets = inoculation.draw_sets(pools, model, design._replace(depth=depth), seed=run.seed)
@@ -57,11 +57,9 @@ def negation_grid(
             found = similarities(model, pool, rows, design.deepest, pair, PHRASES)
             yield from _similarities(found, len(rows))
 
-    names = [(model, training) for model in models for training in [UNTRAINED, *trainings]]
-    names += [(model, BESIDE) for model in beside]
     return run_grid(
         folder,
-        [Run(*name, seed) for name in dict.fromkeys(names) for seed in seeds],
+        every_run(models, [UNTRAINED, *trainings], beside, seeds),
         measure,
         axis="depth",
         inputs=[source.path, design.dev, loading.get("examples")],

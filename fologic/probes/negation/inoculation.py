@@ -71,7 +71,7 @@ def inoculate(
     check_folder(folder, FINE_TUNED)
     check_output(folder / PREDICTIONS / "any")
     pools = read_pools(source, design)
-    plain = load_nli_model(model, **loading)
+    plain = load_nli_model(model, read_options=source.read_options, **loading)
     sets = draw_sets(pools, plain, design, seed=settings.seed)
     trained = replace(plain, network=deepcopy(plain.network))
     epochs = train(trained, sets, folder, settings)

@@ -87,7 +87,7 @@ def probe(
     if output is not None:
         check_rows_path(output)
     pool = Pool.read(source, prefixes)
-    loaded = load_nli_model(model, **loading)
+    loaded = load_nli_model(model, read_options=source.read_options, **loading)
     pool = fitting(pool, loaded, depth, prefixes)
     [drawn] = pool.draw(rows, at_most=PROBED_ROWS, seed=seed)
     curves = accuracy_curves(loaded, pool, drawn, depth, prefixes)

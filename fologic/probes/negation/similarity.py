@@ -78,7 +78,10 @@ def compare_embeddings(
     """The similarities of each model, on the same rows. `loading` is for `load_model`."""
     check_depth(depth)
     pool = Pool.read(source, prefixes)
-    loaded = {when: load_nli_model(name, **loading) for when, name in models.items()}
+    loaded = {
+        when: load_nli_model(name, read_options=source.read_options, **loading)
+        for when, name in models.items()
+    }
     for model in loaded.values():
         pool = fitting(pool, model, max(depth, 2), prefixes)
     [drawn] = pool.draw(rows, at_most=PROBED_ROWS, seed=seed)

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from fologic.data.files import PathLike, read_text, reading
-from fologic.data.names import PARQUET, check_name, suffix
+from fologic.data.arrow import is_arrow
+from fologic.data.delimited import TOP_LINES
+from fologic.data.files import PathLike, reading
+from fologic.data.names import suffix
 from fologic.deadline import TIMEOUT
 from fologic.errors import FologicError
 from fologic.probes.nlsat.arguments import expect, expect_seed
@@ -16,11 +20,11 @@ from fologic.probes.nlsat.dimacs import read_dimacs
 from fologic.probes.nlsat.english import WORDINGS
 from fologic.probes.nlsat.parser import SentenceError, Theory, parse_english
 from fologic.probes.nlsat.problems import Problem, check_fragment
-from fologic.probes.nlsat.records import read_problems
-from fologic.probes.nlsat.solver import ClauseSolver, chain_forward, closed_world_answer
+from fologic.probes.nlsat.records import StatedProblem, names_a_context, read_problems
+from fologic.probes.nlsat.solver import Clause, ClauseSolver, chain_forward, closed_world_answer
 
 
-class _Verdict(NamedTuple):
+class _Checked(NamedTuple):
     row: int
     answer: str
     stated: str | None  # the file's own answer
@@ -59,8 +63,23 @@ def check_file(
     """
     if logic not in (None, "classical", "chaining", "closed-world"):
         raise FologicError(f"the logic is classical, chaining or closed-world, not {logic!r}")
+    solver = ClauseSolver(timeout=timeout)
+    with _opened(path) as (kind, lines):
+        if kind == "rows":
+            problems = read_problems(path, lines)
+            return _report(path, (_check_row(path, each, logic, solver) for each in problems))
+        if kind == "dimacs":
+            return _report(path, [_check_dimacs(path, *read_dimacs(lines or (), path), solver)])
+        try:
+            theory = parse_english("".join(lines or ()))
+        except SentenceError as error:
+            raise FologicError(f"{path}, line {error.line}: {error}") from None
+    return _report(path, [_compared(1, _answer_in(logic, theory, solver), None)])
+
+
+def _report(path: PathLike, verdicts: Iterable[_Checked]) -> dict[str, Any]:
     answers, unlabelled, faults = Counter[str](), 0, []
-    for verdict in _verdicts(path, logic, ClauseSolver(timeout=timeout)):
+    for verdict in verdicts:
         answers[verdict.answer] += 1
         unlabelled += verdict.stated is None
         if verdict.faults:
@@ -69,34 +88,29 @@ def check_file(
     return {"path": str(path), **counts, "wrong": len(faults), "faults": faults}
 
 
-def _verdicts(path: PathLike, logic: str | None, solver: ClauseSolver) -> Iterator[_Verdict]:
-    kind = _format(path)
-    if kind == "dimacs":
-        variables, clauses = read_dimacs(path)
-        named = re.match(r"(u?uf)\d+-", Path(path).name.lower())  # SATLIB's names
-        stated = named and {"uf": "yes", "uuf": "no"}[named[1]]
-        yield _verdict(1, answer_of(Theory([""] * variables, clauses), solver=solver), stated)
-    elif kind == "english":
-        try:
-            theory = parse_english(read_text(path))
-        except SentenceError as error:
-            raise FologicError(f"{path}, line {error.line}: {error}") from None
-        yield _verdict(1, _answer_in(logic, theory, solver), None)
-    else:
-        for problem in read_problems(path):
-            try:
-                theory = parse_english(problem.context)
-                answer = _answer_in(logic or problem.logic, theory, solver)
-                faults = _meta_faults(theory, problem.meta)
-            except FologicError as error:
-                error.args = (f"{path}, row {problem.row}: {error}",)
-                raise
-            yield _verdict(problem.row, answer, problem.answer, *faults)
+def _check_dimacs(
+    path: PathLike, variables: int, clauses: list[Clause], solver: ClauseSolver
+) -> _Checked:
+    named = re.match(r"(u?uf)\d+-", Path(path).name.lower())  # SATLIB's names
+    stated = named and {"uf": "yes", "uuf": "no"}[named[1]]
+    return _compared(1, answer_of(Theory([""] * variables, clauses), solver=solver), stated)
 
 
-def _verdict(row: int, answer: str, stated: str | None, *faults: str) -> _Verdict:
+def _check_row(
+    path: PathLike, problem: StatedProblem, logic: str | None, solver: ClauseSolver
+) -> _Checked:
+    try:
+        theory = parse_english(problem.context)
+        answer = _answer_in(logic or problem.logic, theory, solver)
+        return _compared(problem.row, answer, problem.answer, *_meta_faults(theory, problem.meta))
+    except FologicError as error:
+        error.args = (f"{path}, row {problem.row}: {error}",)
+        raise
+
+
+def _compared(row: int, answer: str, stated: str | None, *faults: str) -> _Checked:
     wrong = [f"the answer is {answer}, not {stated}"] if stated not in (None, answer) else []
-    return _Verdict(row, answer, stated, [*wrong, *faults])
+    return _Checked(row, answer, stated, [*wrong, *faults])
 
 
 def _meta_faults(theory: Theory, meta: dict[str, Any]) -> list[str]:
@@ -130,25 +144,49 @@ def render_dimacs(path: PathLike, fragment: str, *, seed: int = 0) -> list[str]:
     """A DIMACS file's clauses in English, a sentence each."""
     check_fragment(fragment)
     expect_seed(seed)
-    if _format(path) != "dimacs":
-        raise FologicError(f"only DIMACS is rendered, and {path} is not a DIMACS file")
-    variables, clauses = read_dimacs(path)
+    return _in_english(*_sayable_dimacs(path), fragment, seed)
+
+
+def render_and_check(
+    path: PathLike, fragment: str, *, seed: int, timeout: float
+) -> tuple[list[str], dict[str, Any]]:
+    """`render_dimacs` and `check_file` from one reading, which is all that a pipe allows."""
+    variables, clauses = _sayable_dimacs(path)
+    sentences = _in_english(variables, clauses, fragment, seed)
+    checked = _check_dimacs(path, variables, clauses, ClauseSolver(timeout=timeout))
+    return sentences, _report(path, [checked])
+
+
+def _sayable_dimacs(path: PathLike) -> tuple[int, list[Clause]]:
+    with _opened(path) as (kind, lines):
+        if kind != "dimacs":
+            raise FologicError(f"only DIMACS is rendered, and {path} is not a DIMACS file")
+        variables, clauses = read_dimacs(lines or (), path)
     if not clauses or not all(clauses):
         raise FologicError(f"{path} has an empty clause or none, which English cannot say")
+    return variables, clauses
+
+
+def _in_english(variables: int, clauses: list[Clause], fragment: str, seed: int) -> list[str]:
     problem = Problem(variables, [], [clauses])
     return WORDINGS[fragment](problem, Random(seed)).sentences(problem)
 
 
-def _format(path: PathLike) -> str:
-    """`rows`, `dimacs` or `english`, by the file's name or else by how it starts."""
-    check_name(path)
-    if suffix(path) in (".cnf", ".dimacs"):
-        return "dimacs"
-    # A pipe can be read only once.
-    if suffix(path) in (".jsonl", ".json", ".csv", ".tsv", *PARQUET) or not Path(path).is_file():
-        return "rows"
+@contextmanager
+def _opened(path: PathLike) -> Iterator[tuple[str, Iterator[str] | None]]:
+    """A file's format and, if it is text, its lines. A pipe cannot be opened a second time."""
+    if is_arrow(path):
+        yield "rows", None
+        return
     with reading(path) as file:
-        first = next((line.strip() for line in file if line.strip()), "")
-    if re.match(r"c\b|p\s+cnf", first):
+        top = [*islice(file, TOP_LINES)]
+        yield _format(path, "".join(top).lstrip()), chain(top, file)
+
+
+def _format(path: PathLike, start: str) -> str:
+    """`rows`, `dimacs` or `english`, by the file's name or else by how it starts."""
+    if suffix(path) in (".jsonl", ".json", ".csv", ".tsv"):
+        return "rows"
+    if suffix(path) in (".cnf", ".dimacs") or re.match(r"c\b|p\s+cnf", start):
         return "dimacs"
-    return "rows" if re.match(r"[{\[]|\w+\t", first) else "english"
+    return "rows" if re.match(r"[{\[]|\w+\t", start) or names_a_context(start) else "english"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fologic.probes.grid import Grid, run_grid
-from fologic.probes.grid_results import BESIDE, UNTRAINED, Measured, Run
+from fologic.probes.grid_results import BESIDE, UNTRAINED, Measured, Run, every_run
 from fologic.probes.nlsat.labelled import read_alike
 from fologic.probes.nlsat.probing import probe
 from fologic.probes.nlsat.training import train
@@ -46,11 +46,9 @@ def nlsat_grid(
             correct, total = (sum(g[key] for g in sizes) for key in ("correct", "rows"))
             yield Measured("accuracy on all sizes", series, None, correct / total, total, remark)
 
-    names = [(m, training) for m in models for training in [*map(str, trainings)] or [UNTRAINED]]
-    names += [(model, BESIDE) for model in beside]
     return run_grid(
         folder,
-        [Run(*name, seed) for name in dict.fromkeys(names) for seed in seeds],
+        every_run(models, [*map(str, trainings)] or [UNTRAINED], beside, seeds),
         measure,
         axis="variables",
         inputs=[*files, dev, loading.get("examples")],

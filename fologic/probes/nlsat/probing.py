@@ -17,7 +17,7 @@ from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.labelled import LabelledProblem, read_alike, readable
 from fologic.probes.nlsat.records import ANSWER_SPELLINGS
 from fologic.probes.nlsat.tasks import load_for
-from fologic.probes.predictions import Prediction, as_columns, one_answer, read_predictions
+from fologic.probes.predictions import Prediction, RowKey, as_columns, one_answer, read_predictions
 
 
 class Tally(TypedDict):
@@ -139,7 +139,8 @@ def _given(
         word = spellings.get(str(value).strip().lower(), value)
         return label_of(word, labels, order, option=f"--label-order {','.join(labels)}")
 
-    found = read_predictions(path, data, [row.line for row in rows], meaning, column=column)
+    keys = [RowKey(row.line, row.text) for row in rows]
+    found = read_predictions(path, data, keys, meaning, column=column, joint=QUERY_MARK)
     return {row: each for row, each in zip(rows, found, strict=True) if each}
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from fologic.data.columns import plain
 from fologic.data.files import PathLike
-from fologic.data.names import check_name
 from fologic.data.tables import read_records, row_error
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
@@ -37,11 +37,16 @@ class StatedProblem(NamedTuple):
     logic: str = "classical"  # the one that its layout implies
 
 
-def read_problems(path: PathLike) -> Iterator[StatedProblem]:
-    check_name(path)
+def names_a_context(text: str) -> bool:
+    """Whether the text has a table's header in it, with a column of problems."""
+    return any(plain(cell) in _COLUMNS["context"] for cell in re.split(r'[\t,;|\n"]', text))
+
+
+def read_problems(path: PathLike, lines: Iterator[str] | None = None) -> Iterator[StatedProblem]:
+    """The file's `lines` may be given, if it is open already."""
     number = 0
     for number, *values, questions, triples, rules, name in read_records(
-        path, _COLUMNS, optional=_COLUMNS
+        path, _COLUMNS, optional=_COLUMNS, lines=lines
     ):
         try:
             if questions is None:

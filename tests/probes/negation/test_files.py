@@ -63,6 +63,7 @@ def shuffled(header, line):
         ("p.csv", "\n".join(["mine", *SAID]), ["--prediction-column", "mine"]),
         ("p.csv", shuffled("pairID;gold_label", "x{n};{said}"), []),
         ("p.tsv", shuffled("sentence1\tsentence2\tpred", "P{n}\tH\t{said}"), []),
+        ("p.csv", shuffled("premise,prediction", " P{n},{said}"), []),
         ("p.jsonl", shuffled("", '{{"id": "x{n}", "predicted_label": "{said}"}}'), []),
     ],
 )
@@ -105,3 +106,33 @@ def test_missing_predictions_and_a_single_answer_are_pointed_out(cli, save, corp
     rows = [row | {"prediction": "neutral" if n else None} for n, row in enumerate(corpus)]
     shown = cli("nli", "score", save(rows), "--predictions", save(rows)).stdout
     assert "1 with no prediction" in shown and "gives one answer, neutral, to 100%" in shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,prediction\n8.0,n\n7.0,e\n",
+        "hypothesis,prediction\nTea.,n\nCafe\u0301.,e\n",
+        "premise,hypothesis,prediction\nB,Tea.,n\nA,Café.,e\n",
+    ],
+)
+def test_predictions_find_their_rows_in_any_column_and_language(report, tmp_path, text):
+    data, theirs = tmp_path / "data.csv", tmp_path / "p.csv"
+    data.write_text(
+        "id,lang,first,hypothesis,label\n7,fr,A,Oui.,e\n7,en,A,Café.,e\n8,en,B,Tea.,n\n"
+    )
+    theirs.write_text(text)
+    found = report("score", data, "--predictions", theirs, "--column", "premise=first")
+    assert (found["rows"], found["accuracy"]) == (2, 1)
+
+
+def test_the_data_may_come_from_a_pipe_unless_its_ids_are_needed(cli, small, tmp_path):
+    theirs = tmp_path / "p.csv"
+    for text, expected in {
+        "\n".join(SAID): "0.750",
+        shuffled("premise,pred", "P{n},{said}"): "0.750",
+        shuffled("id,pred", "x{n},{said}"): "not a pipe",
+    }.items():
+        theirs.write_text(text)
+        result = cli("nli", "score", "-", "--predictions", theirs, stdin=small.read_text())
+        assert expected in result.output

@@ -8,12 +8,18 @@ from random import Random
 
 import pytest
 
+from fologic.data.files import reading
 from fologic.errors import FologicError, LimitError
 from fologic.probes.nlsat import Recipe, answer_of, check_file, generate, parse_english
 from fologic.probes.nlsat.dimacs import read_dimacs
 from tests.probes.nlsat import oracles
 
 SATLIB = "c a comment\n\np cnf 3  4 \n 1 -2 3 0\n-1\n2 0 -3 0\n2 3 0\n%\n0\n\n"
+
+
+def dimacs(path):
+    with reading(path) as lines:
+        return read_dimacs(lines, path)
 
 
 def said(text):
@@ -170,10 +176,10 @@ def test_bad_files(cli, tmp_path, name, text, cause):
 def test_satlib_files_and_their_names(cli, tmp_path):
     for name, status in (("uf3-01.cnf", 0), ("uuf3-01.cnf", 1), ("mine.cnf", 0)):
         (path := tmp_path / name).write_text(SATLIB)
-        assert read_dimacs(path) == (3, [(1, -2, 3), (-1, 2), (-3,), (2, 3)])
+        assert dimacs(path) == (3, [(1, -2, 3), (-1, 2), (-3,), (2, 3)])
         assert cli("nlsat", "check", path).exit_code == status
     path.write_text("p cnf 999999999 2\n-999999999 7 0\n0\n")
-    assert read_dimacs(path) == (2, [(-2, 1), ()])
+    assert dimacs(path) == (2, [(-2, 1), ()])
     assert check_file(path)["answers"] == {"no": 1}
 
 
@@ -240,7 +246,7 @@ def test_fuzzed_dimacs_is_solved_or_refused(tmp_path):
             outcomes["refused"] += 1
         else:
             outcomes["solved"] += 1
-            variables, clauses = read_dimacs(path)
+            variables, clauses = dimacs(path)
             assert answer == oracles.answer(clauses, variables)
     assert min(outcomes.values()) > 50 and len(outcomes) == 2
 
@@ -306,3 +312,21 @@ def test_compressed_dimacs(cli, tmp_path):
     other.write_bytes(other.read_bytes()[:-9])
     result = cli("nlsat", "check", other)
     assert result.exit_code == 2 and str(other) in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c a comment\np cnf 1 2\n1 0\n-1 0\n",
+        "There is fig.\nThere is no fig.\n",
+        '\n{"context": "There is fig. There is no fig."}\n',
+        "My problems\nid,context\n1,There is fig. There is no fig.\n",
+    ],
+)
+def test_any_format_may_come_from_a_pipe(cli, text):
+    assert cli("nlsat", "check", "-", stdin=text).stdout == "-: no; no answer is stated\n"
+
+
+def test_dimacs_from_a_pipe_is_rendered_and_solved(cli):
+    result = cli("nlsat", "check", "-", "--render", "grl", stdin="p cnf 1 2\n1 0\n-1 0\n")
+    assert answer_of(parse_english(result.stdout)) == "no" and "-: no;" in result.stderr

@@ -111,3 +111,12 @@ def test_fewer_rows_keep_the_balance_and_anyones_predictions_are_scored(cli, tmp
     assert [(g["rows"], g["majority"], g["accuracy"]) for g in found["groups"]] == expected
     again = cli("nlsat", "probe", problems, "--predictions", tmp_path / "out.csv", "--json")
     assert json.loads(again.stdout)["accuracy"] == 0.75
+
+
+def test_written_predictions_are_matched_to_premises_and_hypotheses(cli, tmp_path):
+    problems, said, written = (tmp_path / name for name in ("nli.jsonl", "said.txt", "out.csv"))
+    write_data_set(Recipe(variables=[4], nli=True), 6, problems)
+    said.write_text("true\n" * 6)
+    cli("nlsat", "probe", problems, "--predictions", said, "-o", written)
+    again = cli("nlsat", "probe", problems, "--predictions", written, "--json")
+    assert json.loads(again.stdout)["correct"] == 2
