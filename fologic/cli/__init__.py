@@ -1,6 +1,5 @@
 """The `fologic` command. A subcommand's module is imported only when it is needed."""
 
-import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -56,7 +55,6 @@ class _Commands(click.Group):
         if sys.stdout is sys.__stdout__:  # the process is ours, and not that of a caller
             open_standard_streams()
             watch_signals()
-            gc.freeze()  # what is imported lives to the end, so no collection need visit it
         return super().main(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

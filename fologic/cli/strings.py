@@ -30,9 +30,6 @@ def line_blocks(file: Path | None) -> Iterator[str]:
     """A file in blocks of whole lines, each line ended by a newline."""
     if file is None:
         return
-    # Once glibc has freed this much, it keeps each block's memory for the next, and does not
-    # return it to the system. The page faults would take a third of the time.
-    bytes(16 * _BLOCK_CHARACTERS)
     with reading(file) as text:
         while block := text.read(_BLOCK_CHARACTERS):
             block += text.readline()
