@@ -129,30 +129,42 @@ class _Source:
         self.spares[solution.model is not None].append((problem, solution))
 
     def _query(self, problem: Problem, solution: Solution, answer: str) -> _Query | None:
-        """A theory must allow every answer, so that it hardly hints at the one that it gets."""
+        """Try each person, and each of their literals, in turn from a random start."""
         people, nouns = len(problem.facts), problem.nouns
         first, start = divmod(self.random.randrange(problem.variables), nouns)
         for person in (n % people for n in range(first, first + people)):
-            own, clauses = (solution.model or [])[person * nouns :][:nouns], problem.about(person)
+            own = (solution.model or [])[person * nouns :][:nouns]
             literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
             literals = literals[start:] + literals[:start]
-            fair = unrevealing(literals, clauses) if self.shape.even_signs else {*literals}
-            if not fair:
-                continue
-            literals.sort(key=fair.__contains__, reverse=True)
-            asked, kinds = 0, set()  # whether literals follow, or are left open
-            for literal, follows in zip(
-                literals, self.solver.entails(clauses, nouns, literals), strict=True
-            ):
-                if literal in fair and follows == (answer != "unknown"):
-                    asked = literal
-                elif literal not in fair and not asked:
-                    break
-                kinds.add(follows)
-                if asked and (len(kinds) == 2 or not self.recipe.unknown):
-                    if answer == "unknown":
-                        return person, self.random.choice([1, -1]) * asked
-                    return person, asked if answer == "true" else -asked
+            if asked := self._literal(problem, person, literals, follows=answer != "unknown"):
+                if answer == "unknown":
+                    return person, self.random.choice([1, -1]) * asked
+                return person, asked if answer == "true" else -asked
+        return None
+
+    def _literal(
+        self, problem: Problem, person: int, literals: list[int], *, follows: bool
+    ) -> int | None:
+        """One of a model's `literals` that is fair to ask, and that follows or else is left open.
+
+        A theory must allow every answer, so that it hardly hints at the one that it gets.
+        """
+        even = self.shape.even_signs
+        if not (fair := unrevealing(literals, problem.about(person)) if even else {*literals}):
+            return None
+        literals = sorted(literals, key=fair.__contains__, reverse=True)
+        verdicts = self.solver.entails(
+            problem.rules, problem.nouns, literals, problem.facts[person]
+        )
+        asked, kinds = None, set()
+        for literal, verdict in zip(literals, verdicts, strict=True):
+            if literal in fair and verdict == follows:
+                asked = literal
+            elif literal not in fair and not asked:
+                break
+            kinds.add(verdict)
+            if asked and (len(kinds) == 2 or not self.recipe.unknown):
+                return asked
         return None
 
     def _is_new(self, problem: Problem) -> bool:

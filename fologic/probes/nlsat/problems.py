@@ -111,8 +111,8 @@ class Problem(NamedTuple):
         if len(self.facts) == 1:
             return solver.solve(self.about(0), self.nouns)
         model: list[int] = []
-        for person in range(len(self.facts)):
-            if (own := solver.solve(self.about(person), self.nouns).model) is None:
+        for person, facts in enumerate(self.facts):
+            if (own := solver.solve(self.rules, self.nouns, facts).model) is None:
                 return Solution(None)
             model += self.shifted(own, person)
         return Solution(model)

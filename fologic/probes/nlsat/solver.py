@@ -38,21 +38,28 @@ class ClauseSolver:
         self._remote = Remote("Dimacs")
         self._last: tuple[list[Clause], int, int] = [], 0, 1
 
-    def solve(self, clauses: Sequence[Clause], variables: int) -> Solution:
+    def solve(
+        self, clauses: Sequence[Clause], variables: int, facts: Sequence[Clause] = ()
+    ) -> Solution:
+        """`facts` are further clauses. It is quicker if only they change from call to call."""
         if variables > _TABLE_VARIABLES:
-            return Solution(*self.search(clauses, variables))
-        if not (models := self._models(clauses, variables)):
+            return Solution(*self.search([*clauses, *facts], variables))
+        if not (models := self._models(clauses, variables, facts)):
             return Solution(None)
         row = models.bit_length() - 1
         return Solution([v if row >> (v - 1) & 1 else -v for v in range(1, variables + 1)])
 
     def entails(
-        self, clauses: Sequence[Clause], variables: int, literals: Iterable[int]
+        self,
+        clauses: Sequence[Clause],
+        variables: int,
+        literals: Iterable[int],
+        facts: Sequence[Clause] = (),
     ) -> Iterator[bool]:
-        """For each literal in turn, whether it follows from the clauses."""
+        """For each literal in turn, whether it follows from the clauses and the facts."""
         if variables > _TABLE_VARIABLES:
-            return (self.search([*clauses, (-v,)], variables)[0] is None for v in literals)
-        models, column = self._models(clauses, variables), _columns(variables)
+            return (self.search([*clauses, *facts, (-v,)], variables)[0] is None for v in literals)
+        models, column = self._models(clauses, variables, facts), _columns(variables)
         return (not models & column((-v,)) for v in literals)
 
     def search(
@@ -75,12 +82,12 @@ class ClauseSolver:
         true = set(found)
         return [v if v in true else -v for v in range(1, variables + 1)], effort
 
-    def _models(self, clauses: Sequence[Clause], variables: int) -> int:
-        """The rows of the truth table that are models. Queries follow a solve, so it is kept."""
+    def _models(self, clauses: Sequence[Clause], variables: int, facts: Sequence[Clause]) -> int:
+        """The rows of the truth table that are models. Those of the last `clauses` are kept."""
         if self._last[:2] != (clauses, variables):
             models = reduce(and_, map(_columns(variables), clauses), (1 << 2**variables) - 1)
             self._last = [*clauses], variables, models
-        return self._last[2]
+        return reduce(and_, map(_columns(variables), facts), self._last[2])
 
 
 @cache
