@@ -21,7 +21,7 @@ def _model_option(help: str, **options: Any) -> Decorator:
     return click.option("--model", metavar="NAME", multiple=True, help=help, **options)
 
 
-def list_option(name: str, kind: click.ParamType, help: str, **options: Any) -> Decorator:
+def list_option(name: str, kind: "click.ParamType[Any]", help: str, **options: Any) -> Decorator:
     """An option whose values are separated by commas, or given by repeating it."""
 
     def parse(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[Any]:

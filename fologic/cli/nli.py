@@ -61,7 +61,7 @@ def _prefixes_and_controls(help: str) -> Decorator:
         )
         @wraps(command)
         def gathered(prefix: list[str], control_prefix: list[str], **others: Any) -> None:
-            from fologic.probes.negation.runs import Control
+            from fologic.probes.negation.wordings import Control
 
             if both := {*prefix} & {*control_prefix}:
                 raise click.UsageError(f"{min(both)!r} cannot both flip the label and keep it")
@@ -187,7 +187,7 @@ def score(data: Path, read_options: Any, as_json: bool, **options: Any) -> None:
       fologic nli score negated.jsonl --model google/flan-t5-base -o predictions.csv
       fologic nli score negated.jsonl --predictions theirs.txt
     """
-    from fologic.probes.negation.files import score_file
+    from fologic.probes.negation.file_scores import score_file
 
     result = score_file(data, read_options, **options)
     name = str(options["model"] or options["predictions"])

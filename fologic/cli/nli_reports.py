@@ -10,10 +10,10 @@ from fologic.logic.classifier import LABELS
 if TYPE_CHECKING:
     from fologic.probes.accuracy import Accuracy
     from fologic.probes.negation.challenge import ChallengeFiles
-    from fologic.probes.negation.files import FileScores
+    from fologic.probes.negation.file_scores import FileScores
     from fologic.probes.negation.inoculation import Inoculation
     from fologic.probes.negation.pool import Pool
-    from fologic.probes.negation.probe import ClassAccuracies, Point, Probe
+    from fologic.probes.negation.probe import ClassAccuracies, DepthScores, Probe
     from fologic.probes.negation.similarity import EmbeddingStudy
 
 
@@ -32,7 +32,7 @@ def negate(written: "ChallengeFiles", as_json: bool) -> None:
 
 def probe(model: str, result: "Probe", as_json: bool) -> None:
     from fologic.probes.negation.probe import one_plain_answer
-    from fologic.probes.negation.runs import keeps_label
+    from fologic.probes.negation.wordings import keeps_label
 
     (device, prompt, pool, curves), disagreements = result, result.disagreements
     rows, one_answer = next(iter(curves.values()))[0].bare.overall.total, one_plain_answer(curves)
@@ -185,7 +185,7 @@ def _by_class(found: "ClassAccuracies") -> list[float | str]:
     return [found.classes[label].value if label in found.classes else "-" for label in LABELS]
 
 
-def _depth(point: "Point", inoculated: "Point | None" = None) -> dict[str, Any]:
+def _depth(point: "DepthScores", inoculated: "DepthScores | None" = None) -> dict[str, Any]:
     """As in `fologic theorem`, `base_accuracy` is the bare model's and `accuracy` that of T′."""
     scores, mixed = {"base_": point.bare, "": point.front_end}, {"base_": point.mixed}
     if inoculated:

@@ -177,14 +177,14 @@ def phase(
     Example:
       fologic nlsat phase --variables 5,12,50 --plot phase.png
     """
-    from fologic.probes.nlsat import Shape, phase_curve
-    from fologic.probes.nlsat.phase import compare_with_slides, plot_phase
+    from fologic.probes.nlsat import Shape, phase_curve, pictures
+    from fologic.probes.nlsat.phase import compare_with_slides
 
     shapes = [Shape(fragment, size, literals, pairs or 0, units or 0) for size in variables]
     curves = [phase_curve(shape, seed=seed, timeout=timeout, **options) for shape in shapes]
     comparison = compare_with_slides(rows=slides, seed=seed, timeout=timeout) if slides else []
     if plot:
-        plot_phase(curves, plot)
+        pictures.plot_phase(curves, plot)
     reports.phase(curves, comparison, as_json)
 
 
@@ -246,13 +246,13 @@ def probe(files: list[Path], plot: Path | None, as_json: bool, **options: Any) -
     Example:
       fologic nlsat probe grl.test.jsonl larger.jsonl easy.jsonl --model solver
     """
-    from fologic.probes.nlsat import probing
+    from fologic.probes.nlsat import pictures, probing
 
     if options["model"] is None and options["predictions"] is None:
         raise FologicError("give either --model or --predictions")
     report = probing.probe(files, **options)
     if plot:
-        probing.plot_accuracy(report, plot)
+        pictures.plot_accuracy(report, plot)
     reports.probe(report, options["model"] is None, as_json)
 
 

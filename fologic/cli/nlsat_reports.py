@@ -8,7 +8,7 @@ from fologic.cli.output import note, say, say_json, say_table
 from fologic.probes.accuracy import Accuracy
 
 if TYPE_CHECKING:
-    from fologic.probes.nlsat.probing import ProbingReport, Tally
+    from fologic.probes.nlsat.probing import ProbingReport, ProblemScore
     from fologic.probes.nlsat.training import TrainingReport
 
 _FAULTS_SHOWN = 20
@@ -119,7 +119,7 @@ def probe(report: "ProbingReport", given: bool, as_json: bool) -> None:
     say_asking(report["prompt"], report["one_answer"])
 
 
-def _scores(group: "Tally") -> list[object]:
+def _scores(group: "ProblemScore") -> list[object]:
     if not group["rows"]:
         return [0, group["too_long"], "-", "-"]
     accuracy = Accuracy(group["correct"], group["rows"])

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from fologic.errors import FologicError
-from fologic.probes.models import Batch, Model
+from fologic.probes.models import Batch, LoadedModel
 from fologic.probes.questions import Text
 
 IGNORED = -100  # transformers' label for a token that is not trained on
 
 
-class TextToTextModel(Model):
+class TextToTextModel(LoadedModel):
     """A T5-style network."""
 
     def target(self, label: int) -> list[int]:
@@ -33,7 +33,7 @@ class TextToTextModel(Model):
         return torch.stack(scores, 1)
 
 
-class DecoderModel(Model):
+class DecoderModel(LoadedModel):
     """A GPT-style network, which is addressed through its chat template if it has one.
 
     Its pads go on the left, so that every text ends where the answer starts.

@@ -29,7 +29,7 @@ _GRID = FolderKind(
 )
 
 
-class Table(NamedTuple):
+class SeriesTable(NamedTuple):
     measure: str
     series: str
     header: list[str]
@@ -38,7 +38,7 @@ class Table(NamedTuple):
 
 class Grid(NamedTuple):
     records: list[dict[str, object]]
-    tables: list[Table]
+    tables: list[SeriesTable]
     files: list[Path]
     reused: int  # runs that an earlier command had finished
 
@@ -119,7 +119,7 @@ def _stamp(path: Path) -> list[tuple[str, int, int]]:
     return [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
 
 
-def _tables(results: Results, axis: str) -> Iterable[Table]:
+def _tables(results: Results, axis: str) -> Iterable[SeriesTable]:
     """For each series, the mean and standard deviation over seeds, and the mean over models."""
     for (measure, series), lines in results.by_series().items():
         places = sorted({x for line in lines.values() for x in line}, key=lambda x: x or 0)
@@ -137,7 +137,7 @@ def _tables(results: Results, axis: str) -> Iterable[Table]:
                 ]
                 rows.append(["mean of the models", training, *map(_cell, means)])
         columns = [measure if x is None else f"{axis} {x}" for x in places]
-        yield Table(measure, series, ["model", "training", *columns], rows)
+        yield SeriesTable(measure, series, ["model", "training", *columns], rows)
 
 
 def _cell(values: Sequence[float] | None) -> str:
@@ -146,7 +146,7 @@ def _cell(values: Sequence[float] | None) -> str:
     return f"{fmean(values):.3f}" + (f" ±{stdev(values):.3f}" if len(values) > 1 else "")
 
 
-def _markdown(table: Table) -> str:
+def _markdown(table: SeriesTable) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"[\\`*_|<>\[\]&$~#]", r"\\\g<0>", " ".join(text.split()))
 

@@ -16,7 +16,7 @@ from fologic.nli.records import ReadOptions, read_rows
 from fologic.probes.asked import DecoderModel, TextToTextModel
 from fologic.probes.label_order import meaning, ordered_labels
 from fologic.probes.model_folder import FORMAT
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.questions import NLI, LabelledText, Task, checked_answers, checked_template
 
 _MOST_TOKENS = 8192  # for networks with relative positions, which state no limit
@@ -34,7 +34,7 @@ def load_model(
     examples: Sequence[LabelledText] = (),
     bfloat16: bool = False,
     device: Device = None,
-) -> Model:
+) -> LoadedModel:
     """A model that chooses among `labels`.
 
     A classifier's outputs are matched to `labels` by their names, unless `label_order` names them.
@@ -58,7 +58,7 @@ def load_model(
 
     has_head = any("SequenceClassification" in kind for kind in config.architectures or ())
     auto: Any
-    kind, auto, question = Model, transformers.AutoModelForSequenceClassification, None
+    kind, auto, question = LoadedModel, transformers.AutoModelForSequenceClassification, None
     if config.is_encoder_decoder and not has_head:
         kind, auto, question = (
             TextToTextModel,
@@ -81,7 +81,7 @@ def load_model(
     if template := template or task.joined:
         template = checked_template(template, task.fields)
 
-    network = _network(auto, name, config, new_head=new_head and kind is Model).to(chosen)
+    network = _network(auto, name, config, new_head=new_head and kind is LoadedModel).to(chosen)
     tokenizer = _tokenizer(name, network.config, pads_left=kind is DecoderModel)
     if kind is DecoderModel and is_default and not tokenizer.chat_template:
         template = f"{template}\nAnswer:"
@@ -104,7 +104,7 @@ def load_nli_model(
     examples: PathLike | None = None,
     read_options: ReadOptions | None = None,
     **options: Any,
-) -> Model:
+) -> LoadedModel:
     """As `load_model`, for the three labels of NLI.
 
     `examples` is a file of rows. It has columns of its own, since `negate` may have drawn it, but

@@ -24,7 +24,7 @@ _MOST_PADDING = {"cpu": 1.1, "cuda": 2.0}  # a batch's longest text over its sho
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class LoadedModel:
     """A network with a classification head. A label is an index into `labels`."""
 
     network: Any

@@ -9,7 +9,7 @@ Text = str | tuple[str, ...]  # a tuple has a text for each of a task's fields
 LabelledText = tuple[Text, int]
 
 
-class Question(NamedTuple):
+class Prompt(NamedTuple):
     template: str
     answers: tuple[str, ...]  # for each label
 
@@ -17,18 +17,18 @@ class Question(NamedTuple):
 class Task(NamedTuple):
     fields: tuple[str, ...]
     joined: str | None  # the template for a classifier; with none, it reads a pair
-    text_to_text: Question
-    decoder: Question  # one token an answer, so that none loses by its length
+    text_to_text: Prompt
+    decoder: Prompt  # one token an answer, so that none loses by its length
 
 
 NLI = Task(
     fields=("premise", "hypothesis"),
     joined=None,
-    text_to_text=Question(
+    text_to_text=Prompt(
         "Premise: {premise}\nHypothesis: {hypothesis}\nDoes the premise entail the hypothesis?",
         ("yes", "it is not possible to tell", "no"),
     ),
-    decoder=Question(
+    decoder=Prompt(
         "Premise: {premise}\nHypothesis: {hypothesis}\n"
         "Given the premise, is the hypothesis true? Answer Yes, No or Maybe.",
         ("Yes", "Maybe", "No"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from fologic.data.files import replacing
 from fologic.errors import FologicError
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.predictions import Prediction
 from fologic.probes.questions import Text
 from fologic.progress import progress
@@ -17,7 +17,7 @@ _TEXTS_BETWEEN_SAVES = {"cpu": 128, "cuda": 8192}
 
 
 def predict_resumably(
-    model: Model, texts: Sequence[Text], *, keep_in: Path | None = None
+    model: LoadedModel, texts: Sequence[Text], *, keep_in: Path | None = None
 ) -> dict[Text, Prediction]:
     """The prediction for each text that the model can read whole.
 

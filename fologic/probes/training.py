@@ -22,14 +22,14 @@ from fologic.data.guard import check_folder
 from fologic.errors import FologicError, require
 from fologic.probes.asked import IGNORED
 from fologic.probes.model_folder import FINE_TUNED, FORMAT, RECORD
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.questions import LabelledText
 from fologic.probes.training_settings import Settings
 from fologic.progress import progress
 
 
 def fine_tune(
-    model: Model,
+    model: LoadedModel,
     train: Sequence[LabelledText],
     dev: Sequence[LabelledText],
     folder: PathLike,
@@ -92,11 +92,11 @@ def _last_whole_checkpoint(folder: Path) -> str | None:
 
 
 class _Trainer(transformers.Trainer):
-    """Validates by `Model.batch_scores`, so that all kinds of model train alike."""
+    """Validates by `LoadedModel.batch_scores`, so that all kinds of model train alike."""
 
     def __init__(
         self,
-        model: Model,
+        model: LoadedModel,
         train: Sequence[LabelledText],
         dev: Sequence[LabelledText],
         folder: Path,
@@ -132,13 +132,15 @@ class _Trainer(transformers.Trainer):
 
 
 def _dataset(
-    model: Model, examples: Sequence[LabelledText], labelled: Callable[[dict[str, Any], int], Any]
+    model: LoadedModel,
+    examples: Sequence[LabelledText],
+    labelled: Callable[[dict[str, Any], int], Any],
 ) -> Any:
     rows = model.encode([text for text, _ in examples])
     return [labelled(row, label) for row, (_, label) in zip(rows, examples, strict=True)]
 
 
-def _arguments(model: Model, folder: Path, settings: Settings) -> Any:
+def _arguments(model: LoadedModel, folder: Path, settings: Settings) -> Any:
     arguments = transformers.TrainingArguments(
         output_dir=str(folder),
         num_train_epochs=settings.max_epochs,

@@ -7,7 +7,7 @@ import pytest
 from fologic.probes import training
 from fologic.probes.grid import run_grid
 from fologic.probes.grid_results import BESIDE, Measured, Run
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.nlsat import Recipe, write_data_set
 from tests.tiny_models import save_roberta
 
@@ -88,8 +88,8 @@ def test_a_grid_with_no_training_tests_on_all_rows(cli, tmp_path, data, tiny):
 
 
 def test_the_model_beside_computes_in_float32(cli, tmp_path, data, tiny, monkeypatch):
-    seen, scores = [], Model.scores
-    monkeypatch.setattr(Model, "scores", lambda m, t: seen.append(m.bfloat16) or scores(m, t))
+    seen, scores = [], LoadedModel.scores
+    monkeypatch.setattr(LoadedModel, "scores", lambda m, t: seen.append(m.bfloat16) or scores(m, t))
     options = ["--depth", 0, "--test-depth", 1, "--test-rows", 6, "--similarity-rows", 0]
     models = ["--model", tiny, "--beside", tiny, "--bfloat16"]
     assert cli("nli", "grid", data, *models, *options, "-o", tmp_path).exit_code == 0

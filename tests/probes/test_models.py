@@ -11,7 +11,7 @@ from fologic.logic.classifier import LABELS
 from fologic.probes import scoring, training
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_model
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.training import fine_tune
 from fologic.probes.training_settings import Settings
 from tests.tiny_models import save_classifier, save_roberta, save_t5
@@ -148,7 +148,7 @@ def test_wilson_intervals():
 
 def test_interrupted_predictions_are_not_made_again(tiny, pairs, monkeypatch, journals):
     model = load_model(tiny, LABELS, device="cpu")
-    expected, predict, sizes = model.predict(pairs), Model.scores, []
+    expected, predict, sizes = model.predict(pairs), LoadedModel.scores, []
 
     def interrupted_once(self, texts):
         sizes.append(len(texts))
@@ -156,7 +156,7 @@ def test_interrupted_predictions_are_not_made_again(tiny, pairs, monkeypatch, jo
             raise KeyboardInterrupt
         return predict(self, texts)
 
-    monkeypatch.setattr(Model, "scores", interrupted_once)
+    monkeypatch.setattr(LoadedModel, "scores", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         scoring.predict_resumably(model, pairs)
     found = scoring.predict_resumably(model, pairs)

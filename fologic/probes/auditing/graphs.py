@@ -29,7 +29,7 @@ _TYPES = {"int64": np.int64, "int32": np.int32, "bool": np.bool_, "float": np.fl
 
 
 def graph_subject(path: str, request: Request) -> Subject:
-    graph = _Graph(path)
+    graph = _OnnxModel(path)
     own, tokenizer = graph.metadata, Path(path).with_name("tokenizer.json")
     longest, added = graph.width, 0
     if is_own := {"alphabet", "open", "tokenizer", "max_length"} <= own.keys():
@@ -93,7 +93,7 @@ def _tokenizer(path: Path) -> Encode:
     return encode
 
 
-class _Graph:
+class _OnnxModel:
     def __init__(self, path: str) -> None:
         require("onnxruntime", extra="onnx")
         import onnxruntime

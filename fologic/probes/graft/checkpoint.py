@@ -18,7 +18,7 @@ from fologic.errors import FologicError
 from fologic.nli.prefixes import PrefixMatcher
 from fologic.probes.graft.grafted import CONFIG_KEY, TOLERANCE, Negated, Pretrained, logit_errors
 from fologic.probes.loading import load_config, load_nli_model
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.progress import progress
 
 _CARD = "README.md"
@@ -138,7 +138,7 @@ def _check_rows(t: Pretrained) -> list[Negated]:
     return [row for row in map(t.deepest, rows) if t.fits(row) and not matcher.starts(row.rest)]
 
 
-def _checked_error(t: Pretrained, written: Model, rows: list[Negated]) -> float:
+def _checked_error(t: Pretrained, written: LoadedModel, rows: list[Negated]) -> float:
     errors = logit_errors(written.scores([row.pair for row in rows]), t.expected(rows))
     if errors.max() > TOLERANCE:
         worst = rows[int(errors.argmax())]

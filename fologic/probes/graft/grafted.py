@@ -18,7 +18,7 @@ from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import as_written
 from fologic.probes.loading import load_config, load_nli_model
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 
 TOLERANCE = 0.01  # of a logit
 CONFIG_KEY = "fologic_graft"
@@ -38,7 +38,7 @@ class Negated(NamedTuple):
         return self.premise, ("".join(map(as_written, self.prefixes)) + self.rest).rstrip()
 
 
-class _OnTokens(Model):
+class _OnTokens(LoadedModel):
     """A model whose texts are already its inputs, as pairs of a name and a tuple."""
 
     def encode(self, texts: Sequence[Any]) -> list[dict[str, Any]]:
@@ -49,7 +49,7 @@ class _OnTokens(Model):
 class Pretrained:
     """T, loaded, with the prefixes as its tokenizer spells them."""
 
-    model: Model
+    model: LoadedModel
     spelling: Spelling
 
     @classmethod
@@ -71,7 +71,7 @@ class Pretrained:
             raise FologicError(f"{name} reads a template, and a graft needs a pair of texts")
         return cls(model, spell(model.tokenizer, prefixes))
 
-    def graft(self) -> Model:
+    def graft(self) -> LoadedModel:
         """T′, on T's device."""
         t = self.model
         swapped = [t.target(n) for n in range(len(LABELS)) if flipped(n) != n]

@@ -18,7 +18,7 @@ from fologic.nli.records import ReadOptions, Row
 from fologic.probes.graft.drawing import DrawnRow, PlainRows
 from fologic.probes.graft.grafted import TOLERANCE, Negated, Pretrained, logit_errors
 from fologic.probes.graft.report import ModelDepth, ModelReport, WrongRow
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.progress import progress
 
 # Products of a weight and a token that take a few minutes, and rows that do in a tiny model.
@@ -115,7 +115,9 @@ def _choose(
     return chosen, too_long
 
 
-def _scores(models: list[Model], rows: list[Negated], advance: Callable[[int], None]) -> Tensor:
+def _scores(
+    models: list[LoadedModel], rows: list[Negated], advance: Callable[[int], None]
+) -> Tensor:
     """`[model, row, label]`, in blocks of rows of like lengths."""
     lengths = torch.tensor(models[0].lengths([row.pair for row in rows]))
     scores = torch.empty(len(models), len(rows), len(LABELS))

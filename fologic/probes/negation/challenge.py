@@ -15,7 +15,7 @@ from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, as_written, checke
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
-from fologic.probes.negation.runs import keeps_label
+from fologic.probes.negation.wordings import keeps_label
 
 _BLOCK_ROWS = 256  # few enough to stay in the cache
 
@@ -91,35 +91,31 @@ def negate(
     check_depth(depth)
     if not depth:
         return [*rows]
-    runs: Iterable[_Run] = repeat(_Run.of([prefixes[0]] * depth))
+    runs: Iterable[_Prefixing] = repeat(_Prefixing.of([prefixes[0]] * depth))
     if len(prefixes) > 1:
         chance = random.Random(seed)
-        runs = (_Run.of(chance.choices(prefixes, k=depth)) for _ in rows)
-    # The run takes over the hypothesis's case, so that the front end can give it back.
-    return [
-        GoldPair(
-            row.premise,
-            upper + rest if lower != upper and text[0] == text[0].upper() else lower + text,
-            labels[row.label],
-            row.line,
-            used,
-            row,
-        )
-        for row, rest, (used, lower, upper, labels) in zip(
-            rows, capitals.after_prefix(rows), runs, strict=False
-        )
-        for text in [row.hypothesis]
-    ]
+        runs = (_Prefixing.of(chance.choices(prefixes, k=depth)) for _ in rows)
+    return [*map(_Prefixing.applied, runs, rows, capitals.after_prefix(rows))]
 
 
-class _Run(NamedTuple):
+class _Prefixing(NamedTuple):
+    """What one run of prefixes does to a row."""
+
     prefixes: tuple[str, ...]
     lower: str
     upper: str
     labels: list[int]  # what each label becomes
 
+    def applied(self, row: GoldPair, uncapitalised: str) -> GoldPair:
+        """The run takes over the hypothesis's case, so that the front end can give it back."""
+        used, lower, upper, labels = self
+        text = row.hypothesis
+        takes_capital = lower != upper and text[0] == text[0].upper()
+        negated = upper + uncapitalised if takes_capital else lower + text
+        return GoldPair(row.premise, negated, labels[row.label], row.line, used, row)
+
     @classmethod
-    def of(cls, prefixes: Sequence[str]) -> "_Run":
+    def of(cls, prefixes: Sequence[str]) -> "_Prefixing":
         lower, upper = _both_cases("".join(map(as_written, prefixes)))
         denials = len(prefixes) - sum(map(keeps_label, prefixes))
         return cls(tuple(prefixes), lower, upper, [flipped(n, denials) for n in range(len(LABELS))])

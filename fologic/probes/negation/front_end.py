@@ -10,7 +10,7 @@ from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import COMMON_WORDINGS, checked_texts
 from fologic.probes.label_order import label_of, ordered_labels
 from fologic.probes.negation.pairs import Pair
-from fologic.probes.negation.runs import Runs, keeps_label, without_comma
+from fologic.probes.negation.wordings import Wordings, keeps_label, without_comma
 
 if TYPE_CHECKING:
     from fologic.compiler.runtime.devices import Device
@@ -38,7 +38,7 @@ class NegationProof:
         bfloat16: bool = False,
         device: "Device" = None,
     ) -> None:
-        self._runs = Runs(_denials(prefixes))
+        self._runs = Wordings(_denials(prefixes))
         self._order = None if label_order is None else ordered_labels(label_order, LABELS)
         self._model: Predictor
         options: dict[str, Any] = {"template": template, "answers": answers, "examples": examples}

@@ -36,8 +36,9 @@ def negation_grid(
     pools = inoculation.read_pools(source, design)
 
     def measure(run: Run, own: Path) -> Iterator[Measured]:
-        exact = {"bfloat16": False} if run.training == BESIDE else {}  # a graft would give NaN
-        model = load_nli_model(run.model, read_options=source.read_options, **loading | exact)
+        # In bfloat16 a graft would give NaN.
+        options = {**loading, "bfloat16": False} if run.training == BESIDE else loading
+        model = load_nli_model(run.model, read_options=source.read_options, **options)
         if trainings:
             depth = trainings.get(run.training, 1)
             sets = inoculation.draw_sets(pools, model, design._replace(depth=depth), seed=run.seed)
@@ -84,9 +85,7 @@ def _accuracies(curves: Curves) -> Iterator[Measured]:
 
 
 def _similarities(found: Similarities, rows: int) -> Iterator[Measured]:
-    for comparison, curve in found.curves.items():
+    for pairing, curve in found.curves.items():
         for m, cosine in curve.items():
-            yield Measured(
-                "similarity", f"Figure {comparison.figure}: {comparison}", m, cosine, rows
-            )
+            yield Measured("similarity", f"Figure {pairing.figure}: {pairing}", m, cosine, rows)
     yield Measured("similarity", " ~ ".join(PHRASES), None, found.phrases, 1)

@@ -10,7 +10,7 @@ from fologic.compiler.runtime import ranks
 from fologic.data.guard import check_folder, check_output
 from fologic.probes.loading import load_nli_model
 from fologic.probes.model_folder import FINE_TUNED
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.negation.challenge import challenge_set, check_depth
 from fologic.probes.negation.pairs import GoldPair, Pair
 from fologic.probes.negation.pool import Pool, Source
@@ -91,7 +91,7 @@ def read_pools(source: Source, design: Design) -> list[Pool]:
 
 
 def train(
-    model: Model, sets: InoculationSets, folder: Path, settings: Settings
+    model: LoadedModel, sets: InoculationSets, folder: Path, settings: Settings
 ) -> list[dict[str, float]]:
     from fologic.probes.training import fine_tune  # once transformers is known to be there
 
@@ -99,7 +99,9 @@ def train(
     return fine_tune(model, _labelled(sets.train), _labelled(sets.dev), folder, settings)
 
 
-def draw_sets(pools: Sequence[Pool], model: Model, design: Design, *, seed: int) -> InoculationSets:
+def draw_sets(
+    pools: Sequence[Pool], model: LoadedModel, design: Design, *, seed: int
+) -> InoculationSets:
     """Draw dev and test rows from halves of a second pool, or else from a fifth of the one each."""
     pool, *others = (fitting(each, model, design.deepest, design.tested) for each in pools)
     sources = {"data": pool}

@@ -8,7 +8,7 @@ from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.negation.probe import Curves
-from fologic.probes.negation.similarity import COMPARISONS, Similarities
+from fologic.probes.negation.similarity import PAIRINGS, Similarities
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,11 +72,11 @@ def draw_similarities(
     styles = list(zip(found.items(), (_GREY, _ORANGE), ("--", "-"), strict=False))
     with figure(path, (11, 7.5)) as drawing:
         *panels, last = drawing.subplots(3, 4, sharey=True).flat
-        for axes, comparison in zip(panels, COMPARISONS, strict=True):
+        for axes, pairing in zip(panels, PAIRINGS, strict=True):
             for (name, measured), colour, dashes in styles:
-                curve = measured.curves[comparison]
+                curve = measured.curves[pairing]
                 axes.plot([*curve], [*curve.values()], f"o{dashes}", color=colour, label=name)
-            axes.set(title=f"Figure {comparison.figure}: {comparison}", xlabel="m")
+            axes.set(title=f"Figure {pairing.figure}: {pairing}", xlabel="m")
             axes.locator_params(axis="x", integer=True)
         values = [measured.phrases for measured in found.values()]
         last.bar_label(last.bar([*found], values, color=[_GREY, _ORANGE]), fmt="%.3f")

@@ -16,8 +16,8 @@ from fologic.nli.prefixes import COMMON_WORDINGS, DEFAULT_PREFIXES, checked_text
 from fologic.nli.records import ReadOptions, RowSource, read_rows
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
-from fologic.probes.negation.runs import Runs
 from fologic.probes.negation.statements import is_english, obstacle
+from fologic.probes.negation.wordings import Wordings
 
 _ROWS_THAT_TELL_THE_LANGUAGE = 500
 
@@ -67,7 +67,7 @@ class Pool:
     def read(cls, source: Source, prefixes: Sequence[str] = DEFAULT_PREFIXES) -> "Pool":
         for prefix in prefixes:
             checked_texts(prefix)  # several may overlap, if each is used on its own
-        runs = Runs([*prefixes, *COMMON_WORDINGS])
+        runs = Wordings([*prefixes, *COMMON_WORDINGS])
         found = read_rows(source.path, **source.read_options or {})
         head = [*islice(found, _ROWS_THAT_TELL_THE_LANGUAGE)]
         # The prefix settles it for a file of a few rows.

@@ -11,12 +11,12 @@ from fologic.logic.classifier import LABELS, flipped
 from fologic.nli.prefixes import DEFAULT_PREFIXES
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_nli_model
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.negation.challenge import as_record, check_depth, negate
 from fologic.probes.negation.front_end import NegationProof
 from fologic.probes.negation.pairs import GoldPair, Pair, pairs_of
 from fologic.probes.negation.pool import Pool, Source
-from fologic.probes.negation.runs import keeps_label
+from fologic.probes.negation.wordings import keeps_label
 from fologic.probes.predictions import Prediction, as_columns, one_answer
 from fologic.probes.scoring import predict_resumably
 
@@ -39,7 +39,7 @@ class ClassAccuracies(NamedTuple):
         return cls(Accuracy.of(predicted, [row.label for row in rows]), classes)
 
 
-class Point(NamedTuple):
+class DepthScores(NamedTuple):
     depth: int
     bare: ClassAccuracies
     front_end: ClassAccuracies
@@ -50,7 +50,7 @@ class Point(NamedTuple):
 
 
 # For each prefix, a point for each depth from 0.
-Curves = dict[str, list[Point]]
+Curves = dict[str, list[DepthScores]]
 
 
 class Probe(NamedTuple):
@@ -103,7 +103,7 @@ def _records(curves: Curves) -> Iterator[dict[str, Any]]:
                 yield as_record(row) | as_columns(prediction, LABELS)
 
 
-def fitting(pool: Pool, model: Model, depth: int, prefixes: Sequence[str]) -> Pool:
+def fitting(pool: Pool, model: LoadedModel, depth: int, prefixes: Sequence[str]) -> Pool:
     """Without the rows that the model is shown, or could not read whole under `depth` prefixes."""
     if shown := {text for text, _ in model.examples}:
         given = [row for row in pool.rows if (row.premise, row.hypothesis) in shown]
@@ -120,7 +120,7 @@ def fitting(pool: Pool, model: Model, depth: int, prefixes: Sequence[str]) -> Po
 
 
 def accuracy_curves(
-    model: Model,
+    model: LoadedModel,
     pool: Pool,
     rows: Sequence[GoldPair],
     depth: int,
@@ -154,7 +154,7 @@ def accuracy_curves(
             behind = [LABELS.index(label) for label in front_end.predict(pairs_of(negated))]
             expected = bare if keeps_label(prefix) else [flipped(label, m) for label in plain]
             mixed = [curve[m and 1 + place % m][n] for place, n in enumerate(by_class)]
-            point = Point(
+            point = DepthScores(
                 m,
                 ClassAccuracies.of(bare, negated),
                 ClassAccuracies.of(behind, negated),

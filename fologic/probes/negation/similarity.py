@@ -7,7 +7,7 @@ import torch
 
 from fologic.data.files import PathLike
 from fologic.probes.loading import load_nli_model
-from fologic.probes.models import Model
+from fologic.probes.models import LoadedModel
 from fologic.probes.negation.challenge import check_depth, negate
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
@@ -18,7 +18,7 @@ PHRASES = "false", "not true"  # of the paper's Table 4
 A, B = 0, 1  # the prefix that inoculation saw, and the other one
 
 
-class Comparison(NamedTuple):
+class Pairing(NamedTuple):
     """H under m times one prefix, against H under a prefix `other_depth` times (None: m times)."""
 
     figure: int
@@ -38,23 +38,23 @@ class Comparison(NamedTuple):
 
 
 # Each is named by the paper's figure that plots it.
-COMPARISONS = (
-    Comparison(2, B, B, 1),
-    Comparison(3, A, A, 1),
-    Comparison(4, A, A, 2),
-    Comparison(5, A, A, 0),
-    Comparison(6, B, B, 2),
-    Comparison(7, B, B, 0),
-    Comparison(8, B, A, 2),
-    Comparison(9, A, B, 2),
-    Comparison(10, B, A, 1),
-    Comparison(11, A, B, 1),
-    Comparison(12, A, B, None),
+PAIRINGS = (
+    Pairing(2, B, B, 1),
+    Pairing(3, A, A, 1),
+    Pairing(4, A, A, 2),
+    Pairing(5, A, A, 0),
+    Pairing(6, B, B, 2),
+    Pairing(7, B, B, 0),
+    Pairing(8, B, A, 2),
+    Pairing(9, A, B, 2),
+    Pairing(10, B, A, 1),
+    Pairing(11, A, B, 1),
+    Pairing(12, A, B, None),
 )
 
 
 class Similarities(NamedTuple):
-    curves: dict[Comparison, dict[int, float]]  # the mean cosine at each m
+    curves: dict[Pairing, dict[int, float]]  # the mean cosine at each m
     phrases: float
 
 
@@ -93,7 +93,7 @@ def compare_embeddings(
 
 
 def similarities(
-    model: Model,
+    model: LoadedModel,
     pool: Pool,
     rows: Sequence[GoldPair],
     depth: int,
@@ -110,11 +110,11 @@ def similarities(
             advance(len(rows))
     embedded[B, 0] = embedded[A, 0]
 
-    def cosine(comparison: Comparison, m: int) -> float:
-        _, prefix, other, other_depth = comparison
+    def cosine(pairing: Pairing, m: int) -> float:
+        _, prefix, other, other_depth = pairing
         against = embedded[other, m if other_depth is None else other_depth]
         return torch.cosine_similarity(embedded[prefix, m], against).mean().item()
 
-    curves = {c: {m: cosine(c, m) for m in c.depths(depth)} for c in COMPARISONS}
+    curves = {c: {m: cosine(c, m) for m in c.depths(depth)} for c in PAIRINGS}
     first, second = model.embed(phrases)
     return Similarities(curves, torch.cosine_similarity(first, second, dim=0).item())

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-Obstacle = Literal[
+LeftOutAs = Literal[
     "several_sentences", "several_clauses", "openers", "imperatives", "not_sentences"
 ]
 
@@ -112,7 +112,7 @@ def is_english(texts: Iterable[str]) -> bool:
 
 def obstacle(
     text: str, parse: str | None = None, *, english: bool = True, keep_fragments: bool = False
-) -> Obstacle | None:
+) -> LeftOutAs | None:
     """What keeps a prefix from denying the text, if anything. Outside English only stops count."""
     if reason := beyond_a_prefix(text):
         return reason
@@ -128,7 +128,7 @@ def obstacle(
     return None if keep_fragments or is_complete(text, parse) else "not_sentences"
 
 
-def beyond_a_prefix(text: str) -> Obstacle | None:
+def beyond_a_prefix(text: str) -> LeftOutAs | None:
     """Why a prefix might cover only the start of the text, if it might."""
     if not (_MARKS.search(text.removesuffix(".")) or " but " in text or " whereas " in text):
         return None

@@ -91,7 +91,7 @@ class Recipe:
         return critical_ratio(shape, timeout=self.timeout) if self.ratio is None else self.ratio
 
 
-class _Source:
+class _ProblemSupply:
     """Distinct problems of one shape, by the answer that is wanted."""
 
     def __init__(self, recipe: Recipe, shape: Shape, random: Random) -> None:
@@ -224,15 +224,15 @@ def _check_arguments(recipe: Recipe, rows: int, seed: int) -> None:
 def _generate(recipe: Recipe, splits: Sequence[int], seed: int) -> Iterator[ProblemRow]:
     """The rows of one split after another."""
     random = Random(seed)
-    sources = [_Source(recipe, shape, random) for shape in recipe.shapes()]
-    cells = [(source, answer) for source in sources for answer in recipe.answers]
+    supplies = [_ProblemSupply(recipe, shape, random) for shape in recipe.shapes()]
+    cells = [(supply, answer) for supply in supplies for answer in recipe.answers]
     with progress("Generating", sum(splits)) as advance:
         for rows in splits:
             for start in range(0, rows, _SHUFFLED):
                 block = [cells[i % len(cells)] for i in range(start, min(rows, start + _SHUFFLED))]
                 random.shuffle(block)
-                for source, answer in block:
-                    yield source.row(answer)
+                for supply, answer in block:
+                    yield supply.row(answer)
                     advance(1)
 
 

@@ -22,7 +22,7 @@ class Literal(NamedTuple):
         return Literal(self.subject, self.predicate, not self.positive, self.object)
 
 
-Clauses = list[list[Literal]]
+Meaning = list[list[Literal]]
 
 # Words with a logical meaning. Read as nouns, they would give a wrong clause in silence.
 _RESERVED = "|".join(word_list("reserved"))
@@ -30,7 +30,7 @@ _WORD = rf"(?!(?:{_RESERVED})(?![\w-]))[^\W\d_]\w*(?:-\w+)*"
 _NOUN = rf"{_WORD}(?: {_WORD})?"
 
 
-def _rule(conditions: list[Literal], conclusion: Literal) -> Clauses:
+def _rule(conditions: list[Literal], conclusion: Literal) -> Meaning:
     return [[*(condition.negated() for condition in conditions), conclusion]]
 
 
@@ -53,7 +53,7 @@ def _each(
 _FOOD = re.compile(rf"(not? )?({_NOUN})")
 
 
-def read_grl(sentence: str) -> Clauses | None:
+def read_grl(sentence: str) -> Meaning | None:
     stated = sentence.startswith("there is ")
     phrases = [sentence.removeprefix("there is ")] if stated else _conditional(sentence)
     literals = _each(_FOOD, phrases, lambda no, noun: Literal("", noun, not no))
@@ -65,7 +65,7 @@ _GENERAL = re.compile(rf"(?:(every|no) ?(?:one|body)|(every|no) ({_NOUN}))(?: wh
 _PERSON = re.compile(_NOUN)
 
 
-def read_rcl(sentence: str) -> Clauses | None:
+def read_rcl(sentence: str) -> Meaning | None:
     def jobs(subject: str, phrases: list[str]) -> list[Literal]:
         return _each(_JOB, phrases, lambda no, noun: Literal(subject, f"is a {noun}", not no))
 
@@ -91,7 +91,7 @@ _RELATION = re.compile(rf"{_SUBJECT} (do(?:es)? not )?({_WORD}) (the {_NOUN})")
 _GENERIC = re.compile(rf"(?:all )?({_WORD}(?:, {_WORD})*) (?:people|things) are (not )?({_WORD})")
 
 
-def read_ruletaker(sentence: str) -> Clauses | None:
+def read_ruletaker(sentence: str) -> Meaning | None:
     if match := _GENERIC.fullmatch(sentence):
         conditions = [Literal(EVERYONE, f"is {word}", True) for word in match[1].split(", ")]
         return _rule(conditions, Literal(EVERYONE, f"is {match[3]}", not match[2]))

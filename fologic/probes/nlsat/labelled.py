@@ -13,7 +13,7 @@ from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH
 from fologic.probes.nlsat.tasks import fields_of
 
 if TYPE_CHECKING:
-    from fologic.probes.models import Model
+    from fologic.probes.models import LoadedModel
 
 
 class LabelledProblem(NamedTuple):
@@ -52,7 +52,7 @@ def read_alike(paths: Sequence[PathLike]) -> tuple[Sequence[str], list[list[Labe
     return files[0][0], [rows for _, rows in files]
 
 
-def readable(model: "Model", rows: list[LabelledProblem]) -> list[LabelledProblem]:
+def readable(model: "LoadedModel", rows: list[LabelledProblem]) -> list[LabelledProblem]:
     """A problem that is cut short may have another answer, so long ones are left out."""
     lengths = model.lengths([row.text for row in rows])
     if min(lengths) > model.max_tokens:

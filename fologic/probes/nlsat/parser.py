@@ -8,7 +8,7 @@ from fologic.errors import FologicError, LimitError
 from fologic.nli.prefixes import PrefixMatcher
 from fologic.probes.nlsat.arguments import expect
 from fologic.probes.nlsat.english import QUERY_MARK
-from fologic.probes.nlsat.grammar import EVERYONE, READERS, Clauses, Literal
+from fologic.probes.nlsat.grammar import EVERYONE, READERS, Literal, Meaning
 from fologic.probes.nlsat.solver import Clause
 
 MAX_GROUND_CLAUSES = 1_000_000
@@ -69,7 +69,7 @@ def _read_query(text: str, fragment: str, line: int) -> Literal:
     raise SentenceError(cause, line)
 
 
-def _ground(said: Clauses, query: Literal | None) -> Theory:
+def _ground(said: Meaning, query: Literal | None) -> Theory:
     """State each rule of each individual. The domain is never empty, as in first-order logic."""
     literals = dict.fromkeys(v for clause in ([*said, [query]] if query else said) for v in clause)
     named = dict.fromkeys(name for v in literals for name in (v.subject, v.object))

@@ -6,8 +6,6 @@ from random import Random
 from statistics import fmean, median
 from typing import Any
 
-from fologic.data.files import PathLike
-from fologic.data.plots import figure
 from fologic.deadline import TIMEOUT
 from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
 from fologic.probes.nlsat.generation import Recipe, generate
@@ -84,20 +82,3 @@ def _summary(efforts: Iterable[SearchCost]) -> dict[str, float]:
     columns = zip(*efforts, strict=True)
     figures = [float(average(column)) for column in columns for average in (fmean, median)]
     return dict(zip(EFFORT, figures, strict=True))
-
-
-def plot_phase(curves: Sequence[dict[str, Any]], path: PathLike) -> None:
-    with figure(path, size=(9, 3.6)) as drawing:
-        share, effort = drawing.subplots(1, 2, sharex=True)
-        for curve in curves:
-            points, critical = curve["points"], curve["critical_ratio"]
-            ratios = [point["ratio"] for point in points]
-            label = f"{curve['variables']} variables: {critical:.2f}"
-            [line] = share.plot(ratios, [p["satisfiable"] for p in points], ".-", label=label)
-            effort.plot(ratios, [p["mean_conflicts"] for p in points], ".-")
-            for axes in (share, effort):
-                axes.axvline(critical, color=line.get_color(), linestyle=":", linewidth=1)
-        share.axhline(0.5, color="grey", linewidth=0.5)
-        share.set(xlabel="clauses per variable", ylabel="share satisfiable")
-        effort.set(xlabel="clauses per variable", ylabel="mean conflicts in Z3")
-        share.legend(title="critical ratio", frameon=False)

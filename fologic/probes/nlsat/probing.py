@@ -7,7 +7,6 @@ from random import Random
 from typing import Any, TypedDict
 
 from fologic.data.files import PathLike
-from fologic.data.plots import figure
 from fologic.data.writers import check_rows_path, write_rows
 from fologic.errors import FologicError
 from fologic.probes.accuracy import Accuracy
@@ -20,7 +19,7 @@ from fologic.probes.nlsat.tasks import load_for
 from fologic.probes.predictions import Prediction, RowKey, as_columns, one_answer, read_predictions
 
 
-class Tally(TypedDict):
+class ProblemScore(TypedDict):
     """The shares are None if every row is too long for the model."""
 
     rows: int
@@ -31,19 +30,19 @@ class Tally(TypedDict):
     majority: float | None  # leaving out long rows can tip the balance, so not always one half
 
 
-class GroupTally(Tally):
+class GroupScore(ProblemScore):
     fragment: str
     sampling: str
     variables: int
     larger: bool | None  # than any problem in training, if that is known
 
 
-class ProbingReport(Tally):
+class ProbingReport(ProblemScore):
     model: str
     prompt: dict[str, Any] | None
     one_answer: dict[str, Any] | None
     trained_variables: list[int]
-    groups: list[GroupTally]
+    groups: list[GroupScore]
 
 
 def probe(
@@ -104,13 +103,13 @@ def probe(
 
     read = [row for row in chosen if row in predicted]
     said = [labels[predicted[row].label] for row in read]
-    table: list[GroupTally] = [
+    table: list[GroupScore] = [
         {
             "fragment": fragment,
             "sampling": sampling,
             "variables": variables,
             "larger": variables > max(trained) if trained and variables else None,
-            **_tally(group, predicted),
+            **_score(group, predicted),
         }
         for (fragment, sampling, variables), group in groups.items()
     ]
@@ -119,7 +118,7 @@ def probe(
         "prompt": prompt,
         "one_answer": one_answer(said, [labels[row.label] for row in read]),
         "trained_variables": trained,
-        **_tally(chosen, predicted),
+        **_score(chosen, predicted),
         "groups": table,
     }
 
@@ -170,10 +169,12 @@ def _sample(rows: list[LabelledProblem], most: int | None, random: Random) -> li
     return [by_answer[(start + n * len(rows)) // most] for n in range(most)]
 
 
-def _tally(group: list[LabelledProblem], predicted: Mapping[LabelledProblem, Prediction]) -> Tally:
+def _score(
+    group: list[LabelledProblem], predicted: Mapping[LabelledProblem, Prediction]
+) -> ProblemScore:
     read = [row for row in group if row in predicted]
     accuracy = Accuracy.of((predicted[row].label for row in read), (row.label for row in read))
-    return Tally(
+    return ProblemScore(
         rows=len(read),
         correct=accuracy.correct,
         too_long=len(group) - len(read),
@@ -181,21 +182,3 @@ def _tally(group: list[LabelledProblem], predicted: Mapping[LabelledProblem, Pre
         interval=accuracy.interval if read else None,
         majority=max(Counter(row.label for row in read).values()) / len(read) if read else None,
     )
-
-
-def plot_accuracy(report: ProbingReport, path: PathLike) -> None:
-    lines: dict[str, dict[int, Accuracy]] = defaultdict(dict)
-    for group in report["groups"]:
-        if group["rows"]:
-            line = lines[f"{group['fragment']}, {group['sampling']}"]
-            line[group["variables"]] = Accuracy(group["correct"], group["rows"])
-    with figure(path) as drawing:
-        axes = drawing.subplots()
-        for label, line in lines.items():
-            axes.plot([*line], [score.value for score in line.values()], "o-", label=label)
-            low, high = zip(*(score.interval for score in line.values()), strict=True)
-            axes.fill_between([*line], low, high, alpha=0.15)
-        if trained := report["trained_variables"]:
-            axes.axvline(max(trained), color="grey", linestyle=":", label="largest in training")
-        axes.set(xlabel="variables", ylabel="accuracy", ylim=(0, 1.02))
-        axes.legend(frameon=False)

@@ -161,7 +161,7 @@ def test_queries_can_be_two_way():
     ("options", "status", "cause"),
     [
         ("--variables 2", 2, "too few"),
-        ("--variables five", 2, "not a list"),
+        ("--variables five", 2, "'five' is not a valid integer"),
         ("--variables 8 --literals 9", 2, "2 to 5"),
         ("--variables 8 --pairs 0.8 --units 0.8", 2, "at most 1"),
         ("--variables 8 --ratio nan", 2, "above 0"),

@@ -16,7 +16,7 @@ from fologic.nli.prefixes import COMMON_WORDINGS
 from fologic.nli.records import ReadOptions, Row, RowSource, read_rows
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.label_order import label_of, ordered_labels
-from fologic.probes.negation.runs import Runs
+from fologic.probes.negation.wordings import Wordings
 from fologic.probes.predictions import Prediction, RowKey, as_columns, one_answer, read_predictions
 
 _USUAL_GROUPS = ("prefix", "depth")  # as `negate` writes them
@@ -119,7 +119,7 @@ def _predict(
     from fologic.probes.scoring import predict_resumably
 
     model = load_nli_model(name, **loading)
-    cancel = Runs(COMMON_WORDINGS).cancel if front_end else lambda text: (text, 0)
+    cancel = Wordings(COMMON_WORDINGS).cancel if front_end else lambda text: (text, 0)
     cancelled = [cancel(row.hypothesis) for row in rows]
     pairs = [(row.premise, text) for row, (text, _) in zip(rows, cancelled, strict=True)]
     known = predict_resumably(model, pairs)

@@ -29,7 +29,7 @@ def keeps_label(prefix: str) -> bool:
     return isinstance(prefix, Control) or bool(_AFFIRMING.fullmatch(" ".join(prefix.split())))
 
 
-class Runs:
+class Wordings:
     """Finds runs of some wordings, with either apostrophe and with or without commas."""
 
     def __init__(self, wordings: Iterable[str]) -> None:
