@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from math import lcm
-from typing import assert_never
 
-from fologic.circuit.nodes import Bit, Gate, Last, Prefix, Residue, Shift, Source, Total, Wire
+from fologic.circuit.nodes import Bit, Gate, Last, Residue, Source, Total, Wire
 from fologic.errors import FologicError
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Weights
@@ -49,32 +48,22 @@ def _no_order(work: str = "this") -> FologicError:
 
 def totals_of(outputs: Iterable[Wire]) -> list[Total]:
     """The sources of the last stage, in a circuit without order."""
-    return [_as_total(source) for source in sources_of(outputs)]
+    sources = sources_of(outputs)
+    if any(isinstance(source, Last) for source in sources):
+        raise _no_order()
+    totals = [source for source in sources if isinstance(source, Total)]
+    if len(totals) < len(sources):
+        raise ValueError("a source of these outputs has a value only at a position")
+    return totals
 
 
 def residues_of(*regions: Bit) -> list[Residue]:
     """The sources of regions that depend on the position alone."""
-    return [_as_residue(source) for source in sources_of(regions)]
-
-
-def _as_total(source: Source) -> Total:
-    match source:
-        case Total():
-            return source
-        case Last():
-            raise _no_order()
-        case Residue() | Weights() | Prefix() | Shift():
-            raise ValueError(f"{type(source).__name__} has a value only at a position")
-    assert_never(source)
-
-
-def _as_residue(source: Source) -> Residue:
-    match source:
-        case Residue():
-            return source
-        case Weights() | Prefix() | Shift() | Total() | Last():
-            raise _no_order()
-    assert_never(source)
+    sources = sources_of(regions)
+    residues = [source for source in sources if isinstance(source, Residue)]
+    if len(residues) < len(sources):
+        raise _no_order()
+    return residues
 
 
 def period(*regions: Bit) -> int:

@@ -54,10 +54,12 @@ def mod(residue: int, modulus: int, position: str = "p") -> Formula:
 
 
 def up_to(position: str = "p") -> Span:
+    """The positions q ≤ p."""
     return Span("≤", _name(position))
 
 
 def before(position: str = "p") -> Span:
+    """The positions q < p."""
     return Span("<", _name(position))
 
 

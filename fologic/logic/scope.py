@@ -107,9 +107,7 @@ class Scope:
     def bind_to(self, name: Token, ranged: WrittenSpan) -> tuple[str, order.Span]:
         """The anchor stands to the right of the binder, but outside its scope."""
         (span, anchor), position = ranged, self.bind(name)
-        if span.anchor is not None:
-            self.use(anchor)
-        return position, span
+        return position, span if span.anchor is None else span._replace(anchor=self.use(anchor))
 
     def check_bound(self) -> None:
         if uses := [use for uses in self.unbound.values() for use in uses]:

@@ -2,6 +2,9 @@
 
 It says that no edge is taken after which nothing is accepted, and that the last state accepts. The
 component is told by which edges have been taken, and the state within it by its potentials.
+
+a*b* has two components of one state each. The second is entered by the first b, and an a after that
+is fatal. Both states accept, so the sentence says only that no a has a b before it.
 """
 
 import operator

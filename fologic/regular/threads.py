@@ -39,11 +39,15 @@ _LINE_END = _Place([_END, _Place([_END], re.compile("\n"))])
 @lru_cache(maxsize=64)
 def automaton_of(pattern: Pattern, symbols: Sequence[str], *, open: bool = False) -> Automaton:
     """Over a tuple of symbols. If `open` it has a class for any other, which it rejects."""
-    matching = _Matching()
     try:
-        start = matching.build(pattern.tree, _END, pattern.tree.state.flags)
+        return _explored(pattern, symbols, open).minimal()
     except RecursionError:
         raise LimitError("the pattern nests too deeply") from None
+
+
+def _explored(pattern: Pattern, symbols: Sequence[str], open: bool) -> Automaton:
+    matching = _Matching()
+    start = matching.build(pattern.tree, _END, pattern.tree.state.flags)
     alike: dict[tuple[bool, ...], list[str]] = {}
     for symbol in symbols:
         matching.budget.spend(1 + len(matching.tests) // 4)
@@ -57,7 +61,7 @@ def automaton_of(pattern: Pattern, symbols: Sequence[str], *, open: bool = False
         lambda threads: [*(matching.step(threads, c) for c in characters), *[frozenset()] * open],
         _accepts,
     )
-    return automaton.minimal()
+    return automaton
 
 
 def _character(symbol: str) -> str:

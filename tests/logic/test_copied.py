@@ -49,6 +49,7 @@ from tests.generators import random_ordered, random_sentence
         ("(⋁_{i=1}^{0} ⊤) ∨ ⋀_{i=2}^1 ⊥", "⊥ ∨ ⊤"),
         ("let w := 2; ∃p. MOD^1_w(p)", "∃p. MOD^1_2(p)"),
         ("let f(x) := ⋁_{i=1}^2 x = i; let x := 5; f(#a)", "#a = 1 ∨ #a = 2"),
+        ("⋁_{i=1}^1 ∃m_i. ∃q<m_i. Q_a(q)", "∃m_1. ∃q<m_1. Q_a(q)"),
         # The paper's Equations 3 to 6.
         (
             r"w := 2; MODC(b, a, x) := \bigvee_{y=0}^{w} yb + a = x; MODC(3, 1, \#a)",

@@ -78,7 +78,7 @@ def outcomes(notation, seed, texts):
         text = sound(rng)
         for _ in range(rng.choice([1, 1, 2, 3])):
             cut = rng.randrange(len(text) + 1)
-            piece = rng.choice(rng.choice([SIGNS, pieces, [""]]))
+            piece = rng.choice(rng.choice([SIGNS, pieces, [""], text.split(" ")]))
             text = text[:cut] + piece + text[cut + rng.randint(0, 3) :]
         try:
             sentence = parse(text, source=source)

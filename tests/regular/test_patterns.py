@@ -57,10 +57,11 @@ def test_refusals(text, cause):
         "[ab]*a[ab]{30}",
         "((a{999}){999}){999}",
         "(" * 5000 + "a" + ")" * 5000,
+        "(?=" * 400 + "a" + ")" * 400 + "a",
         "a{99999999999}",
         "[\0-\U0010ffff]",
     ],
-    ids=["states", "repeats", "nesting", "number", "range"],
+    ids=["states", "repeats", "nesting", "look-aheads", "number", "range"],
 )
 def test_an_explosion_is_refused(text):
     with pytest.raises(LimitError):

@@ -1,6 +1,8 @@
 """Eliminating a position variable: #p[φ] as a sum over classes of positions.
 
-φ tells positions apart only by their symbols and their residues.
+φ tells positions apart only by their symbols and their residues. So #p[Q_a(p) ∨ #b > 1] has two
+classes. Where the symbol is a, the body is true, and elsewhere it is #b > 1. The count is therefore
+#a + if(#b > 1, #{a: 0, *: 1}, 0).
 """
 
 from collections.abc import Callable, Iterator

@@ -1,7 +1,9 @@
 """Eliminating count variables, cheapest rule first.
 
 A variable that equalities pin to finitely many terms is replaced by each. Any other goes by
-virtual substitution (Loos and Weispfenning, 1993).
+virtual substitution (Loos and Weispfenning, 1993): as x rises, a formula can turn true only at the
+root of one of its comparisons, or just above it. In ∃x. x > #a ∧ x < #b, the one such point is just
+above #a. There the first comparison holds, and the second says #a < #b, which is the result.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,8 @@
 """Counts and quantifiers whose body looks back from its position.
 
 Such a body has no classes of positions to be split into, so it stays. What it says of anything but
-its own position is moved out of it, by cases.
+its own position is moved out of it, by cases: #p[Q_a(p-1) ∧ x > 0] becomes
+if(x > 0, #p[Q_a(p-1)], 0).
 """
 
 from collections.abc import Iterator
