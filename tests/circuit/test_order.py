@@ -76,11 +76,8 @@ def test_what_cannot_be_eliminated_is_refused(text, cause):
 
 
 def test_deep_nesting_and_long_strings():
-    def chain(pairs):
-        return "exists p. " + "exists q<p. Q_a(q) and exists p<q. Q_b(p) and " * pairs + "true"
-
-    assert not evaluate(chain(1500), "baba")
-    assert evaluate(chain(550), "ba" * 550 + "a") and not evaluate(chain(550), "ba" * 550)
+    chain = "exists p. " + "exists q<p. Q_a(q) and exists p<q. Q_b(p) and " * 1500 + "true"
+    assert evaluate(chain, "ba" * 1500 + "a") and not evaluate(chain, "ba" * 1500)
     assert evaluate("exists p=last. Q_b(p-1000)", "b" + "a" * 1000)
 
 

@@ -64,7 +64,10 @@ def some_position(
 
 
 def _looks_back(position: str, body: Formula) -> bool:
-    return any(isinstance(n, Ranged) for n in walk([body], lambda n: position in n.positions))
+    """The walk stops at each range, or nested ranges would take quadratic time."""
+    above = walk([body], lambda node: position in node.positions and not isinstance(node, Ranged))
+    parts = (body, *(child for node in above for child in node.children))
+    return any(isinstance(part, Ranged) and position in part.positions for part in parts)
 
 
 def _about_p(simplifier: Simplifier, position: str, body: Formula) -> Formula:
