@@ -19,6 +19,16 @@ class Interval(NamedTuple):
         return max(-self.low, self.high)
 
 
+def hull(one: Interval, other: Interval) -> Interval:
+    return Interval(min(one.low, other.low), max(one.high, other.high))
+
+
+def sum_range(terms: Iterable[tuple[int, Interval]], constant: int) -> Interval:
+    """The range of Σ coefficient · number + constant, from that of each number."""
+    ends = [(c * low, c * high) for c, (low, high) in terms]
+    return Interval(constant + sum(map(min, ends)), constant + sum(map(max, ends)))
+
+
 def bounds(outputs: Iterable[Wire], max_length: int) -> dict[Wire, Interval]:
     """For each wire, an interval that holds its value on every string up to `max_length`."""
     return fold(outputs, partial(_interval, max_length))
@@ -46,11 +56,9 @@ def _interval(max_length: int, wire: Wire, operands: list[Interval]) -> Interval
                 size = (max_length + -region.remainder % region.modulus) // region.modulus
             return Interval(size * min(0, operands[1].low), size * max(0, operands[1].high))
         case Choice():
-            _, then, otherwise = operands
-            return Interval(min(then.low, otherwise.low), max(then.high, otherwise.high))
+            return hull(*operands[1:])
         case Affine(terms, constant):
-            ends = [(c * a, c * b) for (c, _), (a, b) in zip(terms, operands, strict=True)]
-            return Interval(constant + sum(map(min, ends)), constant + sum(map(max, ends)))
+            return sum_range(zip((c for c, _ in terms), operands, strict=True), constant)
     if isinstance(wire, nodes.Bit):
         return Interval(0, 1)
     assert_never(wire)

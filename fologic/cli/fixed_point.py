@@ -1,6 +1,5 @@
 """`fologic train` and `fologic extract`."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from fologic.cli.options import (
     seed_option,
     words_option,
 )
-from fologic.cli.output import note, say, say_json
+from fologic.cli.output import note, quoted, say, say_json
 from fologic.data.files import writing
 from fologic.data.guard import check_folder
 from fologic.logic.classifier import LABELS, Classifier
@@ -125,7 +124,7 @@ def train_command(
         say("No row is held out: there are too few different strings.")
     if found.conflict:
         names = LABELS if classifier else ("false", "true")
-        shown = (f"{json.dumps(text, ensure_ascii=False)} is {names[n]}" for text, n in pair)
+        shown = (f"{quoted(text)} is {names[n]}" for text, n in pair)
         say(
             f"No model of period {model.shape.period} can be right on more than "
             f"{found.conflict.ceiling:,} of all {len(rows):,} rows: " + ", but ".join(shown) + "."

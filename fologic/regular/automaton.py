@@ -41,10 +41,11 @@ class Automaton:
 
     def leading_to(self, states: Iterable[int]) -> set[int]:
         """The states from which some word, even the empty one, reaches one of these."""
-        return {state for state, _ in search(states, self._sources.__getitem__)}
+        return {state for state, _ in search(states, self.sources.__getitem__)}
 
     @cached_property
-    def _sources(self) -> list[list[int]]:
+    def sources(self) -> list[list[int]]:
+        """For each state, those with an edge to it."""
         sources: list[list[int]] = [[] for _ in self.moves]
         for state, targets in enumerate(self.moves):
             for target in targets:

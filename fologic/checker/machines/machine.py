@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from fologic.circuit import nodes
-from fologic.circuit.bounds import Interval, bounds
+from fologic.circuit.bounds import Interval, bounds, hull, sum_range
 from fologic.circuit.nodes import Affine, Bit, Choice, Total
 from fologic.circuit.stages import gates_of, sources_of, symbol_classes
 from fologic.deadline import check_deadline
@@ -118,9 +118,9 @@ class Machine:
             known[table] = Interval(min(weights), max(weights))
         for gate in self.gates:
             if isinstance(gate, Affine) and all(n in known for n in gate.children):
-                known[gate] = _sum_range(gate.terms, gate.constant, known)
+                known[gate] = sum_range([(c, known[n]) for c, n in gate.terms], gate.constant)
             elif isinstance(gate, Choice) and {gate.then, gate.otherwise} <= known.keys():
-                known[gate] = _hull(known[gate.then], known[gate.otherwise])
+                known[gate] = hull(known[gate.then], known[gate.otherwise])
         return known
 
     @cached_property
@@ -134,7 +134,7 @@ class Machine:
 
         def widen(number: Signal, window: Interval | None) -> None:
             old = windows.get(number, Interval(0, 0))
-            windows[number] = old and window and _hull(old, window)
+            windows[number] = old and window and hull(old, window)
 
         for gate in reversed(gates_of([self.accepts, *map(self._read_by, self.updates)])):
             if isinstance(gate, nodes.Positive | nodes.Zero):
@@ -144,9 +144,9 @@ class Machine:
                 widen(gate.otherwise, windows.get(gate))
             elif isinstance(gate, Affine):
                 free = [(c, n) for c, n in gate.terms if n not in self.ranges]
-                bounded = [(c, n) for c, n in gate.terms if n in self.ranges]
+                bounded = [(c, self.ranges[n]) for c, n in gate.terms if n in self.ranges]
                 window = windows.get(gate) if len(free) == 1 else None
-                rest = _sum_range(bounded, gate.constant, self.ranges)
+                rest = sum_range(bounded, gate.constant)
                 for c, number in free:
                     widen(number, window and _solved(c, rest, window))
         return {c: window for c, window in windows.items() if isinstance(c, Counter) and window}
@@ -157,17 +157,6 @@ class Machine:
     def change(self, register: Signal) -> Interval | None:
         """What one symbol can add to a counter. A memory has none."""
         return self.ranges[register.change] if isinstance(register, Counter) else None
-
-
-def _hull(one: Interval, other: Interval) -> Interval:
-    return Interval(min(one.low, other.low), max(one.high, other.high))
-
-
-def _sum_range(
-    terms: Sequence[tuple[int, Signal]], constant: int, ranges: Mapping[Signal, Interval]
-) -> Interval:
-    ends = [(c * ranges[number].low, c * ranges[number].high) for c, number in terms]
-    return Interval(constant + sum(map(min, ends)), constant + sum(map(max, ends)))
 
 
 def _solved(factor: int, rest: Interval, window: Interval) -> Interval:

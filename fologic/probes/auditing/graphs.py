@@ -14,7 +14,7 @@ from fologic.errors import FologicError, require
 from fologic.logic.alphabet import Alphabet
 from fologic.probes.auditing.outputs import output_labels
 from fologic.probes.auditing.subject import Request, Subject, check_known
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 
 Encode = Callable[[str], list[int]]
 
@@ -69,7 +69,7 @@ def graph_subject(path: str, request: Request) -> Subject:
     return Subject(verdicts, target, longest and longest - added, 0 if logit else None)
 
 
-def _indices(alphabet: Alphabet, target: Target) -> Encode:
+def _indices(alphabet: Alphabet, target: TargetLanguage) -> Encode:
     return lambda string: [*map(alphabet.index, target.split(string))]
 
 

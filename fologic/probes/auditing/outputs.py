@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fologic.errors import FologicError
 from fologic.probes.label_order import meaning, ordered_labels
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 
 _USUAL = {
     "rejected": ("0", "false", "no", "negative"),
@@ -13,7 +13,9 @@ _USUAL = {
 }
 
 
-def output_labels(names: Sequence[str], order: Sequence[str] | None, target: Target) -> list[str]:
+def output_labels(
+    names: Sequence[str], order: Sequence[str] | None, target: TargetLanguage
+) -> list[str]:
     """By the user's order, or else by their names. Of two unnamed ones, the second accepts."""
     if len(names) != len(target.names):
         raise FologicError(f"the model has {len(names):,} outputs, for {len(target.names)} classes")

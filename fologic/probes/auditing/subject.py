@@ -7,7 +7,7 @@ from fologic.errors import FologicError
 from fologic.logic.alphabet import AlphabetLike
 from fologic.logic.classifier import SentencesLike
 from fologic.sampling.audit.queries import Model
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 
 
 class Request(NamedTuple):
@@ -17,10 +17,10 @@ class Request(NamedTuple):
     label_order: Sequence[str] | None
     device: Any
 
-    def target(self, own_alphabet: AlphabetLike = None, *, words: bool = False) -> Target:
+    def target(self, own_alphabet: AlphabetLike = None, *, words: bool = False) -> TargetLanguage:
         """Over the user's alphabet, or else the model's."""
         alphabet = own_alphabet if self.alphabet is None else self.alphabet
-        return Target(self.language, alphabet, words=self.words or words)
+        return TargetLanguage(self.language, alphabet, words=self.words or words)
 
     def refuse_label_order(self) -> None:
         if self.label_order is not None:
@@ -29,12 +29,12 @@ class Request(NamedTuple):
 
 class Subject(NamedTuple):
     model: Model
-    target: Target
+    target: TargetLanguage
     longest: int | None = None  # that the model says it reads
     threshold: float | None = None  # if its scores are known to be logits
 
 
-def check_kind(is_classifier: bool, target: Target) -> None:
+def check_kind(is_classifier: bool, target: TargetLanguage) -> None:
     kinds = "two classes", "three classes"
     if is_classifier != (len(target.classes) > 2):
         raise FologicError(

@@ -9,7 +9,7 @@ from fologic.circuit.stepping import compile_trace
 from fologic.logic.dag import walk
 from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Weights
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 
 _MOST = 16  # of each kind
 
@@ -17,7 +17,7 @@ _MOST = 16  # of each kind
 class Counters:
     """Those of the normal form, where `#a > #b` has the one counter `#a - #b`."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: TargetLanguage) -> None:
         self._target, symbols = target, target.alphabet.symbols
         wires = [] if patterns_in(target.classes) else walk(to_circuits(target.classes))
         totals = [wire for wire in wires if isinstance(wire, Total)][:_MOST]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 from fologic.sampling.audit.verdicts import as_labels
 
 Model = Callable[[list[str]], Any]
@@ -22,7 +22,7 @@ class Queries:
     def __init__(
         self,
         model: Model,
-        target: Target,
+        target: TargetLanguage,
         *,
         budget: int,
         batch_size: int,

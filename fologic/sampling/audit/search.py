@@ -14,7 +14,7 @@ from fologic.sampling.audit.queries import Model, Queries
 from fologic.sampling.audit.shapes import Shapes, every_string
 from fologic.sampling.audit.shrinking import shrink
 from fologic.sampling.audit.strategies import RANDOM, candidates
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 
 MAX_LENGTH, MAX_QUERIES, MAX_SYMBOLS = 100_000, 10_000_000, 10**9  # every query is kept
 
@@ -25,7 +25,7 @@ Candidates = Iterator[tuple[str, str]]
 
 def search(
     model: Model,
-    target: Target,
+    target: TargetLanguage,
     *,
     min_length: int,
     max_length: int,
@@ -58,7 +58,7 @@ def search(
     return _findings(queries, target, lengths, surveyed)
 
 
-def _fit(target: Target, lengths: range, budget: int) -> bool:
+def _fit(target: TargetLanguage, lengths: range, budget: int) -> bool:
     """Whether there are so few strings of these lengths that all can be asked."""
     for length in lengths:
         budget -= len(target.letters) ** min(length, 64)
@@ -108,7 +108,9 @@ def _hunt(queries: Queries, shapes: Shapes) -> None:
             queries.ask(fresh)
 
 
-def _findings(queries: Queries, target: Target, lengths: range, surveyed: dict[str, str]) -> Audit:
+def _findings(
+    queries: Queries, target: TargetLanguage, lengths: range, surveyed: dict[str, str]
+) -> Audit:
     answers, code = queries.answers, queries.failure
     wrong = ((n, surveyed[c]) for n, c in enumerate(surveyed, 1) if answers[c].is_wrong)
     first_failure_at, found_by = next(wrong, (None, None))

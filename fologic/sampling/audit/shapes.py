@@ -8,7 +8,7 @@ from random import Random
 from fologic.errors import FologicError
 from fologic.regular.sentences import automata_of
 from fologic.sampling.audit.counters import Counters
-from fologic.sampling.audit.target import Target
+from fologic.sampling.audit.target import TargetLanguage
 from fologic.sampling.audit.tours import Tours
 from fologic.sampling.sampler import Sample
 
@@ -24,7 +24,7 @@ _Way = tuple[Callable[[int], str], int]
 class Shapes:
     """Each method gives codes of at most the longest length. One may be shorter than the least."""
 
-    def __init__(self, target: Target, lengths: range, rng: Random) -> None:
+    def __init__(self, target: TargetLanguage, lengths: range, rng: Random) -> None:
         self.target, self.lengths, self.rng = target, lengths, rng
         self.counters = Counters(target)
         automata = automata_of(target.classes, target.alphabet).values()

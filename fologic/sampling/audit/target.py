@@ -13,7 +13,7 @@ from fologic.logic.syntax import Formula
 from fologic.sampling.classes import CLASSES
 
 
-class Target:
+class TargetLanguage:
     """A label is an index into `classes`, which has a sentence for each, `verdicts` and `names`."""
 
     def __init__(self, language: SentencesLike, alphabet: AlphabetLike, *, words: bool) -> None:

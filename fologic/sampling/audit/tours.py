@@ -11,16 +11,12 @@ class Tours:
         self._automaton, self._longest, self._rng = automaton, longest, rng
         moves = automaton.moves
         self._way_to = dict(search([0], moves.__getitem__))
-        self._edges = [(state, letter) for state in self._way_to for letter in range(len(moves[0]))]
-        sources: list[list[int]] = [[] for _ in moves]
-        for state, targets in enumerate(moves):
-            for target in targets:
-                sources[target].append(state)
+        self._edges = [(state, letter) for state in self._way_to for letter in automaton.letters]
         # For each verdict, the states that can reach it, in order of their distance.
         self._ranks = []
         for verdict in (False, True):
             ends = [state for state in self._way_to if automaton.accepting[state] == verdict]
-            found = search(ends, sources.__getitem__)
+            found = search(ends, automaton.sources.__getitem__)
             self._ranks.append({state: rank for rank, (state, _) in enumerate(found)})
         self._cycles: dict[tuple[int, int], Word | None] = {}
 
