@@ -95,7 +95,13 @@ def negate(
     if len(prefixes) > 1:
         chance = random.Random(seed)
         runs = (_Prefixing.of(chance.choices(prefixes, k=depth)) for _ in rows)
-    return [*map(_Prefixing.applied, runs, rows, capitals.after_prefix(rows))]
+    negated = []
+    for row, rest, run in zip(rows, capitals.after_prefix(rows), runs, strict=False):
+        (used, lower, upper, labels), text = run, row.hypothesis
+        # The run takes over the hypothesis's case, so that the front end can give it back.
+        text = upper + rest if lower != upper and text[0] == text[0].upper() else lower + text
+        negated.append(GoldPair(row.premise, text, labels[row.label], row.line, used, row))
+    return negated
 
 
 class _Prefixing(NamedTuple):
@@ -105,14 +111,6 @@ class _Prefixing(NamedTuple):
     lower: str
     upper: str
     labels: list[int]  # what each label becomes
-
-    def applied(self, row: GoldPair, uncapitalised: str) -> GoldPair:
-        """The run takes over the hypothesis's case, so that the front end can give it back."""
-        used, lower, upper, labels = self
-        text = row.hypothesis
-        takes_capital = lower != upper and text[0] == text[0].upper()
-        negated = upper + uncapitalised if takes_capital else lower + text
-        return GoldPair(row.premise, negated, labels[row.label], row.line, used, row)
 
     @classmethod
     def of(cls, prefixes: Sequence[str]) -> "_Prefixing":

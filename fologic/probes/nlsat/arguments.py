@@ -1,7 +1,6 @@
 """Checks of what callers pass to the documented functions."""
 
 from collections.abc import Collection
-from numbers import Integral
 from types import UnionType
 
 from fologic.errors import FologicError
@@ -16,12 +15,6 @@ def expect_list(values: Collection[object], kind: type | UnionType, wanted: str)
     listed = isinstance(values, Collection) and not isinstance(values, str | bytes)
     if not (listed and all(isinstance(value, kind) for value in values)):
         raise FologicError(f"expected a list of {wanted}, but found {values!r:.60}")
-
-
-def expect_count(value: int, name: str, *, least: int = 0) -> None:
-    expect(value, Integral, f"a whole number for {name}")
-    if value < least:
-        raise FologicError(f"expected {name} to be at least {least}, but found {value}")
 
 
 def expect_seed(seed: int) -> None:

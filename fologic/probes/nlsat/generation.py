@@ -13,9 +13,9 @@ from fologic.data.files import PathLike
 from fologic.data.splits import part_paths, part_sizes
 from fologic.data.writers import write_row_files
 from fologic.deadline import TIMEOUT
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, LimitError, check_integer
 from fologic.logic.classifier import LABELS
-from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
+from fologic.probes.nlsat.arguments import expect, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
 from fologic.probes.nlsat.signs import unrevealing
@@ -217,7 +217,7 @@ def generate(recipe: Recipe, rows: int, *, seed: int = 0) -> Iterator[ProblemRow
 
 def _check_arguments(recipe: Recipe, rows: int, seed: int) -> None:
     expect(recipe, Recipe, "a Recipe")
-    expect_count(rows, "rows")
+    check_integer("rows", rows)
     expect_seed(seed)
 
 

@@ -7,7 +7,8 @@ from statistics import fmean, median
 from typing import Any
 
 from fologic.deadline import TIMEOUT
-from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
+from fologic.errors import check_integer
+from fologic.probes.nlsat.arguments import expect, expect_list, expect_seed
 from fologic.probes.nlsat.generation import Recipe, generate
 from fologic.probes.nlsat.problems import ProblemSampler, Shape, critical_ratio
 from fologic.probes.nlsat.solver import ClauseSolver, SearchCost
@@ -41,7 +42,7 @@ def phase_curve(
     """The share of satisfiable problems and Z3's effort, by default around the critical ratio."""
     expect(shape, Shape, "a Shape")
     expect_list(ratios, Real, "numbers for ratios")
-    expect_count(samples, "samples", least=1)
+    check_integer("samples", samples, least=1)
     expect_seed(seed)
     counts = {*map(shape.count_at, ratios)}
     critical = critical_ratio(shape, timeout=timeout)

@@ -8,10 +8,10 @@ from typing import Any, TypedDict
 
 from fologic.data.files import PathLike
 from fologic.data.writers import check_rows_path, write_rows
-from fologic.errors import FologicError
+from fologic.errors import FologicError, check_integer
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.label_order import label_of, ordered_labels
-from fologic.probes.nlsat.arguments import expect, expect_count, expect_list, expect_seed
+from fologic.probes.nlsat.arguments import expect, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.labelled import LabelledProblem, read_alike, readable
 from fologic.probes.nlsat.records import ANSWER_SPELLINGS
@@ -72,7 +72,7 @@ def probe(
         expect(model, str | os.PathLike, "the name or the folder of a model, or predictions")
     expect_seed(seed)
     if rows is not None:
-        expect_count(rows, "rows", least=1)
+        check_integer("rows", rows, least=1)
     if output is not None:
         check_rows_path(output)
     labels, files = read_alike([*paths, examples] if examples else paths)

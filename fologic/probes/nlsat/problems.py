@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fologic.deadline import TIMEOUT, Deadline
-from fologic.errors import FologicError, LimitError
-from fologic.probes.nlsat.arguments import expect, expect_count
+from fologic.errors import FologicError, LimitError, check_integer
+from fologic.probes.nlsat.arguments import expect
 from fologic.probes.nlsat.solver import Clause, ClauseSolver, Solution
 from fologic.progress import progress
 
@@ -41,8 +41,8 @@ class Shape:
 
     def __post_init__(self) -> None:
         check_fragment(self.fragment)
-        expect_count(self.variables, "variables")
-        expect_count(self.literals, "literals")
+        check_integer("variables", self.variables)
+        check_integer("literals", self.literals)
         expect(self.pairs, Real, "a share for pairs")
         expect(self.units, Real, "a share for units")
         if not 2 <= self.literals <= 5:

@@ -6,9 +6,9 @@ from typing import Any, TypedDict
 
 from fologic.data.files import PathLike
 from fologic.data.guard import check_folder, protecting
-from fologic.errors import FologicError
+from fologic.errors import FologicError, check_integer
 from fologic.probes.model_folder import FINE_TUNED
-from fologic.probes.nlsat.arguments import expect, expect_count, expect_seed
+from fologic.probes.nlsat.arguments import expect, expect_seed
 from fologic.probes.nlsat.labelled import hold_out, read_alike, readable
 from fologic.probes.nlsat.tasks import load_for
 from fologic.probes.training_settings import Settings
@@ -75,7 +75,7 @@ def _settings(seed: int, given: dict[str, Any]) -> Settings:
         raise FologicError(f"train takes no {name}; the settings are {', '.join(known)}")
     settings = Settings(**{"keep_best": True, "seed": seed, **given})
     expect(settings.learning_rate, int | float, "a number for learning_rate")
-    expect_count(settings.warmup_steps, "warmup_steps")
+    check_integer("warmup_steps", settings.warmup_steps)
     for name in ("batch_size", "max_epochs", "patience"):
-        expect_count(getattr(settings, name), name, least=1)
+        check_integer(name, getattr(settings, name), least=1)
     return settings
