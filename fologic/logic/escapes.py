@@ -5,8 +5,8 @@ import re
 _PAIRS = r"""
     α \alpha  β \beta  ε \varepsilon  η \eta  ρ \rho  σ \sigma  φ \varphi  χ \chi  ψ \psi  Ω \Omega
     ⊤ \top  ⊥ \bot  ¬ \lnot  ∧ \land  ∨ \lor  → \rightarrow  ↔ \leftrightarrow  ∃ \exists  ∀ \forall
-    ≠ \neq  ≤ \leq  ≥ \geq  ∈ \in  √ \surd  … \ldots
-    * ^*  ′ '  ₂ _2  ⁰ ^0  ¹ ^1  ² ^2  ³ ^3  ⁵ ^5  ⁿ ^n  ᵖ ^p  ⁻ ^-
+    ≠ \neq  ≤ \leq  ≥ \geq  ∈ \in  √ \surd  … \ldots  ½ \frac{1}{2}
+    * ^*  ′ '  ₂ _2  ₃ _3  ᵢ _i  ⁰ ^0  ¹ ^1  ² ^2  ³ ^3  ⁴ ^4  ⁵ ^5  ⁿ ^n  ᵖ ^p  ⁻ ^-
 """.split()  # noqa: SIM905
 
 # The characters that LaTeX would not print as they are. MathJax reads no commands inside text, so
@@ -24,7 +24,8 @@ SIGNS = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True)) | _RESERVED
 LITERAL = _RESERVED | {" ": r"\ "}
 _LITERAL_OR_PLAIN = re.compile("([{0}])|([^{0}]+)".format(re.escape("".join(LITERAL))))
 _QUOTES = {"“": "``", "”": "''"}
-_INDEX_OR_CHARACTER = re.compile(r"([_^])(\{[^}]*\}|[^\W_])|.")
+# Beside a word, as in sat_exactly, an underscore is part of a name.
+_INDEX_OR_CHARACTER = re.compile(r"(?<![a-z]{2})([_^])(?![a-z]{2})(\{[^}]*\}|[^\W_])|.")
 
 
 def literal(font: str, text: str) -> str:

@@ -51,7 +51,8 @@ def test_one_lemma_in_each_format(cli, tmp_path):
     assert "| Lemma 4 | fails | fails | holds |" in (tmp_path / "r.md").read_text("utf-8")
     result = cli("prove", "--lemma", 1, "--json", "-o", tmp_path / "r.TEX")
     assert json.loads(result.stdout)["holds"] is True
-    assert (tmp_path / "r.TEX").read_text().endswith("\\end{document}\n")
+    tex = (tmp_path / "r.TEX").read_text("ascii")
+    assert tex.endswith("\\end{document}\n") and r"as\(\_\)printed" in tex
 
 
 def test_bad_input(cli):
