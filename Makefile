@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # The version that development uses. The package accepts any from 2.11.
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint wheel proof benchmark gpu
+.PHONY: demo test lint wheel notebooks proof benchmark gpu
 
 demo: $(VENV)/.installed
 	$(BIN)/fologic theorem
@@ -20,6 +20,10 @@ lint: $(VENV)/.developing
 
 wheel: $(VENV)/.developing
 	$(BIN)/python .ci/check_install.py
+
+# One of them downloads a model. `jupyter execute --inplace FILE` renews the saved outputs.
+notebooks: $(VENV)/.developing
+	$(BIN)/jupyter execute examples/*.ipynb
 
 proof: $(VENV)/.installed
 	$(BIN)/fologic prove --lean
