@@ -12,7 +12,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # A pattern for the text before the place, one for the text after it, and the cause.
 _HINTS = [
     (r"MOD", r"", "a modular predicate is written MOD^r_m(p), with numbers for r and m"),
-    (r"MOD[\d^_{}]*", r"[\^_]", "a modular predicate is written MOD^r_m(p), with numbers"),
+    (r"(?i:MOD)[\d^_{}]*", r"[\^_]", "a modular predicate is written MOD^r_m(p), with numbers"),
     (r"\d", r"\.", "a decimal has digits on both sides of its point"),
     (r"", r"\.\d", "a decimal has digits on both sides of its point"),
     (r"#_", r"", "a count has no subscript: write #a"),
@@ -35,6 +35,8 @@ _HINTS = [
     (r"", r"\|\s*\w+\s*\|", "the length of the string is #p[true], and #a counts a symbol"),
     (r"\|\s*\w+\s*\|", r"", "the length of the string is #p[true], and #a counts a symbol"),
     (r"", r"[⋀⋁]", "a range of integers is written ⋁_{i=1}^{w} φ"),
+    (r"^(?i:re|regex)", r":", "a regular expression starts with re:, in lower case"),
+    (r"^", r"'", "a formula has no quotes around it, except those that the shell removes"),
     (r"", r"%", "there is no remainder of counts; MOD^r_m(p) tests a position"),
 ]
 

@@ -130,7 +130,10 @@ class Rules(Transformer[Token, Any]):
     def call(self, name: Token, *arguments: Term) -> Node:
         scope = current.get()
         if not scope.defined(name := scope.resolved(name)):
-            raise FologicError(f"{name} is not defined above; define it with let {name}(…) := …;")
+            capital = f"write Q{name[1:]} for a symbol, or " if name.startswith("q_") else ""
+            raise FologicError(
+                f"{name} is not defined above; {capital}define it with let {name}(…) := …;"
+            )
         return self._expand(name, *arguments)
 
     def _expand(self, name: Token, *arguments: Term) -> Node:
