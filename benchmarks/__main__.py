@@ -1,33 +1,26 @@
-"""Every benchmark, as one table. Name some to run only those: `python -m benchmarks logic`."""
+"""Run the benchmarks, record them in `benchmarks/results/`, and print the summary.
+
+Name some to run only those: `python -m benchmarks logic kernels`.
+"""
 
 import os
 import subprocess
 import sys
 
-from benchmarks.harness import HEADER
+from benchmarks.summary import summary
 
-SECTIONS = {
-    "logic": "One string at a time",
-    "kernels": "Batches on the CPU",
-    "gpu": "Batches on a GPU",
-    "theorem": "Theorem 1",
-    "exhaustive": "Exhaustive checks",
-    "checker": "Deciding",
-    "sampling": "Sampling",
-    "transformer": "Transformers",
-    "extraction": "Fixed-point encoders",
-    "probes": "Negation probes",
-    "nlsat": "NLSat",
-}
+MODULES = (
+    *("logic", "kernels", "theorem", "exhaustive", "checker", "sampling", "transformer"),
+    *("extraction", "probes", "graft", "nlsat", "growth"),
+)
 
 # Each runs in a process of its own, on one thread, with Python's usual buffering and bytecode.
 environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
     environment.pop(name, None)
 
-print(HEADER)
-for name in sys.argv[1:] or SECTIONS:
+for name in sys.argv[1:] or MODULES:
+    print(f"\n## {name}\n", flush=True)
     command = [sys.executable, "-m", f"benchmarks.{name}"]
-    table = subprocess.check_output(command, env=environment, text=True)
-    if rows := table.partition(HEADER)[2].strip():
-        print(f"| **{SECTIONS.get(name, name)}** | | | | | |\n{rows}", flush=True)
+    subprocess.run(command, env=environment | {"RECORD_AS": name}, check=True)
+print("\n## Summary\n", *summary(), sep="\n")

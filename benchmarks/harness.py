@@ -1,13 +1,18 @@
 """Timing fologic beside a baseline.
 
 A benchmark module has `run() -> Iterator[Result]` and ends with `main(run)`, so that
-`python -m benchmarks.NAME` runs it alone and `python -m benchmarks` runs them all.
+`python -m benchmarks.NAME` runs it alone. `python -m benchmarks NAME` also records its results.
 """
 
+import csv
 import math
+import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
+
+RESULTS = Path(__file__).with_name("results")
 
 
 @dataclass(frozen=True)
@@ -27,11 +32,14 @@ class Result:
         if self.target is not None and self.ratio < self.target:
             target += " **missed**"
         times = f"{_duration(self.seconds)} | {self.baseline} | {_duration(self.baseline_seconds)}"
-        ratio = f"{self.ratio:,.0f}" if self.ratio >= 100 else f"{self.ratio:.3g}"
-        return f"| {self.work} | {times} | {ratio}× | {target} |"
+        return f"| {self.work} | {times} | {format_ratio(self.ratio)} | {target} |"
 
 
 HEADER = "| Work | fologic | Baseline | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|"
+
+
+def format_ratio(ratio: float) -> str:
+    return f"{ratio:,.{0 if ratio >= 10 else 1 if ratio >= 2 else 2}f}×"
 
 
 def _duration(seconds: float) -> str:
@@ -66,5 +74,23 @@ def compare(
 
 def main(run: Callable[[], Iterable[Result]]) -> None:
     print(HEADER)
+    results = []
     for result in run():
         print(result.row(), flush=True)
+        results.append(result)
+    if name := os.environ.get("RECORD_AS"):
+        record(name, results)
+
+
+def record(name: str, results: Iterable[Result]) -> None:
+    with (RESULTS / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["work", "baseline", "seconds", "baseline_seconds", "ratio"])
+        for result in results:
+            figures = result.seconds, result.baseline_seconds, result.ratio
+            table.writerow([result.work, result.baseline, *(f"{x:.4g}" for x in figures)])
+
+
+def recorded(name: str) -> list[Result]:
+    _, *rows = csv.reader((RESULTS / f"{name}.csv").read_text(encoding="utf-8").splitlines())
+    return [Result(work, peer, float(ours), float(theirs)) for work, peer, ours, theirs, _ in rows]

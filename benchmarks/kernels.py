@@ -1,9 +1,11 @@
 """Tensor programs on the CPU, through tensors, strings and files, beside hand-written code."""
 
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -258,9 +260,21 @@ def strings() -> Iterator[Result]:
     )
 
 
+def patterns() -> Iterator[Result]:
+    """The first two have a sentence, and the last runs as an automaton."""
+    for pattern in ("[abcd]*abc[abcd]*", "[bcd]*a[bcd]*a[abcd]*", "[bcd]*(a[bcd]*a[bcd]*)*"):
+        language, matches = fologic.regex(pattern), re.compile(pattern).fullmatch
+        for count, longest in ((100_000, 60), (1000, 5000)):
+            rows = texts(_rng.integers(longest + 1, size=count))
+            yield from race(
+                f"`evaluate_many`: `re:{pattern}`, {count:,} of 0 to {longest:,}",
+                partial(evaluate_many, language, rows),
+                ("`re.fullmatch`", lambda m=matches, rows=rows: [bool(m(s)) for s in rows], 1),
+            )
+
+
 _LOOP = """
 import sys
-import time
 with open(sys.argv[1], encoding="utf-8") as lines:
     print("\\n".join(["true" if s.count("a") > s.count("b") else "false" for s in lines]))
 """
@@ -293,6 +307,7 @@ def run() -> Iterator[Result]:
         other_sentences,
         words,
         strings,
+        patterns,
         files,
         compiling,
     ):

@@ -5,10 +5,8 @@ The rows have the lengths and the vocabulary of SNLI. To use a real file instead
 """
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -113,20 +111,6 @@ def kernels(given: list[Row], name: str, targeted: bool) -> Iterator[Result]:
         )
 
 
-def command_line() -> Iterator[Result]:
-    """The whole job at ten times the rows, which should take at most ten times as long."""
-    times = []
-    with tempfile.TemporaryDirectory() as folder:
-        for size in (10_000, 100_000):
-            path = Path(folder, "rows.jsonl")
-            path.write_text("\n".join(json.dumps(row._asdict()) for row in snli_like(size)))
-            start = time.perf_counter()
-            command = [sys.executable, "-m", "fologic", "theorem", path, "--device", "cpu"]
-            subprocess.run(command, check=True, capture_output=True)
-            times.append(time.perf_counter() - start)
-    yield Result("`theorem` on 100,000 rows", "10 runs on 10,000", times[1], 10 * times[0], 1)
-
-
 def as_published(row: Row) -> dict:
     """SNLI's ten fields. Most of a line is the parses."""
     label = LABELS[row.label]
@@ -177,7 +161,6 @@ def run() -> Iterator[Result]:
     yield from kernels(snli_like(30), "30 rows", targeted=False)
     yield from kernels(snli_like(2700), "2,700 rows like SNLI", targeted=True)
     yield from whole_files()
-    yield from command_line()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 python -m venv tracr-env
 tracr-env/bin/pip install -r benchmarks/peers/tracr-requirements.txt
-python -m benchmarks.peers.beside_tracr tracr-env/bin/python [LENGTH]...
+RECORD_AS=tracr python -m benchmarks.peers.beside_tracr tracr-env/bin/python [LENGTH]...
 """
 
 import json
@@ -11,7 +11,6 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
 from subprocess import PIPE, Popen
 
 import torch
@@ -28,16 +27,9 @@ SECONDS = 2  # of Tracr's turns, for each language and length
 def run(python, lengths=LENGTHS):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # JAX has no switch for one thread
     torch.set_num_threads(1)
-    targeted = []
     for length in lengths:
         for language in LANGUAGES:
-            forward, compiling = _beside(python, language, length)
-            targeted += [forward] * (length >= 64)
-            yield from (forward, compiling)
-    if targeted:
-        ours, theirs = zip(*((r.seconds, r.baseline_seconds) for r in targeted), strict=True)
-        work = "stock forward pass, geometric mean from length 64"
-        yield Result(work, "Tracr", geometric_mean(ours), geometric_mean(theirs), 10)
+            yield from _beside(python, language, length)
 
 
 def _beside(python, language, length):
