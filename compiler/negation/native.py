@@ -9,7 +9,7 @@ from llvmlite import ir
 from torch import Tensor
 from torch.nn import functional
 
-from fologic.batch.native.code import WORD, Code, Layout, Value, vector
+from fologic.batch.native.code import WORD, Code, RowLayout, Value, vector
 from fologic.batch.native.machine import Kernel, compiling
 from fologic.batch.rows import Rows
 from fologic.compiler.negation.runs import Run
@@ -52,18 +52,18 @@ def _call(
 ) -> None:
     rows = Rows(tokens.numpy(), lengths.numpy())
     is_packed = tokens.stride(1) == 1
-    layout = Layout(rows.tokens.dtype, has_lengths=True, has_starts=False, is_packed=is_packed)
+    layout = RowLayout(rows.tokens.dtype, has_lengths=True, has_starts=False, is_packed=is_packed)
     with compiling:
         compiled = _compiled(layout, *kernel)
     compiled(rows, out.numpy(), _NEVER, *(m if isinstance(m, int) else m.numpy() for m in more))
 
 
 @cache
-def _compiled(layout: Layout, write: Callable[..., Code], *settings: object) -> Kernel:
+def _compiled(layout: RowLayout, write: Callable[..., Code], *settings: object) -> Kernel:
     return Kernel(write(layout, *settings).finish())
 
 
-def _read(layout: Layout, cell_bits: int, sum_bits: int, strip: int) -> Code:
+def _read(layout: RowLayout, cell_bits: int, sum_bits: int, strip: int) -> Code:
     """Each strip of f(σ) is written to `cells`, and then every cell of it is read from there."""
     code = Code(layout, "*floor *cells columns omega")
     given, size = code.given, cell_bits // 8
@@ -98,7 +98,7 @@ def _read(layout: Layout, cell_bits: int, sum_bits: int, strip: int) -> Code:
     return code
 
 
-def _find(layout: Layout, separator: int | None) -> Code:
+def _find(layout: RowLayout, separator: int | None) -> Code:
     code = Code(layout, "*table prefixes entry_size")
     with code.counting(code.given["height"]) as index:
         row, length = code.row(index), _length(code, index)
@@ -142,7 +142,7 @@ def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
     return code.load(found)
 
 
-def _delete(layout: Layout) -> Code:
+def _delete(layout: RowLayout) -> Code:
     """In a copy of the rows, move what follows each run."""
     code = Code(layout, "*run_starts *run_sizes")
     given, itemsize = code.given, layout.dtype.itemsize

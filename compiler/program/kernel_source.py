@@ -84,7 +84,7 @@ class Variant(NamedTuple):
     decides: bool  # if not, it stores the plan's outcomes
 
 
-class Source(NamedTuple):
+class KernelSource(NamedTuple):
     text: str
     tables: Array
 
@@ -98,7 +98,7 @@ def takes_planes(plan: Plan, width: int) -> bool:
     )
 
 
-def render(plan: Plan, variant: Variant) -> Source:
+def render(plan: Plan, variant: Variant) -> KernelSource:
     return (_Planes if variant.in_planes else _Elements)(plan, variant).source()
 
 
@@ -112,7 +112,7 @@ class _Kernel:
         self.names: dict[Wire, str] = {}
         self.tables: list[Array] = []
 
-    def source(self) -> Source:
+    def source(self) -> KernelSource:
         lines = [*self.start()]
         for sweep in self.plan.sweeps:
             lines += self.sweep(sweep)
@@ -125,7 +125,7 @@ class _Kernel:
             body="\n    ".join(lines),
             at_edge=_AT_EDGE if self.variant.has_edge else False,
         )
-        return Source(text, np.concatenate(self.tables or [np.zeros(1, np.int64)]))
+        return KernelSource(text, np.concatenate(self.tables or [np.zeros(1, np.int64)]))
 
     def start(self) -> Iterator[str]:
         rows, vector = self.variant.rows, self.variant.vector
@@ -232,9 +232,8 @@ class _Planes(_Kernel):
     def _region(self, region: Bit) -> str:
         """A table has the region's plane for each first column, up to its period."""
         length = min(period(region), self.variant.width + VECTOR_BYTES)
-        ahead = (
-            self.variant.unrolled * self.variant.columns
-        )  # so that one division serves all trips
+        # It goes on past the period, so that one division serves all trips.
+        ahead = self.variant.unrolled * self.variant.columns
         flags = mask(region, -VECTOR_BYTES, length + ahead + PLANE - 1)
         planes = np.lib.stride_tricks.sliding_window_view(flags, PLANE) @ _BIT_OF_TOKEN
         unsigned = self.position.replace("int", "uint")

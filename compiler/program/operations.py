@@ -1,4 +1,4 @@
-"""The renderer for any device: each sweep is a Python function that runs torch on one `Tile`."""
+"""The renderer for any device: each sweep is a Python function that runs torch on one tile."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, assert_never
@@ -25,7 +25,7 @@ from fologic.circuit.nodes import (
 from fologic.circuit.sweeps import Sweep
 from fologic.compiler.program.memory import upload
 from fologic.compiler.program.packing import is_looked_up, packs
-from fologic.compiler.program.tiles import Histogram, Tile
+from fologic.compiler.program.tiles import Histogram, TorchTile
 from fologic.logic.syntax import ONES, Weights
 
 _MANY = 8  # totals that are alike; a histogram takes more than these together
@@ -71,12 +71,12 @@ class Operations:
             for column, bit in zip(columns, self._sweeps[0](tile, None), strict=True):
                 column.copy_(tile.at_each_position(bit))
 
-    def _tiles(self, tokens: Tensor, lengths: Tensor | None, across: int) -> Iterator[Tile]:
+    def _tiles(self, tokens: Tensor, lengths: Tensor | None, across: int) -> Iterator[TorchTile]:
         ends = tokens.shape[1] if lengths is None else lengths
         carried: dict[int, Tensor] = {}
         for offset in range(0, tokens.shape[1], across):
             some = upload(tokens[:, offset : offset + across], self.device)
-            yield Tile(some, offset, ends, carried, self.plan.size, self.dtype)
+            yield TorchTile(some, offset, ends, carried, self.plan.size, self.dtype)
 
     def _lines(self, sweep: Sweep) -> Iterator[str]:
         names: dict[Wire, str] = {

@@ -25,7 +25,7 @@ class Histogram(NamedTuple):
     bins: Tensor  # of each total
 
 
-class Tile:
+class TorchTile:
     """What the sources of a sweep are, on some columns. Scans leave their state in `carried`."""
 
     def __init__(

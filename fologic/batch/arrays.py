@@ -8,7 +8,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from fologic.batch.groups import Group
-from fologic.batch.plan import FEW_RUNS, Plan, Run, Table
+from fologic.batch.plan import FEW_RUNS, Plan, Table, TokenRun
 from fologic.batch.regions import stride
 from fologic.batch.rows import Array, BadInput, Rows, Tile, all_below, windows
 from fologic.circuit import nodes
@@ -33,19 +33,19 @@ def choose(condition: Any, then: Any, otherwise: Any) -> Any:
     return condition * (then - otherwise) + otherwise
 
 
-def validate(rows: Rows, valid: Sequence[Run]) -> None:
+def validate(rows: Rows, valid: Sequence[TokenRun]) -> None:
     for tile in rows.tiles(TILE) if valid else []:
         if not _are_valid(tile.tokens, valid) and not _are_valid(tile.tokens[_inside(tile)], valid):
             raise BadInput
 
 
-def _are_valid(tokens: Array, valid: Sequence[Run]) -> bool:
+def _are_valid(tokens: Array, valid: Sequence[TokenRun]) -> bool:
     if len(valid) == 1 and not valid[0].first:
         return all_below(tokens, valid[0].last + 1)
     return bool(_among(tokens, valid).all())
 
 
-def _among(tokens: Array, runs: Iterable[Run]) -> Array:
+def _among(tokens: Array, runs: Iterable[TokenRun]) -> Array:
     found = [tokens == a if a == b else (tokens >= a) & (tokens <= b) for a, b, _ in runs]
     return reduce(np.bitwise_or, found) if found else np.zeros(tokens.shape, bool)
 

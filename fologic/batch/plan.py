@@ -27,7 +27,7 @@ FEW_RUNS = 32  # a table with more is looked up, since comparing would take long
 _LIMB = 24  # bits, so that a limb's sum over any string that fits in memory fits in 64
 
 
-class Run(NamedTuple):
+class TokenRun(NamedTuple):
     """Consecutive tokens of one weight."""
 
     first: int
@@ -43,11 +43,11 @@ class Table:
     other: int  # of every other token, even one that is out of range
 
     @cached_property
-    def runs(self) -> list[Run]:
-        runs: list[Run] = []
+    def runs(self) -> list[TokenRun]:
+        runs: list[TokenRun] = []
         for token, weight in sorted(self.listed.items()):
             follows = runs and runs[-1][1:] == (token - 1, weight)
-            runs.append(Run(runs.pop().first if follows else token, token, weight))
+            runs.append(TokenRun(runs.pop().first if follows else token, token, weight))
         return runs
 
     @cached_property
@@ -73,7 +73,7 @@ class Plan:
     outputs: Sequence[Bit]
     codes: Mapping[str, int]  # the token that stands for each symbol
     size: int  # every such token is below it
-    valid: Sequence[Run]  # the tokens that may occur, or none if any may
+    valid: Sequence[TokenRun]  # the tokens that may occur, or none if any may
     traced: bool = False  # whether the outputs are wires of the one sweep, wanted at each position
     _bits: dict[int, int] = field(default_factory=dict, init=False, repr=False)
 
@@ -152,8 +152,8 @@ def for_text(plan: Plan, alphabet: Alphabet) -> Plan:
     return replace(plan, codes=codes, size=max(codes.values(), default=0) + 1, valid=valid)
 
 
-def _indices(alphabet: Alphabet) -> list[Run]:
-    return [Run(0, len(alphabet) - 1, 1)]
+def _indices(alphabet: Alphabet) -> list[TokenRun]:
+    return [TokenRun(0, len(alphabet) - 1, 1)]
 
 
 def _restricted(circuits: Sequence[Wire], alphabet: Alphabet) -> list[Any]:

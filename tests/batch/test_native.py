@@ -20,7 +20,7 @@ from fologic.batch import running
 from fologic.batch.engine import Engine
 from fologic.batch.groups import groups_of
 from fologic.batch.native import lookups, machine, target, vectors
-from fologic.batch.native.code import Layout
+from fologic.batch.native.code import RowLayout
 from fologic.batch.plan import plan_of, prefix_plan_of
 from fologic.batch.rows import BadInput, Rows
 from fologic.logic.alphabet import Alphabet
@@ -133,7 +133,7 @@ def test_it_compiles_for_aarch64():
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     arm = machine.Target("aarch64-unknown-linux-gnu", "generic")
-    layout = Layout(np.dtype("u1"), has_lengths=True, has_starts=False, is_packed=True)
+    layout = RowLayout(np.dtype("u1"), has_lengths=True, has_starts=False, is_packed=True)
     plans = [plan_of([SENTENCES[name]], ALPHABET) for name in ("counts", "scans", "gathers")]
     plans.append(prefix_plan_of([SENTENCES["counts"]], ALPHABET))
     codes = [vectors.render(plan, layout, n, True, None) for plan in plans for n in (16, 1024)]

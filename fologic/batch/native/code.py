@@ -17,7 +17,7 @@ _PARAMETERS = "*tokens *starts *lengths *out *stop row_stride stride extent heig
 _DATA = object.__basicsize__  # where PyArray_DATA reads; asking an array costs a microsecond
 
 
-class Layout(NamedTuple):
+class RowLayout(NamedTuple):
     """What a kernel knows of its rows when it is compiled."""
 
     dtype: np.dtype
@@ -49,7 +49,7 @@ def constant(kind: ir.Type, value: int) -> Value:
 
 
 class Code(ir.IRBuilder):  # type: ignore[misc]
-    def __init__(self, layout: Layout, more: str = "") -> None:
+    def __init__(self, layout: RowLayout, more: str = "") -> None:
         names = [*_PARAMETERS.split(), *more.split()]
         function = ir.Function(ir.Module(), ir.FunctionType(WORD, [WORD] * len(names)), "kernel")
         function.attributes.add("nounwind")

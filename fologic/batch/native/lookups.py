@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from llvmlite import ir
 
-from fologic.batch.native.code import WORD, Code, Layout, Value, bits_of, vector
+from fologic.batch.native.code import WORD, Code, RowLayout, Value, bits_of, vector
 
 
 def render(
-    layout: Layout, entry_size: int, entry_bits: int, sum_bits: int, is_binned: bool
+    layout: RowLayout, entry_size: int, entry_bits: int, sum_bits: int, is_binned: bool
 ) -> Code:
     """It fills `out` [rows, regions, sums], which must be zeros."""
     code = Code(layout, "*entries *columns *firsts limit regions sums")

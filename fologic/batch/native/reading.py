@@ -7,7 +7,7 @@ import numpy as np
 from llvmlite import ir
 
 from fologic.batch.native.code import WORD, Code, Value, bits_of, constant, vector
-from fologic.batch.plan import FEW_RUNS, Run, Table
+from fologic.batch.plan import FEW_RUNS, Table, TokenRun
 
 STEP = 64
 AHEAD = 4096  # bytes, for prefetching
@@ -37,7 +37,7 @@ class Band:
         return code.packed(code.picked(code.unpacked(values), picks))
 
 
-class Step:
+class TokenStep:
     """The tokens from a column on. The word `inside` tells them from what follows a row's end."""
 
     def __init__(self, band: Band, column: Value, size: int, *, is_full: bool) -> None:
@@ -103,14 +103,14 @@ class Step:
     def _clamped(self, tokens: Value) -> Value:
         return self.code.intrinsic("umin", tokens, constant(tokens.type, self.limit))
 
-    def _within(self, run: Run) -> Value:
+    def _within(self, run: TokenRun) -> Value:
         code, kind = self.code, self.tokens.type
         if run.first >= self.limit:
             return vector(STEP, 1)(None)
         span = constant(kind, min(run.last, self.limit - 1) - run.first)
         return code.icmp_unsigned("<=", code.sub(self.tokens, constant(kind, run.first)), span)
 
-    def among(self, runs: Iterable[Run]) -> Value:
+    def among(self, runs: Iterable[TokenRun]) -> Value:
         found = reduce(self.code.or_, map(self._within, runs), vector(STEP, 1)(None))
         return self.code.packed(found)
 

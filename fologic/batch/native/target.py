@@ -9,7 +9,7 @@ import numpy as np
 
 from fologic.batch.groups import Group
 from fologic.batch.native import lookups, splitting, vectors
-from fologic.batch.native.code import Code, Layout
+from fologic.batch.native.code import Code, RowLayout
 from fologic.batch.native.machine import Kernel, compiling
 from fologic.batch.native.reading import MOST_UNROLLED, STEP
 from fologic.batch.plan import FEW_OPERATIONS, Plan
@@ -38,7 +38,7 @@ class Native:
         if (key := (_layout(rows), longest, fused, group)) not in self._kernels:
             with compiling:
                 if key not in self._kernels:
-                    self._kernels[key] = Kernel(vectors.render(plan, Layout(*key[0]), *key[1:]))
+                    self._kernels[key] = Kernel(vectors.render(plan, RowLayout(*key[0]), *key[1:]))
         if not self._kernels[key](rows, out, stop) and check:
             raise BadInput
         if plan.traced:
@@ -72,7 +72,7 @@ class Native:
 
 
 def _layout(rows: Rows) -> tuple[np.dtype, bool, bool, bool]:
-    """The fields of a `Layout`, which takes longer to make than a kernel takes on a short row."""
+    """The fields of a `RowLayout`, which takes longer to make than a short row does to run."""
     tokens, strides = rows.tokens, rows.tokens.strides
     is_packed = strides[-1] == tokens.itemsize and strides[0] >= 0 and tokens.size > 0
     return tokens.dtype, rows.lengths is not None, rows.starts is not None, is_packed
@@ -85,7 +85,7 @@ def _look_up(group: Group, rows: Rows, totals: Array, stop: Array) -> bool:
     width, entries = min(widest, 1 << rows.width.bit_length()), group.entries
     sum_bits = 32 if width * group.largest < 2**31 else 64
     shape = entries.shape[1], 8 * entries.itemsize, sum_bits, group.is_binned
-    kernel, valid = _shared(lookups.render, Layout(*_layout(rows)), *shape), True
+    kernel, valid = _shared(lookups.render, RowLayout(*_layout(rows)), *shape), True
     for offset in range(0, rows.width, widest):
         if stop:
             break
@@ -100,7 +100,7 @@ def _look_up(group: Group, rows: Rows, totals: Array, stop: Array) -> bool:
 def find(flat: Array, separator: int, stop: Array) -> Array:
     """Where it occurs. NumPy would mispredict a branch at each place."""
     rows, places = Rows(flat[None]), np.empty(np.count_nonzero(flat == separator), np.int64)
-    _shared(splitting.render, Layout(*_layout(rows)), separator)(rows, places, stop, len(places))
+    _shared(splitting.render, RowLayout(*_layout(rows)), separator)(rows, places, stop, len(places))
     return places
 
 

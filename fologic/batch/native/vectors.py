@@ -4,8 +4,8 @@ from functools import reduce
 
 from fologic.batch.groups import Group
 from fologic.batch.native import lookups
-from fologic.batch.native.code import WORD, Code, Layout, Value, constant, vector
-from fologic.batch.native.reading import AHEAD, MOST_UNROLLED, STEP, Band, Step
+from fologic.batch.native.code import WORD, Code, RowLayout, Value, constant, vector
+from fologic.batch.native.reading import AHEAD, MOST_UNROLLED, STEP, Band, TokenStep
 from fologic.batch.native.wires import Sources, Values, bits_for, gate_value
 from fologic.batch.plan import Plan
 from fologic.circuit.bounds import bounds
@@ -13,7 +13,7 @@ from fologic.circuit.nodes import Gate, Last
 from fologic.circuit.sweeps import Sweep
 
 
-def render(plan: Plan, layout: Layout, longest: int, fused: bool, group: Group | None) -> Code:
+def render(plan: Plan, layout: RowLayout, longest: int, fused: bool, group: Group | None) -> Code:
     """The kernel for rows up to `longest`, and for at least 64 / `longest` of them.
 
     It fills `out` with bool [rows, outputs] if `fused`, and otherwise with int64 [outcomes, rows];
@@ -47,7 +47,7 @@ class _Work:
         sources = Sources(self.plan, band, self.bounds)
 
         def take(column: Value, *, is_full: bool) -> None:
-            step = Step(band, column, self.plan.size, is_full=is_full)
+            step = TokenStep(band, column, self.plan.size, is_full=is_full)
             self._compute(sweep, sources, step, dict(given))
 
         if self.longest <= MOST_UNROLLED:
@@ -74,7 +74,7 @@ class _Work:
         with code.counting(code.intrinsic("umin", size, WORD(AHEAD // 2)), STEP) as offset:
             code.prefetch(code.add(row, offset))
 
-    def _compute(self, sweep: Sweep, sources: Sources, step: Step, values: Values) -> None:
+    def _compute(self, sweep: Sweep, sources: Sources, step: TokenStep, values: Values) -> None:
         code, plan = self.code, self.plan
         if plan.valid and not self.known:
             code.stray(code.and_(code.not_(step.among(plan.valid)), step.inside))

@@ -11,7 +11,7 @@ from typing import assert_never
 from llvmlite import ir
 
 from fologic.batch.native.code import WORD, Code, Value, constant, vector
-from fologic.batch.native.reading import STEP, Band, Step
+from fologic.batch.native.reading import STEP, Band, TokenStep
 from fologic.batch.plan import Plan
 from fologic.circuit import nodes
 from fologic.circuit.bounds import Interval
@@ -59,7 +59,7 @@ class Sources:
         self.plan, self.band, self.code, self.bounds = plan, band, band.code, bounds
         self._before, self._state = band.code.block, Values()
 
-    def read(self, source: Source, step: Step, values: Values) -> Value:
+    def read(self, source: Source, step: TokenStep, values: Values) -> Value:
         match source:
             case Weights():
                 return step.weights(self.plan.tables[source], bits_for(*self.bounds[source]))
