@@ -20,12 +20,14 @@ from fologic.compiler.fixed_point.forward import forward
 from fologic.compiler.fixed_point.model import FixedPointEncoder
 from fologic.compiler.fixed_point.quantities import Linear, Rounded, product_ends
 from fologic.compiler.fixed_point.shape import MAX_SCORE
+from fologic.deadline import Budget
 from fologic.errors import FologicError, LimitError
 from fologic.logic.builders import mod
 from fologic.logic.dag import walk
 from fologic.logic.syntax import TRUE, Count, Formula, Sum, Term, add, term, weights
 
 MAX_STEPS = 500_000  # a step is one summand of one comparison, or as much other work
+_ADVICE = ". Train one with fewer layers, bits or channels, or a shorter period"
 MAX_TWO_LAYER_CLASSES = 32
 _STEPS_A_COMPARISON = 20  # however short it is
 _ENTRIES_A_STEP = 64  # of a table of weights that a comparison reads
@@ -49,7 +51,7 @@ class Symbolic:
         self.shape, self.alphabet = model.shape, model.alphabet
         self.numeric = model.arithmetic("cpu")
         self.embeddings = self.numeric.embeddings()
-        self._steps = 0
+        self._budget = Budget(MAX_STEPS, "the model's sentence is too large: building it", _ADVICE)
         if self.shape.layers > 2:
             raise LimitError(f"the model has {self.shape.layers} layers, and at most 2 extract")
         if self.shape.layers == 2 and len(self.embeddings) - 1 > MAX_TWO_LAYER_CLASSES:
@@ -77,7 +79,7 @@ class Symbolic:
         tensors = self.numeric.weights
         rows, biases = (tensors[f"{name}_{kind}"].long().tolist() for kind in ("weight", "bias"))
         length = sum(len(x.coefficients) if isinstance(x, Linear) else 1 for x in chain(*inputs))
-        self.spend(len(rows) * length // _PRODUCTS_A_STEP)
+        self._budget.spend(len(rows) * length // _PRODUCTS_A_STEP)
         pairs = list(zip(rows, biases, strict=True))
         return [
             [Linear.of(zip(row, vector, strict=True), unit * bias) for row, bias in pairs]
@@ -145,7 +147,7 @@ class Symbolic:
 
     def weighed(self, amounts: Tensor) -> Term:
         """Σ weight · the number of positions of each class, with CLS."""
-        self.spend(len(amounts) // _PRODUCTS_A_STEP)
+        self._budget.spend(len(amounts) // _PRODUCTS_A_STEP)
         period, by_class = self.shape.period, amounts.tolist()
         tables = [
             dict(zip(self.alphabet, by_class[1 + i :: period], strict=True)) for i in range(period)
@@ -164,16 +166,8 @@ class Symbolic:
         sums = walk([left], lambda node: isinstance(node, Sum))
         summands = {child for total in sums for child in total.children}
         entries = sum(len(s.weights.entries) for s in summands if isinstance(s, Count))
-        self.spend(_STEPS_A_COMPARISON + len(summands) + entries // _ENTRIES_A_STEP)
+        self._budget.spend(_STEPS_A_COMPARISON + len(summands) + entries // _ENTRIES_A_STEP)
         return left >= least
-
-    def spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MAX_STEPS:
-            raise LimitError(
-                f"the model's sentence is too large: it takes more than {MAX_STEPS:,} steps to "
-                "build. Train one with fewer layers, bits or channels, or a shorter period"
-            )
 
 
 def _vectors(values: Values) -> Vectors:

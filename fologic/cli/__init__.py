@@ -68,7 +68,11 @@ class _Commands(click.Group):
             super().invoke(ctx)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[*map(click.Command, _MODULES)],  # by name alone, for click's "Did you mean"
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="fologic")
 def main() -> None:
     """Evaluate, decide and compile FOC[+;MOD], the counting logic of transformer encoders.

@@ -17,6 +17,10 @@ from fologic.logic.syntax import Node
 
 MAX_EXPANSION = 100_000  # nodes built for calls and for ranges of integers, which multiply
 
+# What a name that is not bound was likely meant to be.
+_MEANT = dict.fromkeys("nN", "; the length of the string is #p[true]")
+_MEANT |= {letter: f"; to count that symbol, write #{letter}" for letter in "abcde"}
+
 WrittenSpan = tuple[order.Span, Token]  # with its anchor as written
 
 
@@ -112,7 +116,7 @@ class Scope:
     def check_bound(self) -> None:
         if uses := [use for uses in self.unbound.values() for use in uses]:
             use = min(uses, key=start_of)
-            hint = "; the length of the string is #p[true]" if use in ("n", "N") else ""
+            hint = _MEANT.get(use, "")
             cause = f"{use} is not bound by a quantifier, nor defined{hint}"
             if use in self.bound and start_of(self.bound[use]) < start_of(use):
                 cause = (

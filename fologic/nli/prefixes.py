@@ -104,7 +104,7 @@ def checked_texts(prefixes: str | Iterable[str]) -> tuple[str, ...]:
 def check_depth(depth: int) -> None:
     check_integer("depth", depth)
     if depth > MAX_DEPTH:
-        raise LimitError(f"the depth runs from 0 to {MAX_DEPTH:,}, but is {depth:,}")
+        raise LimitError(f"the depth may be at most {MAX_DEPTH:,}, but is {depth:,}")
 
 
 def check_prefixes(prefixes: Sequence[Sequence[str]]) -> None:

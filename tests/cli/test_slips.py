@@ -20,6 +20,7 @@ def test_formulas_and_strings_may_start_with_a_minus(cli, tmp_path):
         (["eval", "#a > 0", "a\udcc3\udca9"], 2, "UTF-8 locale"),
         (["sat", '#"\udcc3" > 0'], 2, "UTF-8 locale"),
         (["compile", "#c > 0", "--alphabet", "ab", "-o", "model"], 0, "lacks 'c'"),
+        (["eval", "a > b", "ab"], 2, "write #a"),
         (["eval"], 2, "# starts a comment"),
         (["equiv"], 2, "# starts a comment"),
         (["sample", "(ab)*"], 2, "write 're:(ab)*'"),

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from fologic.data.files import PathLike
 from fologic.data.splits import named_shares, part_paths, part_sizes
 from fologic.data.writers import check_rows_path, write_row_files
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS, flipped
-from fologic.nli.prefixes import DEFAULT_PREFIXES, MAX_DEPTH, as_written, checked_texts
+from fologic.nli.prefixes import DEFAULT_PREFIXES, as_written, check_depth, checked_texts
 from fologic.probes.negation.capitals import Capitals
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
@@ -117,11 +117,6 @@ class _Prefixing(NamedTuple):
         lower, upper = _both_cases("".join(map(as_written, prefixes)))
         denials = len(prefixes) - sum(map(keeps_label, prefixes))
         return cls(tuple(prefixes), lower, upper, [flipped(n, denials) for n in range(len(LABELS))])
-
-
-def check_depth(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise LimitError(f"the depth may be at most {MAX_DEPTH:,}")
 
 
 def as_record(row: GoldPair) -> dict[str, str | int]:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from fologic.compiler.runtime import ranks
 from fologic.data.guard import check_folder, check_output
+from fologic.nli.prefixes import check_depth
 from fologic.probes.loading import load_nli_model
 from fologic.probes.model_folder import FINE_TUNED
 from fologic.probes.models import LoadedModel
-from fologic.probes.negation.challenge import challenge_set, check_depth
+from fologic.probes.negation.challenge import challenge_set
 from fologic.probes.negation.pairs import GoldPair, Pair
 from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import Curves, accuracy_curves, fitting

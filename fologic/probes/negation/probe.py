@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from fologic.data.files import PathLike
 from fologic.data.writers import check_rows_path, write_rows
 from fologic.logic.classifier import LABELS, flipped
-from fologic.nli.prefixes import DEFAULT_PREFIXES
+from fologic.nli.prefixes import DEFAULT_PREFIXES, check_depth
 from fologic.probes.accuracy import Accuracy
 from fologic.probes.loading import load_nli_model
 from fologic.probes.models import LoadedModel
-from fologic.probes.negation.challenge import as_record, check_depth, negate
+from fologic.probes.negation.challenge import as_record, negate
 from fologic.probes.negation.front_end import NegationProof
 from fologic.probes.negation.pairs import GoldPair, Pair, pairs_of
 from fologic.probes.negation.pool import Pool, Source

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import torch
 
 from fologic.data.files import PathLike
+from fologic.nli.prefixes import check_depth
 from fologic.probes.loading import load_nli_model
 from fologic.probes.models import LoadedModel
-from fologic.probes.negation.challenge import check_depth, negate
+from fologic.probes.negation.challenge import negate
 from fologic.probes.negation.pairs import GoldPair
 from fologic.probes.negation.pool import Pool, Source
 from fologic.probes.negation.probe import PROBED_ROWS, fitting
