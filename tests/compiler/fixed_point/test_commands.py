@@ -54,7 +54,7 @@ def test_words(cli, tmp_path):
         ("premise,second,label\na,b,e\n", [], 2, "pass --nli"),
         ("premise,hypothesis,label\na,b,maybe\n", ["--nli"], 2, "unknown label"),
         ("string,label\nab,1\n", ["--heads", 3], 2, "do not divide"),
-        ("string,label\nab,1\n", ["--attempts", 0], 2, "attempts is 0"),
+        ("string,label\nab,1\n", ["--attempts", 0], 2, "from 1 for attempts, not 0"),
         ("string,label\nab,1\n", ["--width", 1024], 3, "limit is 128"),
     ],
 )
