@@ -1,26 +1,20 @@
 """A graft beside the model that it was made from, in CPU time, through the stock forward pass.
 
-Name pretrained models to time those. By default it times untrained ones of usual sizes.
+It downloads two small models, unless you name others.
 """
 
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
-from tempfile import TemporaryDirectory
+from itertools import chain
 from typing import Any
 
 import torch
 
 from benchmarks.harness import Result, main
 from fologic.probes.graft.grafted import Pretrained
-from tests.tiny_encoders import save_encoder
 
-SIZES = {
-    "roberta": {"hidden_size": 768, "num_attention_heads": 12, "num_hidden_layers": 6},
-    "bert": {"hidden_size": 384, "num_attention_heads": 12, "num_hidden_layers": 12},
-    "deberta-v2": {"hidden_size": 384, "num_attention_heads": 6, "num_hidden_layers": 12},
-}
+MODELS = ["cross-encoder/nli-MiniLM2-L6-H768", "cross-encoder/nli-deberta-v3-xsmall"]
 PREMISE = "A man in a red shirt is playing a guitar on a stage in front of a crowd."
 BATCHES = ((1, 2), (8, 2), (1, 100))  # rows, and prefixes in each
 ROUNDS = 3
@@ -33,8 +27,8 @@ def cpu_seconds(network: Any, inputs: Any) -> float:
     return time.process_time() - start
 
 
-def compare(name: str, source: str) -> Iterator[Result]:
-    t = Pretrained.load(source, None, None, "cpu")
+def compare(name: str) -> Iterator[Result]:
+    t = Pretrained.load(name, None, None, "cpu")
     networks = t.graft().network, t.model.network
     layers = t.model.network.config.num_hidden_layers
     for rows, depth in BATCHES:
@@ -48,18 +42,5 @@ def compare(name: str, source: str) -> Iterator[Result]:
         yield Result(work, "T", ours, theirs, target=layers / (layers + 6) / 1.25)
 
 
-def run(names: list[str]) -> Iterator[Result]:
-    for name in names:
-        yield from compare(name, name)
-
-
-def run_untrained() -> Iterator[Result]:
-    for family, sizes in SIZES.items():
-        with TemporaryDirectory() as folder:
-            shared = {"intermediate_size": 4 * sizes["hidden_size"], "initializer_range": 0.02}
-            save_encoder(folder, family, max_position_embeddings=514, **sizes, **shared)
-            yield from compare(f"an untrained {family} of width {sizes['hidden_size']}", folder)
-
-
 if __name__ == "__main__":
-    main(partial(run, sys.argv[1:]) if sys.argv[1:] else run_untrained)
+    main(lambda: chain.from_iterable(map(compare, sys.argv[1:] or MODELS)))
