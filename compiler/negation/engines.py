@@ -11,7 +11,7 @@ from fologic.compiler.negation import padding, runs
 from fologic.compiler.negation.construction import OMEGA, Construction
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.compiler.negation.stages import Stages
-from fologic.compiler.program import compile_formula
+from fologic.compiler.program import Program, compile_formula
 from fologic.compiler.program.memory import upload
 from fologic.compiler.runtime.devices import Device, pick_device
 from fologic.compiler.runtime.tokens import TensorAlphabet
@@ -23,7 +23,7 @@ from fologic.logic.classifier import Classifier, ClassifierLike, as_classifier, 
 # f makes w² tokens of a row, so it is applied to this many tokens at a time.
 _CPU_BLOCK = 1 << 25
 _GPU_BLOCK = 1 << 26
-_PATIENCE = 1 << 28  # cells, which take torch about as long as compiling the stages does
+_PATIENCE = 1 << 28  # cells or operations, which take about as long as compiling does
 _WHOLE_ROWS = 2  # of each f(σ) that the kernels keep: the first, and the totals
 _WORK_A_TOKEN = 32  # of finding and deleting the run, in cells
 _STOCK_PRODUCTS_A_BATCH = 1 << 34  # about a second of one CPU core
@@ -122,7 +122,7 @@ class KernelEngine(NegationAware):
     """Read f(σ) by its column counts, find the run, delete it, apply T, and flip the label."""
 
     def build(self, classifier: Classifier) -> None:
-        self.classifier = compile_formula(classifier, self.alphabet, device="cpu", fused=self.fused)
+        self.classifier = Program(classifier, self.alphabet, "cpu", self.fused, _PATIENCE)
         index, separator = self.alphabet.index, self.construction.separator
         self.prefixes = [[*map(index, prefix)] for prefix in self.construction.prefixes]
         self.separator = None if separator is None else index(separator)

@@ -43,13 +43,18 @@ class Program(nn.Module):
     """
 
     def __init__(
-        self, sentence: Formula | Classifier, alphabet: AlphabetLike, device: Device, fused: bool
+        self,
+        sentence: Formula | Classifier,
+        alphabet: AlphabetLike,
+        device: Device,
+        fused: bool,
+        patience: int = _PATIENCE,
     ) -> None:
         super().__init__()
         sentences = as_sentences(sentence)
         self.sentence, self.fused = sentence, fused
         self.alphabet = TensorAlphabet.of(alphabet, *sentences)
-        self.engine = Engine(without_patterns(sentences, self.alphabet), self.alphabet, _PATIENCE)
+        self.engine = Engine(without_patterns(sentences, self.alphabet), self.alphabet, patience)
         self.plan = self.engine.plan
         self._columns = slice(None) if isinstance(sentence, Classifier) else 0
         self._runners: dict[Plan, Runner] = {}

@@ -60,7 +60,10 @@ def _inside(tile: Tile) -> Any:
 def _count(bits: Array) -> Array:
     """For each row."""
     height, width = bits.shape
-    words = np.packbits(bits, None if width % 8 == 0 else 1).reshape(height, -1)
+    is_in_bytes = width % 8 == 0 and bits.flags.c_contiguous
+    if width < 256 and not is_in_bytes:  # packing row by row is slow, and the sums fit in a byte
+        return np.einsum("ij->i", bits.view(np.uint8))
+    words = np.packbits(bits, None if is_in_bytes else 1).reshape(height, -1)
     ones = np.bitwise_count(np.ascontiguousarray(words).view(f"u{gcd(8, words.shape[1])}"))
     return ones[:, 0] if ones.shape[1] == 1 else np.einsum("ij->i", ones, dtype=np.int32)
 

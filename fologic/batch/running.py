@@ -110,7 +110,7 @@ class Runnable:
             values = len(plan.gates) + len(plan.outcomes) + 1
             values *= 1 if plan.bits(rows.width) <= 64 else 16  # Python's integers are slow
             step = min(1 << 16, 1 + _VALUES_A_BLOCK // values)
-        is_copied = _is_transposed(rows)
+        is_copied = way is not _Way.ARRAYS and _is_transposed(rows)
         if way is _Way.ARRAYS or is_copied:
             usual = max(rows.size // max(1, height), min(64, 2 * rows.width))
             step = min(step, max(1, arrays.TILE // max(1, usual)))
