@@ -34,10 +34,17 @@ def four_words(tokens, vectors, left, AT_EDGE: tl.constexpr):
 
 
 @triton.jit
+def flipped(word):
+    """`~word`, which the interpreter of Triton 3.8 and earlier cannot take of an unsigned word."""
+    return word ^ 0xFFFFFFFF
+
+
+@triton.jit
 def exchange(low, high, kept, SHIFT: tl.constexpr):
     """A step of a transposition. `kept` is no constant, so each half is one select of bits."""
     kept = kept.to(tl.uint32)
-    return (low & kept) | (high << SHIFT & ~kept), (low >> SHIFT & kept) | (high & ~kept)
+    moved = flipped(kept)
+    return (low & kept) | (high << SHIFT & moved), (low >> SHIFT & kept) | (high & moved)
 
 
 @triton.jit

@@ -215,9 +215,9 @@ class _Planes(_Kernel):
         words, planes = (", ".join(f"{letter}{k}" for k in range(8)) for letter in "wp")
         yield f"{planes} = bit_planes({words}, nibbles, pairs, bits)"
         yield f"inside = tl.load({below} + tl.minimum(tl.maximum(ends - column, 0), {PLANE}))"
-        yield "inside &= ~before"
+        yield "inside &= flipped(before)"
         digits = (self.variant.valid - 1).bit_length()
-        yield f"wrong |= inside & ~{_below(self.variant.valid, 8)}"
+        yield f"wrong |= inside & flipped({_below(self.variant.valid, 8)})"
         regions: dict[Bit, str] = {ALWAYS: "inside"}
         for total in totals:
             if total.region not in regions:
@@ -245,10 +245,10 @@ class _Planes(_Kernel):
 def _below(bound: int, digits: int) -> str:
     """Whether the number that the lowest planes spell is below the bound."""
     if bound >> digits:
-        return "(~none)"
+        return "flipped(none)"
     below = "none"
     for digit in range(digits):
-        below = f"(~p{digit} {'|' if bound >> digit & 1 else '&'} {below})"
+        below = f"(flipped(p{digit}) {'|' if bound >> digit & 1 else '&'} {below})"
     return below
 
 
@@ -257,11 +257,11 @@ def _found(table: Table, digits: int) -> str:
     runs = ["none"]
     for first, last, _ in table.runs:
         if first == last and not first >> digits:
-            matches = (f"{'' if first >> digit & 1 else '~'}p{digit}" for digit in range(digits))
-            runs.append(" & ".join(["~none", *matches]))
+            matches = (f"p{k}" if first >> k & 1 else f"flipped(p{k})" for k in range(digits))
+            runs.append(" & ".join(["flipped(none)", *matches]))
         else:
-            runs.append(f"{_below(last + 1, digits)} & ~{_below(first, digits)}")
-    return f"{'~' * table.other}({' | '.join(runs)})"
+            runs.append(f"{_below(last + 1, digits)} & flipped({_below(first, digits)})")
+    return f"{'flipped' * table.other}({' | '.join(runs)})"
 
 
 class _Elements(_Kernel):
