@@ -102,6 +102,9 @@ class _Bytes(io.BufferedIOBase):
     def readable(self) -> bool:
         return True
 
+    def close(self) -> None:
+        self.closed = True  # whoever opened the source closes it
+
     def read(self, size: int | None = -1) -> bytes:
         return self._checked(self.source.read, size)
 
