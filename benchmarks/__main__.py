@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks.summary import summary
+from benchmarks.summary import PEERS, table
 
 MODULES = (
     *("logic", "kernels", "theorem", "exhaustive", "checker", "sampling", "transformer"),
@@ -23,4 +23,4 @@ for name in sys.argv[1:] or MODULES:
     print(f"\n## {name}\n", flush=True)
     command = [sys.executable, "-m", f"benchmarks.{name}"]
     subprocess.run(command, env=environment | {"RECORD_AS": name}, check=True)
-print("\n## Summary\n", *summary(), sep="\n")
+print("\n## Summary\n", table(PEERS), sep="\n")

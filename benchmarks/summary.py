@@ -1,13 +1,12 @@
-"""The manual's table, from the recorded results: `python -m benchmarks.summary`."""
+"""The manual's tables, from the recorded results: `python -m benchmarks.summary`."""
 
 import re
-from collections.abc import Iterator
 from statistics import median
 
 from benchmarks.harness import format_ratio, recorded
 
 # Each line's work and baseline in words; then its file, and patterns for those two columns in it.
-LINES = [
+PEERS = [
     ("Counting tokens in the cache", "NumPy, tuned for each input", "kernels", "In the", "NumPy"),
     ("Counting 256 MB of tokens", "only reading them", "kernels", "256 MB", "only reading"),
     ("Small batches, many counts, large vocabularies", "NumPy", "kernels", "Tensors", "NumPy"),
@@ -20,20 +19,30 @@ LINES = [
     ("Probing a pretrained model", "`transformers.pipeline`", "probes", "probe", "pipeline"),
     ("Generating and checking NLSat", "Z3, a problem at a time", "nlsat", "", "Z3"),
 ]
+COSTS = [
+    ("A graft", "the model that it was made from", "graft", "", ""),
+    ("The front end and a model", "the model alone", "probes", "front end", ""),
+    ("`check_theorem` on a file, depths 0 to 8", "parsing its JSON", "theorem", "", "json"),
+    ("`nli negate`", "parsing the file's JSON", "probes", "negate", ""),
+    ("Sampling a balanced set", "labelling random strings", "sampling", "^(?!.*near)", ""),
+    ("Sampling a rare class, with near misses", "the same", "sampling", "near", ""),
+    ("`evaluate`, one string at a time", "`str.count`", "logic", "evaluate", ""),
+    ("Starting `fologic eval`", "importing its parser library", "logic", "Start", ""),
+]
 
 
-def summary() -> Iterator[str]:
-    yield "| Work | Beside | Cases | Worst | Median | Best |"
-    yield "|---|---|--:|--:|--:|--:|"
-    for work, peer, name, works, baselines in LINES:
+def table(lines: list[tuple[str, str, str, str, str]]) -> str:
+    rows = ["| Work | Beside | Cases | Worst | Median | Best |", "|---|---|--:|--:|--:|--:|"]
+    for work, peer, name, works, baselines in lines:
         ratios = [
             result.ratio
             for result in recorded(name)
             if re.search(works, result.work) and re.search(baselines, result.baseline)
         ]
         figures = " | ".join(format_ratio(pick(ratios)) for pick in (min, median, max))
-        yield f"| {work} | {peer} | {len(ratios)} | {figures} |"
+        rows.append(f"| {work} | {peer} | {len(ratios)} | {figures} |")
+    return "\n".join(rows)
 
 
 if __name__ == "__main__":
-    print(*summary(), sep="\n")
+    print(table(PEERS), table(COSTS), sep="\n\n")

@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 import pytest
 
+from benchmarks import summary
 from fologic.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -92,6 +93,18 @@ def test_page(page, tmp_path, monkeypatch):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.S)
     for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ("README.md", summary.PEERS),
+        ("docs/benchmarks.md", summary.PEERS),
+        ("docs/benchmarks.md", summary.COSTS),
+    ],
+)
+def test_the_tables_of_speed_are_those_of_the_recorded_results(page, lines):
+    assert summary.table(lines) in (ROOT / page).read_text(encoding="utf-8")
 
 
 def commands(group, path=()):
