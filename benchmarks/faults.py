@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-MAJORITY, EQUAL = "#a > #b", "#a = #b"
-DYCK = "#a = #b and forall p. #q<=p[Q_a(q)] >= #q<=p[Q_b(q)]"
+from benchmarks.sentences import DYCK, MAJORITY
+
+EQUAL = "#a = #b"
 BLOCKS = "forall p. Q_a(p) -> #q<p[not Q_a(q)] = 0"
 AN_BN = f"#a = #b and {BLOCKS}"
 AN_BN_CN = f"#a = #b = #c and ({BLOCKS}) and forall p. Q_b(p) -> #q<p[Q_c(q)] = 0"

@@ -14,13 +14,12 @@ import torch
 
 import fologic
 from benchmarks.harness import Result, best_times, main
+from benchmarks.sentences import DYCK, TWO_MODS
 from benchmarks.theorem import snli_like
 from fologic.compiler import Program, compile_formula
 from fologic.compiler.runtime.devices import real_device
 from fologic.proofs import check_theorem
 
-TWO_MODS = "#p[MOD^0_2(p) and Q_a(p)] > #p[MOD^1_3(p) and Q_b(p)]"
-DYCK = "#a = #b and forall p. #q<=p[Q_a(q)] >= #q<=p[Q_b(q)]"
 WEIGHTS = torch.from_numpy(np.random.default_rng(0).integers(-1000, 1000, (30_000, 3)))
 CALLS = 10  # in one timing, so that waiting for the card counts for little
 

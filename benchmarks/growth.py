@@ -15,9 +15,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import sentences
 from benchmarks.harness import Result, main
 
-DYCK = "'#a = #b and forall p. #q<=p[Q_a(q)] >= #q<=p[Q_b(q)]'"
+DYCK = shlex.quote(sentences.DYCK)
 _rng = random.Random(0)
 
 

@@ -14,6 +14,7 @@ import torch
 
 import fologic
 from benchmarks.harness import Result, best_times, main
+from benchmarks.sentences import DYCK, MAJORITY, TWO_MODS
 from fologic.batch import evaluate_many
 from fologic.batch.engine import Engine
 from fologic.batch.rows import Rows
@@ -21,10 +22,7 @@ from fologic.compiler import Program, compile_formula
 from fologic.compiler.runtime.devices import Device
 from fologic.logic.alphabet import Alphabet
 
-MAJORITY = "#a > #b"
-WITH_MOD = "#p[MOD^0_2(p) and Q_a(p)] > #p[MOD^1_3(p) and Q_b(p)]"
-DYCK = "#a = #b and forall p. #q<=p[Q_a(q)] >= #q<=p[Q_b(q)]"
-FEW_SYMBOLS = {"`#a > #b`": MAJORITY, "two MODs": WITH_MOD}
+FEW_SYMBOLS = {"`#a > #b`": MAJORITY, "two MODs": TWO_MODS}
 IN_CACHE, IN_MEMORY = 1 << 23, 1 << 28  # bytes
 READING = "only reading"
 _BLOCK = 1 << 18
@@ -108,7 +106,7 @@ def in_memory() -> Iterator[Result]:
 
 def small() -> Iterator[Result]:
     for name, text, x in (
-        ("1,000 × 100", WITH_MOD, letters(1000, 100)),
+        ("1,000 × 100", TWO_MODS, letters(1000, 100)),
         ("a batch of one, of 64", MAJORITY, letters(1, 64)),
         ("a batch of one, of 10⁴", MAJORITY, letters(1, 10**4)),
     ):
