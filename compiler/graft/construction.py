@@ -12,7 +12,7 @@ T's own  (`trunk`) Flags mask the emptied positions, and mark one position for e
 head     (`back`, one layer or two) Uniform attention counts the marks. GELU units compute T's head,
          and the new head swaps two logits if the count is odd.
 
-The layers are affine `forms` over channels, which `weights` lays out as a stock network.
+The layers are affine `vectors` over channels, which `weights` lays out as a stock network.
 """
 
 import math
