@@ -1,7 +1,7 @@
 """The residual stream on one string, as labelled values and as a picture."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,6 +13,9 @@ from fologic.data.files import PathLike
 from fologic.data.plots import figure
 from fologic.errors import LimitError
 from fologic.logic.classifier import LABELS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_DRAWN_TOKENS = 200
 MAX_DRAWN_POINTS = 24
@@ -66,7 +69,9 @@ def _name(point: int) -> str:
     return f"layer {(point - 1) // 2}, {part}" if point else "embedding"
 
 
-def plot_stream(model: Transformer, string: Sequence[str], path: PathLike) -> None:
+def plot_stream(
+    model: Transformer, string: Sequence[str], path: PathLike | None = None
+) -> "Figure":
     """Draw a panel for each snapshot, with a row for each channel, and then the logits."""
     expect_compiled(model)
     [string] = tokenized([string], model.tokenizer)
@@ -96,6 +101,7 @@ def plot_stream(model: Transformer, string: Sequence[str], path: PathLike) -> No
         column[0].set_xticks(range(len(tokens)), tokens, rotation=90 * (max(map(len, tokens)) > 3))
         shown = ", ".join(f"{x:+.4g}" for x in logits.tolist())
         drawing.supxlabel(f"read-out: {shown}", fontsize="medium")
+    return drawing
 
 
 def _rows(snapshot: Snapshot) -> tuple[str, dict[str, list[int]]]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import torch
@@ -29,6 +29,9 @@ from fologic.proofs.properties.arguments import (
     given_classifier,
     prefix_tokens,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
@@ -83,12 +86,12 @@ class DataReport:
         report["counterexample"] = self.counterexample and vars(self.counterexample)
         return report | self.negation_aware.details | (self.layout.report() if self.layout else {})
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the accuracies of T and T′ by depth."""
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw the accuracies of T and T′ by depth, and save them if there is a path."""
         accuracies = [(depth.base_accuracy, depth.accuracy) for depth in self.depths]
         scored = f"{self.scored_rows:,}{' held-out' * self.fitted} rows"
         title = f"Theorem 1 {'holds' if self.holds else 'fails'} on {self.rows:,} rows"
-        draw_accuracies(path, accuracies, scored, title)
+        return draw_accuracies(path, accuracies, scored, title)
 
 
 def check_theorem(

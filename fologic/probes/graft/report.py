@@ -1,13 +1,16 @@
 """What a check of Theorem 1 with a pretrained T found."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from fologic.data.files import PathLike
 from fologic.nli.depth_plot import draw_accuracies
 from fologic.nli.records import RowSource
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ class ModelReport:
         shown = {part.name: getattr(self, part.name) for part in fields(self) if part.repr}
         return msgspec.to_builtins(shown) | (self.layout.report() if self.layout else {})
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the accuracies of T and T′ by depth."""
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw the accuracies of T and T′ by depth, and save them if there is a path."""
         accuracies = [(depth.base_accuracy, depth.accuracy) for depth in self.depths]
         title = f"Theorem 1 {'holds' if self.holds else 'fails'} for {self.model}"
-        draw_accuracies(path, accuracies, f"{self.rows:,} rows", title)
+        return draw_accuracies(path, accuracies, f"{self.rows:,} rows", title)

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fologic.data.files import PathLike
 from fologic.data.plots import figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _BANDS = 10
 
@@ -79,8 +82,8 @@ class Audit:
         ]
         return asdict(self) | {"is_shortest": self.is_shortest, "by_length": bands}
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the accuracy by length in a .png, .svg or .pdf file."""
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw the accuracy by length, and save it if there is a path."""
         bands = self.by_length
         curves = [
             ("random strings", "#7f7f7f", "s", [band.random_accuracy for band in bands]),
@@ -99,3 +102,4 @@ class Audit:
             axes.set_title(f"{outcome}, in {self.queries:,} queries")
             axes.set(xlabel="length", ylabel="accuracy", ylim=(-0.03, 1.03))
             axes.legend(frameon=False)
+        return drawing
