@@ -25,6 +25,7 @@ from fologic.progress import progress
 _PRODUCTS = {"cpu": 1e13, "cuda": 2e15}
 _MOST_ROWS = {"cpu": 1000, "cuda": 10_000}
 _BLOCK_TOKENS = {"cpu": 2048, "cuda": 1 << 17}  # between two reports of progress
+_BLOCK_ROWS = {"cpu": 256, "cuda": 1 << 14}
 
 
 def check_model(
@@ -53,15 +54,17 @@ def check_model(
     wordings = DEFAULT_PREFIXES if prefixes is None else checked_texts(prefixes)
     given, layout = open_rows(data, read_options)
     plain = PlainRows(given, COMMON_WORDINGS if prefixes is None else wordings)
-    t = Pretrained.load(model, None if prefixes is None else wordings, label_order, device)
-    most = max(depth, t.model.max_tokens)
-    drawn, too_long = _choose(t, plain.draw(wordings, most, seed), depth, rows)
+    with progress("Loading T and building T′", 2) as advance:
+        t = Pretrained.load(model, None if prefixes is None else wordings, label_order, device)
+        most = max(depth, t.model.max_tokens)
+        drawn, too_long = _choose(t, plain.draw(wordings, most, seed), depth, rows)
+        advance(1)
+        t_prime = t.graft()
 
     batches = [[one.at(level) for one in drawn] for level in range(depth + 1)]
     if deepest:
         batches.append([t.deepest(one.at(most)) for one in drawn[:deepest]])
-    t_prime = t.graft()
-    expected = t.expected([row for batch in batches for row in batch])
+    expected = _expected(t, [row for batch in batches for row in batch])
     with progress("Checking rows", len(expected)) as advance:
         outcomes = [
             _outcome(batch, drawn, wanted, *_scores([t.model, t_prime], batch, advance))
@@ -113,6 +116,18 @@ def _choose(
     if not chosen:
         raise FologicError(f"no row fits in {t.model.max_tokens:,} tokens at depth {depth}")
     return chosen, too_long
+
+
+def _expected(t: Pretrained, rows: list[Negated]) -> Tensor:
+    """In blocks that keep a row's depths together, since T runs once for all that read alike."""
+    plain = [(len(row.premise + row.rest), row.premise, row.rest) for row in rows]
+    order = torch.tensor(sorted(range(len(rows)), key=plain.__getitem__))
+    expected = torch.empty(len(rows), len(LABELS))
+    with progress("Running T on the plain rows", len(rows)) as advance:
+        for block in order.split(_BLOCK_ROWS[t.model.device.type]):
+            expected[block] = t.expected([rows[n] for n in block])
+            advance(len(block))
+    return expected
 
 
 def _scores(

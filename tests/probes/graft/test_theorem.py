@@ -95,6 +95,15 @@ def test_the_command(cli, roberta, tmp_path, monkeypatch):
     assert failed.exit_code == 1 and "does not hold" in failed.stdout
 
 
+def test_every_stage_shows_its_progress(cli, roberta, monkeypatch):
+    monkeypatch.setattr("fologic.progress._SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setitem(theorem._BLOCK_ROWS, "cpu", 4)
+    result = cli("theorem", "--model", roberta, "--rows", 3, "--depth", 1, "--device", "cpu")
+    assert result.exit_code == 0
+    for line in ("building T′: 1 of 2", "plain rows: 4 of 6", "Checking rows: 6 of 6"):
+        assert line in result.stderr
+
+
 def test_options_that_do_not_apply_are_refused(cli, roberta):
     assert "does not go with --model" in cli("theorem", "--model", roberta, "--width", 9).stderr
     assert "goes with --model" in cli("theorem", "--rows", 9).stderr
