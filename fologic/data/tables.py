@@ -3,7 +3,7 @@
 A row's number is its line, or its place in a table that has no line for each row.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -35,13 +35,19 @@ def read_records(
         yield from zip(chunk.numbers, *(chunk[role] for role in columns), strict=True)
 
 
-def read_chunks(wanted: Wanted) -> Iterator[Chunk]:
-    """`read_records` in chunks, for readers that check a whole column in one call."""
+def read_chunks(
+    wanted: Wanted, missing_header: Callable[[str], list[str]] = lambda first: []
+) -> Iterator[Chunk]:
+    """`read_records` in chunks, for readers that check a whole column in one call.
+
+    `missing_header` gives the lines to put before a text file's first.
+    """
     if is_arrow(wanted.path):
         yield from arrow_chunks(wanted)
     else:
         with reading(wanted.path) as file:
-            yield from text_chunks(wanted, file)
+            header = missing_header(first := next(file, ""))
+            yield from text_chunks(wanted, chain(header, [first], file), 1 - len(header))
 
 
 def text_chunks(wanted: Wanted, lines: Iterator[str], start: int = 1) -> Iterator[Chunk]:

@@ -118,6 +118,11 @@ class GoldLabels:
         return meaning
 
 
+def is_label_word(text: str) -> bool:
+    """A letter or a number could also be a column's name."""
+    return len(word := plain(text)) > 1 and _MEANINGS.get(word, NO_GOLD) != NO_GOLD
+
+
 def _unknown(label: str) -> FologicError:
     return FologicError(
         f"unknown label {label[:60]!r}; use {_KNOWN} (or e, n, c, or 0, 1, 2), and - or -1 for "

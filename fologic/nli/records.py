@@ -11,12 +11,12 @@ from fologic.data.files import PathLike
 from fologic.data.tables import read_chunks
 from fologic.errors import FologicError
 from fologic.logic.classifier import LABELS
-from fologic.nli.gold_labels import NOT_ENTAILED, GoldLabels, UnnamedLabelsError
+from fologic.nli.gold_labels import NOT_ENTAILED, GoldLabels, UnnamedLabelsError, is_label_word
 from fologic.nli.languages import Languages, one_language_a_row
 
 __all__ = ["ReadOptions", "Row", "RowSource", "UnnamedLabelsError", "read_rows"]
 
-_COLUMNS = {
+COLUMNS = {
     "premise": ("premise", "sentence1", "sentence_A", "text_a", "text1", "context", "text"),
     "hypothesis": ("hypothesis", "sentence2", "sentence_B", "text_b", "text2", "hypo"),
     "label": ("gold_label", "entailment_label", "entailment_judgment", "label", "labels", "gold"),
@@ -112,7 +112,7 @@ class RowReader(Iterator[Row]):
     def _chunks(self) -> Iterator[Chunk]:
         path, names = self._wanted.path, None
         try:
-            for chunk in read_chunks(self._wanted):
+            for chunk in read_chunks(self._wanted, _missing_header):
                 if chunk.names != names:
                     self._record_columns(names := chunk.names)
                 chunk = one_language_a_row(chunk, path)
@@ -120,7 +120,8 @@ class RowReader(Iterator[Row]):
                     chunk.values[role] = _texts(chunk, role, path)
                 yield chunk
         except MissingColumnError as error:
-            raise MissingColumnError(f"{error}; --column ROLE=NAME chooses another") from None
+            advice = "--column ROLE=NAME chooses another, and a file with no header needs one"
+            raise MissingColumnError(f"{error}; {advice}") from None
 
     def _record_columns(self, names: Mapping[str, str]) -> None:
         if names["premise"] == names["hypothesis"]:
@@ -156,14 +157,21 @@ def _wanted(path: PathLike, chosen: Mapping[str, str]) -> Wanted:
     if not isinstance(chosen, Mapping) or not all(type(name) is str for name in chosen.values()):
         raise FologicError(f"columns is a dict such as {{'premise': 'first'}}, not {chosen!r:.60}")
     for role in chosen:
-        if role not in _COLUMNS:
-            raise FologicError(f"a column's role is {' or '.join(_COLUMNS)}, not {role!r:.60}")
-    roles: dict[str, Sequence[str]] = {**_COLUMNS, "language": ("language", "lang")}
-    if "hypothesis" in chosen and chosen["hypothesis"] not in _COLUMNS["hypothesis"]:
+        if role not in COLUMNS:
+            raise FologicError(f"a column's role is {' or '.join(COLUMNS)}, not {role!r:.60}")
+    roles: dict[str, Sequence[str]] = {**COLUMNS, "language": ("language", "lang")}
+    if "hypothesis" in chosen and chosen["hypothesis"] not in COLUMNS["hypothesis"]:
         roles["parse"] = [f"{chosen['hypothesis']}_parse"]  # the usual one is another text's
     roles |= {role: [name] for role, name in chosen.items()}
     roles["label name"] = naming_columns(roles["label"])
     return Wanted(path, roles, optional={"parse", "label name", "language"} - chosen.keys())
+
+
+def _missing_header(first: str) -> list[str]:
+    """SciTail's TSV starts at once with two sentences and a label."""
+    *texts, label = first.split("\t")
+    is_row = [" " in text.strip() for text in texts] == [True, True] and is_label_word(label)
+    return ["premise\thypothesis\tlabel\n"] if is_row else []
 
 
 def _is_text(values: list[Any]) -> bool:

@@ -10,19 +10,17 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from fologic.data.arrow import is_arrow
-from fologic.data.columns import Chunk, Wanted, row_error
+from fologic.data.columns import Chunk, Wanted, plain, row_error
 from fologic.data.files import PathLike, can_be_read_twice, read_text
 from fologic.data.tables import read_chunks, text_chunks
 from fologic.errors import FologicError
+from fologic.nli.records import COLUMNS
 
 _NEARLY_ALL = 0.85
 
 _OWN_NAMES = ("prediction", "predicted_label", "predicted", "pred_label", "pred", "predictions")
 _GOLD_NAMES = ("label", "gold_label", "answer")  # what a submission calls them
-_TEXTS = {
-    "premise": ("premise", "sentence1", "context"),
-    "hypothesis": ("hypothesis", "sentence2"),
-}
+_TEXTS = {role: COLUMNS[role] for role in ("premise", "hypothesis")}
 _KEYS = _TEXTS | {"id": ("pairID", "uid", "id", "idx", "index")}
 _ONE_CELL = re.compile(r"""\s*["']?([\w .-]*?)["']?,?\s*""")
 
@@ -129,7 +127,7 @@ def _ids(path: PathLike, data: PathLike, rows: Sequence[RowKey]) -> list[Mapping
     if not can_be_read_twice(data):
         raise FologicError(f"to match the ids in {path}, give the data as a file and not a pipe")
     by_line = _rows(read_chunks(Wanted(data, _KEYS, _KEYS)))
-    ids = [by_line[line] for line in dict.fromkeys(row.line for row in rows)]
+    ids = [by_line.get(line, {}) for line in dict.fromkeys(row.line for row in rows)]
     return ids if len(ids) == len(rows) and all("id" in row for row in ids) else []
 
 
@@ -151,6 +149,8 @@ def _chunks(path: PathLike, column: str | None, *, beside_gold: bool) -> Iterabl
     else:
         chunks = [*text_chunks(wanted, StringIO(text))]
     for chunk in chunks:
+        if plain(chunk.names.get("premise", "")) == "text" and "hypothesis" not in chunk.values:
+            del chunk.values["premise"]  # alone, it may as well be a prompt or a model's reply
         name = chunk.names["prediction"]
         if not column and "premise" in chunk.values and not name.lower().startswith("pred"):
             raise FologicError(

@@ -212,3 +212,19 @@ def test_a_few_rows_of_three_classes_are_told_how_to_say_so(tmp_path):
         read(path)
     rows = read_rows(path, label_names=["entailment", "neutral", "contradiction"])
     assert [row.label for row in rows] == [0, 0]
+
+
+def test_scitail_needs_no_header(tmp_path):
+    path = saved(tmp_path, '[1] "Ice melts\tIt is wet.\tentails\r\nIce\tFire\tneutral\n')
+    assert list(read_rows(path)) == [
+        Row('[1] "Ice melts', "It is wet.", 0, 1),
+        Row("Ice", "Fire", 1, 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    "first", ["17\tA fine film\tneutral", "A b\tC d\t1", "A b\tC d\tc", "7\tA b\tC d\tentails"]
+)
+def test_other_files_need_a_header(tmp_path, first):
+    with pytest.raises(FologicError, match="a file with no header needs one"):
+        read(saved(tmp_path, first + "\n"))

@@ -63,6 +63,9 @@ def shuffled(header, line):
         ("p.csv", "\n".join(["mine", *SAID]), ["--prediction-column", "mine"]),
         ("p.csv", shuffled("pairID;gold_label", "x{n};{said}"), []),
         ("p.tsv", shuffled("sentence1\tsentence2\tpred", "P{n}\tH\t{said}"), []),
+        ("p.csv", shuffled("sentence_A,sentence_B,pred", "P{n},H,{said}"), []),
+        ("p.csv", shuffled("text,hypo,pred", "P{n},H,{said}"), []),
+        ("p.csv", shuffled("id,text,pred", "x{n},The model's reply,{said}"), []),
         ("p.csv", shuffled("premise,prediction", " P{n},{said}"), []),
         ("p.jsonl", shuffled("", '{{"id": "x{n}", "predicted_label": "{said}"}}'), []),
     ],
@@ -136,3 +139,9 @@ def test_the_data_may_come_from_a_pipe_unless_its_ids_are_needed(cli, small, tmp
         theirs.write_text(text)
         result = cli("nli", "score", "-", "--predictions", theirs, stdin=small.read_text())
         assert expected in result.output
+
+
+def test_predictions_with_ids_for_rows_with_no_header(report, tmp_path):
+    (data := tmp_path / "rows.tsv").write_text("A b\tC d\tentails\nE f\tG h\tneutral\n")
+    (theirs := tmp_path / "theirs.csv").write_text("id,pred\n0,entailment\n1,neutral\n")
+    assert report("score", data, "--predictions", theirs)["accuracy"] == 1
