@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from fologic.export.paper import PaperPrinter
-from fologic.logic.escapes import SIGNS, literal
+from fologic.logic.escapes import LITERAL, SIGNS, literal
 from fologic.logic.syntax import Node, Rational, formula, size
 
 MAX_DISPLAYED = 1000  # parts of a formula; a browser stalls on many more
+_SHORT_NAME = re.compile(r"([A-Za-zα-ωΓ-Ω])(['′]*)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?")
 
 
 class LatexPrinter(PaperPrinter):
@@ -22,8 +23,9 @@ class LatexPrinter(PaperPrinter):
     }
 
     def name(self, name: str) -> str:
-        if short := re.fullmatch(r"([A-Za-z])(['′]*)(?:_\{?([A-Za-z0-9]+)\}?|([0-9]+))?", name):
-            letter, primes, index = short[1], "'" * len(short[2]), short[3] or short[4]
+        if short := _SHORT_NAME.fullmatch(name):
+            letter = LITERAL.get(short[1], short[1])
+            primes, index = "'" * len(short[2]), short[3] or short[4]
             return f"{letter}{primes}_{{{index}}}" if index else letter + primes
         return literal("textit", name)
 

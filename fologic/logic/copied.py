@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fologic.errors import FologicError
 from fologic.logic.diagnosis import QUOTED, locate
-from fologic.logic.escapes import LITERAL, SIGNS
+from fologic.logic.escapes import COMMANDS, LITERAL
 
 _PAIRS = r"""
     \neg ¬  \wedge ∧  \vee ∨  \to →  \implies →  \Rightarrow →  \longrightarrow →  \Longrightarrow →
@@ -16,7 +16,7 @@ _PAIRS = r"""
     \bigwedge ⋀  \bigvee ⋁  \dots …  \cdots …  \prime '  \coloneqq :=  \colon :  \sharp #
     \lbrack [  \rbrack ]  \lvert |  \rvert |  \vert |  \# #  \_ _  \{ {  \} }  \lbrace {  \rbrace }
 """.split()  # noqa: SIM905
-_COMMANDS = {command: sign for sign, command in SIGNS.items() if command[1:].isalpha()}
+_COMMANDS = {command: sign for sign, command in COMMANDS.items()}
 _COMMANDS |= dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True))
 _CHARACTERS = {spelling: character for character, spelling in LITERAL.items()}
 _ESCAPE = "|".join(map(re.escape, _CHARACTERS))

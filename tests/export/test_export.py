@@ -76,6 +76,12 @@ def test_symbols_stay_text_in_latex():
     assert bare.count("{") == bare.count("}")
 
 
+def test_greek_letters_and_signs_become_commands():
+    sentence = parse('∃λ_1, xγ. #α + #"Ω≤ς" > λ_1 > xγ')
+    latex = to_latex(sentence)
+    assert latex.isascii() and r"{\lambda}_{1}" in latex and parse(latex) is sentence
+
+
 def test_notebooks_typeset_small_formulas_only():
     assert parse("#a > #b")._repr_latex_() == r"$\displaystyle \#a > \#b$"
     shared = parse("#a > #b")
