@@ -1,5 +1,6 @@
 """`fologic audit`."""
 
+import os
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +23,7 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import quoted, say, say_json, say_table
+from fologic.errors import FologicError
 from fologic.logic.syntax import Formula
 
 if TYPE_CHECKING:
@@ -61,8 +63,14 @@ def audit_command(
       fologic audit '#a > #b' model.py:predict --alphabet ab --plot audit.png
     """
     from fologic.probes.auditing import audit
+    from fologic.probes.auditing.scripts import is_script
 
-    language = read_sentence_or_classifier(formula)
+    try:
+        language = read_sentence_or_classifier(formula)
+    except FologicError:
+        if is_script(formula) or os.path.isdir(formula) or formula.endswith(".onnx"):
+            raise click.UsageError(f"{formula} is a MODEL; the FORMULA comes first") from None
+        raise
     symbols = read_alphabet(alphabet, options["words"])
     if isinstance(language, Formula) and symbols is not None:
         note_absent_symbols(language, symbols)

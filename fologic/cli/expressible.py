@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fologic.cli.hints import note_wildcards
 from fologic.cli.options import (
     FormulaCommand,
     alphabet_option,
@@ -41,7 +42,9 @@ def expressible_command(pattern: str, alphabet: str | None, as_json: bool) -> No
         language := read_formula(pattern), Pattern
     ):
         raise FologicError("expected a regular expression after re:, as in 're:(ab)*'")
-    answer = expressible(language, read_alphabet(alphabet, words=False))
+    symbols = read_alphabet(alphabet, words=False)
+    note_wildcards(language, symbols)
+    answer = expressible(language, symbols)
     holds = answer.foc or answer.c_rasp
     logics = {
         "foc": ("FOC[+;MOD]", answer.foc_sentence, answer.foc_obstacle),

@@ -85,6 +85,10 @@ def train_command(
     from fologic.compiler.runtime.saving import MODEL_FOLDER
     from fologic.compiler.runtime.tokens import tokenized
 
+    if (data / "model.safetensors").is_file():
+        raise click.UsageError(
+            f"{data} is a model, but DATA is the rows to train on; training starts from new weights"
+        )
     check_folder(output, MODEL_FOLDER)
     strings, labels, tokenizer, layout, left_out = read_examples(
         data, words=words, nli=nli, **read_options

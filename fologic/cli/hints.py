@@ -1,5 +1,6 @@
 """Remarks, on standard error, about input that is valid but seldom means what its writer did."""
 
+import re
 from collections.abc import Sequence
 
 from fologic.circuit.normalise.divisibility import fractional_variable
@@ -28,9 +29,13 @@ def note_absent_symbols(sentence: Formula, alphabet: Sequence[str] | None) -> No
     named = set(named_symbols(sentence))
     for separator in sorted({",", " "}.intersection(alphabet[1:2]) - named):
         note(f"note: {separator!r} is a symbol of this alphabet; write ab for a and b alone")
+    if re.fullmatch(r"\w-\w", span := "".join(alphabet[:3])) and "-" not in named:
+        note(f"note: {span} is three symbols, and no range; write each symbol of the alphabet")
     if absent := named.difference(alphabet):
         more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
-        words = " (for words, add --words)" if len(min(absent)) > 1 else ""
+        words = (
+            " (for words, add --words, with spaces between them)" if len(min(absent)) > 1 else ""
+        )
         note(f"note: the alphabet lacks {min(absent)!r}{more}, which the formula names{words}")
 
 
@@ -38,6 +43,12 @@ def note_words(sentence: Formula) -> None:
     """For strings that are read as characters."""
     if word := next((symbol for symbol in named_symbols(sentence) if len(symbol) > 1), None):
         note(f"note: strings are read as characters, so {word!r} never occurs; add --words")
+
+
+def note_untrained_symbols(strings: Sequence[Sequence[str]], alphabet: Sequence[str]) -> None:
+    """For a model of characters, to which a line of CSV would be one more string."""
+    if unknown := set[str]().union(*strings).difference(alphabet):
+        note(f"note: the model was not trained on {min(unknown)!r}, and does not attend to it")
 
 
 def note_impossible_tokens(classifier: Sequence[Formula]) -> None:

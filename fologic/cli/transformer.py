@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from fologic.cli.hints import note_absent_symbols, note_impossible_tokens
+from fologic.cli.hints import note_absent_symbols, note_impossible_tokens, note_untrained_symbols
 from fologic.cli.options import (
     OUTPUT,
     OUTPUT_FILE,
@@ -169,6 +169,8 @@ def run_command(
     lines: Iterable[str]
     rows: Iterable[tuple[object, object]]
     for block in string_blocks(strings, file, words and model.tokenizer == "characters"):
+        if row == 1 and not isinstance(model, Transformer) and model.tokenizer == "characters":
+            note_untrained_symbols(block, model.alphabet)
         if prefixes:
             each = judge_prefixes(model, block, stock=stock, first_row=row)
             lines = (" ".join(map(str, judged.verdicts)) for judged in each)

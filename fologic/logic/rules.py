@@ -179,6 +179,8 @@ class Rules(Transformer[Token, Any]):
         sign = syntax.RELATIONS.get(relation, str(relation))
         if sign == "=" and anchor == "last" and offset is None:
             return order.LAST, anchor
+        if sign == "=" and anchor == "first" and offset is None:
+            raise FologicError("only `last` has a name; the first position p has #q<p[true] = 0")
         if sign == "=":
             return order.looking_back(str(anchor), offset), anchor
         if sign not in "≤<" or offset is not None:

@@ -21,6 +21,9 @@ def test_formulas_and_strings_may_start_with_a_minus(cli, tmp_path):
         (["sat", '#"\udcc3" > 0'], 2, "UTF-8 locale"),
         (["compile", "#c > 0", "--alphabet", "ab", "-o", "model"], 0, "lacks 'c'"),
         (["eval", "a > b", "ab"], 2, "write #a"),
+        (["expressible", "re:.*a"], 0, "wildcards range over the named symbols"),
+        (["sat", "#a > 0", "--alphabet", "a-z"], 0, "no range"),
+        (["sat", "exists p=first. Q_a(p)"], 2, "#q<p[true] = 0"),
         (["eval"], 2, "# starts a comment"),
         (["equiv"], 2, "# starts a comment"),
         (["sample", "(ab)*"], 2, "write 're:(ab)*'"),
@@ -49,6 +52,16 @@ def test_a_classifier_that_names_what_no_row_holds_gets_a_note(cli, tmp_path):
     )
     result = cli("theorem", data, "--classifier", f"@{classifier}", "--depth", 1)
     assert result.exit_code == 0 and "'Dog', but rows read that as ['dog']" in result.stderr
+
+
+def test_slips_with_a_trained_model(cli, tmp_path):
+    data, model = tmp_path / "rows.csv", tmp_path / "model"
+    data.write_text("a,1\nb,0\n")
+    cli("train", data, "-o", model, "--steps", 1, "--attempts", 1)
+    assert "not trained on ','" in cli("run", model, "--file", data).stderr
+    assert not cli("run", model, "ab").stderr
+    result = cli("train", model, "-o", tmp_path / "again")
+    assert result.exit_code == 2 and "is a model, but DATA" in result.stderr
 
 
 def test_standard_input_is_not_read_twice(cli):

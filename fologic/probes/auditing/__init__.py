@@ -50,7 +50,9 @@ def audit(
 
 
 def _subject(model: Any, request: Request) -> Subject:
-    if isinstance(model, str | os.PathLike) and not is_script(model):
+    if isinstance(model, str | os.PathLike) and not (
+        is_script(model) or callable(request.language)
+    ):
         return _from_path(os.fspath(model), request)
     request.refuse_label_order()
     if hasattr(model, "accepts") and hasattr(model, "state_dict"):

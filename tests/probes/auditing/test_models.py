@@ -21,6 +21,14 @@ def inside(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.parametrize("model", ["model.py:predict", "model.onnx", "."])
+def test_swapped_arguments_are_named(cli, model):
+    result = cli("audit", model, MAJORITY)
+    assert result.exit_code == 2 and "the FORMULA comes first" in result.stderr
+    with pytest.raises(FologicError, match="the model comes first"):
+        audit(MAJORITY, lambda strings: strings)
+
+
 def test_a_script(cli):
     Path("helper.py").write_text("CUT = 30\n")
     Path("model.py").write_text(
