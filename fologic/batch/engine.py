@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,19 @@ import numpy as np
 from fologic.batch.plan import FEW_RUNS, for_text, plan_of, prefix_plan_of
 from fologic.batch.rows import Array, BadInput, Rows
 from fologic.batch.running import PATIENCE, Runnable
-from fologic.batch.strings import Strings, as_rows, as_text, to_indices
+from fologic.batch.strings import Strings, as_rows, as_text, indexed_lines, text_lines, to_indices
 from fologic.circuit.evaluator import compile_circuits
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.syntax import Formula
 
 _FEW_STRINGS, _LITTLE_WORK = 64, 1 << 13
 _STRINGS_A_BLOCK = 1 << 13
+
+
+def in_blocks(strings: Sequence[Any], run: Callable[[Sequence[Any], int], Array]) -> Array:
+    """`run` gets few enough strings to stay in the cache, and the number of the first."""
+    starts = range(0, max(1, len(strings)), _STRINGS_A_BLOCK)
+    return np.concatenate([run(strings[k : k + _STRINGS_A_BLOCK], k) for k in starts])
 
 
 class Engine:
@@ -38,11 +44,13 @@ class Engine:
         rows = as_rows(strings)
         if self._are_few(rows):
             return np.array([*map(self._on_str, rows)], bool).reshape(-1, len(self.sentences))
-        verdicts = np.empty((len(rows), len(self.sentences)), bool)
-        for start in range(0, len(rows), _STRINGS_A_BLOCK):
-            block = slice(start, start + _STRINGS_A_BLOCK)
-            verdicts[block] = self._on_block(rows[block], start, threads)
-        return verdicts
+        return in_blocks(rows, partial(self._on_block, threads=threads))
+
+    def run_lines(self, text: str) -> Array:
+        """bool [lines, sentences], over an open alphabet. Each line ends in a newline."""
+        if self.on_text:
+            return self.on_text.run(text_lines(text, self.on_text.split))
+        return self.run(indexed_lines(self.alphabet, text))
 
     def _are_few(self, strings: Sequence[Any]) -> bool:
         """Whether they are valid, and plain Python would be done before NumPy had begun."""

@@ -1,32 +1,41 @@
 """A sentence with patterns on many strings: automata for those, and an engine for what is left."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
-from fologic.batch.engine import Engine
+from fologic.batch.engine import Engine, in_blocks
 from fologic.batch.rows import Array, Rows
-from fologic.batch.strings import Strings, to_indices
+from fologic.batch.stepper import Stepper
+from fologic.batch.strings import Strings, as_rows, as_text, characters_of, text_lines, to_indices
 from fologic.logic.alphabet import Alphabet
+from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
-from fologic.regular.automaton import Automaton
 from fologic.regular.sentences import automata_of, given_verdicts
 
-_TILE = 1 << 18  # tokens
-_FEW_ROWS = 16  # which plain Python steps through sooner than NumPy does
+
+@lru_cache(maxsize=16)
+def engine_for(*sentences: Formula) -> "Engine | PatternEngine":
+    """For strings of any symbols. Only a lone sentence may have patterns."""
+    alphabet = Alphabet(Alphabet.of(None, *sentences).symbols, open=True)
+    if not patterns_in(sentences):
+        return Engine(sentences, alphabet)
+    [sentence] = sentences
+    return PatternEngine(sentence, alphabet)
 
 
 class PatternEngine:
     """It stands in for an `Engine` of one sentence. Wildcards range over the listed symbols."""
 
-    on_text = None
-
     def __init__(self, sentence: Formula, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         automata = automata_of([sentence], alphabet)
-        self._steppers = [_Stepper(automaton, alphabet) for automaton in automata.values()]
+        self._on_indices, self._on_text = (
+            [Stepper(automaton, codes) for automaton in automata.values()]
+            for codes in (alphabet.indices, characters_of(alphabet))
+        )
         self._engine = cache(lambda rest: Engine([rest], alphabet))
         self._rest = cache(
             lambda *verdicts: given_verdicts(sentence, zip(automata, verdicts, strict=True))
@@ -34,15 +43,27 @@ class PatternEngine:
 
     def run(self, rows: Rows) -> Array:
         """bool [rows, 1]."""
-        matches = [stepper.accepts(rows) for stepper in self._steppers]
+        matches = [stepper.accepts(rows) for stepper in self._on_indices]
         return self._joined(matches, partial(Engine.run, rows=rows))
 
     def run_strings(self, strings: Strings) -> Array:
-        return self.run(Rows.end_to_end(*to_indices(self.alphabet, strings)))
+        return in_blocks(as_rows(strings), self._on_block)
+
+    def _on_block(self, strings: Sequence[Any], first_row: int) -> Array:
+        if self.alphabet.open and (rows := as_text(strings, Rows.split)):
+            return self._on_codes(rows, partial(Engine.run_strings, strings=strings))
+        return self.run(Rows.end_to_end(*to_indices(self.alphabet, strings, first_row=first_row)))
+
+    def run_lines(self, text: str) -> Array:
+        return self._on_codes(text_lines(text, Rows.split), partial(Engine.run_lines, text=text))
+
+    def _on_codes(self, rows: Rows, otherwise: Callable[[Engine], Array]) -> Array:
+        matches = [stepper.accepts(rows) for stepper in self._on_text]
+        return self._joined(matches, lambda e: e.on_text.run(rows) if e.on_text else otherwise(e))
 
     def prefixes(self, rows: Rows) -> Array:
         """bool [rows, width + 1, 1], and False past a row's end."""
-        matches = [stepper.prefixes(rows) for stepper in self._steppers]
+        matches = [stepper.prefixes(rows) for stepper in self._on_indices]
         return self._joined(matches, partial(Engine.prefixes, rows=rows))
 
     def _joined(self, matches: list[Array], run: Callable[[Engine], Array]) -> Array:
@@ -57,50 +78,3 @@ class PatternEngine:
         for rest, where in places.items():
             verdicts |= run(self._engine(rest)) & where[..., None]
         return verdicts
-
-
-class _Stepper:
-    """An automaton on arrays. A state is held as the place of its row in the flat table."""
-
-    def __init__(self, automaton: Automaton, alphabet: Alphabet) -> None:
-        self._stay = len(automaton.classes)  # one more letter, for padding
-        self._width = self._stay + 1
-        letters = [automaton.class_of[symbol] for symbol in alphabet.symbols]
-        self._letters = np.array([*letters, self._stay - 1], np.int32)  # an open one's is last
-        table = np.column_stack([automaton.moves, np.arange(len(automaton))])
-        self._table = table.ravel() * self._width
-        self._listed = self._table.tolist()
-        self._accepting = np.repeat(automaton.accepting, self._width)
-
-    def accepts(self, rows: Rows) -> Array:
-        states = np.zeros(rows.height, int)
-        for _ in self._traces(rows, states):
-            pass
-        return self._accepting[states]
-
-    def prefixes(self, rows: Rows) -> Array:
-        verdicts = np.full((rows.height, rows.width + 1), self._accepting[0])
-        for some, offset, trace in self._traces(rows, np.zeros(rows.height, int)):
-            verdicts[some, offset + 1 : offset + 1 + len(trace)] = self._accepting[trace.T]
-        return verdicts
-
-    def _traces(self, rows: Rows, states: Array) -> Iterator[tuple[Array | slice, int, Array]]:
-        """Moves `states` on, and yields each tile's rows, offset and states [column, row]."""
-        for tokens, lengths, some, offset in rows.tiles(_TILE):
-            trace = self._letters.take(tokens.T[: rows.width - offset], mode="clip").astype(
-                int, order="C"
-            )
-            if lengths is not None:
-                trace[np.arange(len(trace))[:, None] >= lengths] = self._stay
-            now = states[some]
-            if len(now) <= _FEW_ROWS:
-                for row, state in zip(trace.T, now.tolist(), strict=True):
-                    row[:] = [*accumulate(row.tolist(), self._step, initial=state)][1:]
-            else:
-                for column in trace:
-                    now = self._table.take(column + now, out=column, mode="clip")
-            states[some] = trace[-1]
-            yield some, offset, trace
-
-    def _step(self, state: int, letter: int) -> int:
-        return self._listed[state + letter]

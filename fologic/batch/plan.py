@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fologic.batch.rows import Array as Array
+from fologic.batch.strings import characters_of
 from fologic.circuit import to_circuits
 from fologic.circuit.bounds import largest_value
 from fologic.circuit.nodes import Bit, Gate, Outcome, Prefix, Shift, Total, Wire, affine
@@ -147,7 +148,7 @@ def prefix_plan_of(sentences: Sequence[Formula], alphabet: Alphabet) -> Plan | N
 
 def for_text(plan: Plan, alphabet: Alphabet) -> Plan:
     """The plan whose tokens are characters' codes, so that text is read as it is."""
-    codes = {symbol: ord(symbol) for symbol in alphabet.symbols if len(symbol) == 1}
+    codes = characters_of(alphabet)
     valid = [] if alphabet.open else Table(dict.fromkeys(codes.values(), 1), 0).runs
     return replace(plan, codes=codes, size=max(codes.values(), default=0) + 1, valid=valid)
 

@@ -55,6 +55,11 @@ class Rows:
         starts, ends = np.append(0, separators + 1), np.append(separators, len(flat))
         return cls(flat, np.subtract(ends, starts, out=ends), starts)
 
+    @classmethod
+    def split(cls, flat: Array, separator: int) -> Self:
+        """As `str.split` would."""
+        return cls.between(flat, np.flatnonzero(flat == separator))
+
     def __getitem__(self, some: slice) -> "Rows":
         lengths = None if self.lengths is None else self.lengths[some]
         if self.starts is None:

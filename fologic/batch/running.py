@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from fologic.batch.native.target import Native
 
 # Work is counted in operations on one token, each of which takes NumPy about 0.1 ns.
-PATIENCE = 1 << 30  # about what it costs to load LLVM and compile
+PATIENCE = 1 << 29  # about what it costs to load LLVM and compile
 _LONG_PATIENCE = 1 << 28  # for a large circuit, however eager its owner: millions of tokens
 _CALL, _ROW = 1 << 11, 1 << 5  # as many tokens as each costs
 _WORK_A_THREAD = 1 << 27  # native code does less before a thread has started
@@ -59,13 +59,15 @@ class Runnable:
         if patience and not self.looks_up and plan.operations > FEW_OPERATIONS:
             self.patience = _LONG_PATIENCE
         self._work = 128 if self.looks_up else plan.operations + 1
+        # NumPy is many times slower at a scan than at anything else.
+        self._work_in_arrays = min(32, self._work) * (8 if plan.has_order else 1)
         self._asked, self._ways = 0, dict[int, _Way]()
 
     def run(self, rows: Rows, check: bool = False, threads: int = 1) -> Array:
         """bool [rows, outputs], or for a traced plan [rows, width, outputs]."""
         height, work = rows.height, rows.size * self._work
         if self._asked <= self.patience:
-            self._asked += (_CALL + _ROW * height + rows.size) * min(32, self._work)
+            self._asked += (_CALL + _ROW * height + rows.size) * self._work_in_arrays
         way = self._native_way(rows.width) if self._asked > self.patience else _Way.ARRAYS
         if way is _Way.FUSED and height and work < _WORK_A_THREAD and not _is_transposed(rows):
             return self._native.run(rows, True, self._only_group, check, _GO_ON)
@@ -80,7 +82,7 @@ class Runnable:
     def split(self, flat: Array, separator: int) -> Rows:
         """As `str.split` would."""
         if self._asked <= self.patience:
-            return Rows.between(flat, np.flatnonzero(flat == separator))
+            return Rows.split(flat, separator)
         from fologic.batch.native.target import find
 
         return Rows.between(flat, find(flat, separator, _GO_ON))

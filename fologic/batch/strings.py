@@ -74,6 +74,22 @@ def as_text(rows: Sequence[Any], split: Callable[[Array, int], Rows]) -> Rows | 
     return Rows.end_to_end(codes, _lengths(rows), gap=1)
 
 
+def text_lines(text: str, split: Callable[[Array, int], Rows]) -> Rows:
+    """Lines that each end in a newline, as their characters' codes."""
+    return split(codes_of(text), ord("\n"))[:-1]
+
+
+def indexed_lines(alphabet: Alphabet, text: str) -> Rows:
+    """The same, as indices into an open alphabet."""
+    lines = text_lines(text, Rows.split)
+    return Rows(_text_indices(alphabet, text), lines.lengths, lines.starts)
+
+
+def characters_of(alphabet: Alphabet) -> dict[str, int]:
+    """The code of each symbol that is one character."""
+    return {symbol: ord(symbol) for symbol in alphabet.symbols if len(symbol) == 1}
+
+
 def _text_indices(alphabet: Alphabet, text: str) -> Array:
     """The index of each character, which is `other` for one that is not listed."""
     table = _by_code(alphabet)
@@ -88,9 +104,9 @@ def _text_indices(alphabet: Alphabet, text: str) -> Array:
 
 @lru_cache(maxsize=16)
 def _by_code(alphabet: Alphabet) -> Array:
-    codes = {ord(symbol): index for symbol, index in alphabet.indices.items() if len(symbol) == 1}
-    table = np.full(max([255, *codes]) + 2, alphabet.other, index_type(alphabet))
-    table[list(codes)] = list(codes.values())
+    codes = characters_of(alphabet)
+    table = np.full(max([255, *codes.values()]) + 2, alphabet.other, index_type(alphabet))
+    table[list(codes.values())] = [*map(alphabet.index, codes)]
     return table
 
 

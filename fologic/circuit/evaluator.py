@@ -1,7 +1,7 @@
 """Exact evaluation on one string: the circuit, compiled to a Python function."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, compress, cycle, repeat
 from typing import Any
 
@@ -33,22 +33,25 @@ def evaluate_prefixes(sentence: FormulaLike, string: str | Sequence[str]) -> lis
 
     A causal sentence takes one pass. One that looks ahead is evaluated on each prefix in turn.
     """
-    sentence, tokens = as_formula(sentence), _as_string(string)
-    if patterns_in([sentence]):
-        from fologic.regular.sentences import left_at_prefixes
-
-        left = left_at_prefixes(sentence, tokens)
-        verdicts = {rest: evaluate_prefixes(rest, tokens) for rest in set(left)}
-        return [verdicts[rest][length] for length, rest in enumerate(left)]
-    if trace := _running_verdict(sentence):
-        return [sentence.decide(""), *chain.from_iterable(trace(tokens))]
-    return [sentence.decide(tokens[:length]) for length in range(len(tokens) + 1)]
+    return _on_prefixes(as_formula(sentence))(_as_string(string))
 
 
 @lru_cache(maxsize=256)
-def _running_verdict(sentence: Formula) -> Callable[[Sequence[str]], list[list[bool]]] | None:
-    outputs = [to_circuit(sentence)]
-    return compile_trace(running(outputs)) if is_causal(outputs) else None
+def _on_prefixes(sentence: Formula) -> Callable[[Sequence[str]], list[bool]]:
+    if patterns_in([sentence]):
+        return partial(_with_patterns, sentence)
+    if not is_causal(outputs := [to_circuit(sentence)]):
+        return lambda tokens: [sentence.decide(tokens[:end]) for end in range(len(tokens) + 1)]
+    empty, trace = sentence.decide(""), compile_trace(running(outputs))
+    return lambda tokens: [empty, *chain.from_iterable(trace(tokens))]
+
+
+def _with_patterns(sentence: Formula, tokens: Sequence[str]) -> list[bool]:
+    from fologic.regular.sentences import left_at_prefixes
+
+    left = left_at_prefixes(sentence, tokens)
+    verdicts = {rest: _on_prefixes(rest)(tokens) for rest in set(left)}
+    return [verdicts[rest][length] for length, rest in enumerate(left)]
 
 
 def compile_sentence(sentence: Formula) -> Callable[[Sequence[str]], bool]:

@@ -1,13 +1,11 @@
 """`fologic eval`."""
 
-from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fologic.circuit.evaluator import evaluate_prefixes
 from fologic.cli.hints import note_impossible_tokens, note_wildcards, note_words
 from fologic.cli.options import (
     PATH,
@@ -20,21 +18,17 @@ from fologic.cli.options import (
     words_option,
 )
 from fologic.cli.output import note, say, say_json, say_table
-from fologic.cli.strings import (
-    check_sources,
-    file_option,
-    line_blocks,
-    string_blocks,
-    strings_argument,
-)
+from fologic.cli.strings import check_sources, file_option, string_blocks, strings_argument
+from fologic.cli.verdicts import say_labels, say_prefixes, say_verdicts
 from fologic.errors import FologicError
 from fologic.logic.alphabet import named_symbols
-from fologic.logic.classifier import LABELS, Classifier
+from fologic.logic.classifier import Classifier
 from fologic.logic.parser import parse_parts
 from fologic.logic.pattern import any_string, patterns_in
 from fologic.logic.syntax import Formula, Node
 
-_WORTH_IMPORTING_NUMPY = 1 << 19  # characters
+if TYPE_CHECKING:
+    from fologic.nli.tokenizers import Tokenizer
 
 
 @click.command("eval", cls=FormulaCommand)
@@ -95,7 +89,7 @@ def eval_command(
         if score or explain or prefixes:
             raise click.UsageError("--score, --explain and --prefixes take no classifier")
         check_sources(strings, file)
-        return _say_labels(sentence, strings, file, words, as_json)
+        return say_labels(sentence, _tokenizer(sentence, words), strings, file, as_json)
     if prefixes and (score or explain):
         raise click.UsageError("--prefixes goes with neither --score nor --explain")
     if score is not None:
@@ -107,55 +101,21 @@ def eval_command(
     check_sources(strings, file)
     if not words:
         note_words(sentence)
-    each = chain.from_iterable(string_blocks(strings, file, words))
     if explain:
-        _explain(sentence, parse_parts(text, source=source), list(each), as_json)
-    elif prefixes and as_json:
-        say_json({"verdicts": [evaluate_prefixes(sentence, string) for string in each]})
-    elif prefixes:
-        for string in each:
-            click.echo(" ".join(map(_shown, evaluate_prefixes(sentence, string))))
-    elif as_json:
-        say_json({"verdicts": [*map(bool, b"".join(_verdicts(sentence, strings, file, words)))]})
-    else:
-        for block in _verdicts(sentence, strings, file, words):
-            click.echo(block.replace(b"\0", b"false\n").replace(b"\1", b"true\n"), nl=False)
+        each = chain.from_iterable(string_blocks(strings, file, words))
+        return _explain(sentence, parse_parts(text, source=source), list(each), as_json)
+    (say_prefixes if prefixes else say_verdicts)(sentence, words, strings, file, as_json)
 
 
-def _verdicts(
-    sentence: Formula, strings: tuple[str, ...], file: Path | None, words: bool
-) -> Iterator[bytes]:
-    """In blocks, one byte a string."""
-    for block in string_blocks(strings, file if words else None, words):
-        yield bytes(map(sentence.decide, block))
-    for text in line_blocks(None if words else file):
-        if len(text) < _WORTH_IMPORTING_NUMPY or patterns_in([sentence]):
-            yield bytes(map(sentence.decide, text.split("\n")[:-1]))
-        else:
-            from fologic.batch import evaluate_lines
-
-            yield evaluate_lines(sentence, text).tobytes()
-
-
-def _say_labels(
-    classifier: Classifier, strings: tuple[str, ...], file: Path | None, words: bool, as_json: bool
-) -> None:
-    from fologic.nli.tokenizers import SPLITS, pick_tokenizer
+def _tokenizer(classifier: Classifier, words: bool) -> "Tokenizer":
+    from fologic.nli.tokenizers import pick_tokenizer
 
     tokenizer = pick_tokenizer(None, named_symbols(*classifier), classifier=True, words=words)
     if tokenizer == "characters":
         note("note: the classifier names only characters, so strings are read as such; see --words")
     elif not words:
         note_impossible_tokens(classifier)
-    blocks = (
-        [LABELS[classifier.label(SPLITS[tokenizer](str(text)))] for text in block]
-        for block in string_blocks(strings, file, words=False)
-    )
-    if as_json:
-        say_json({"verdicts": [label for block in blocks for label in block]})
-    else:
-        for block in blocks:
-            click.echo("\n".join(block))
+    return tokenizer
 
 
 def _explain(sentence: Formula, named: dict[str, Node], strings: list[Any], as_json: bool) -> None:

@@ -6,11 +6,12 @@ from itertools import count, islice
 
 import numpy as np
 
+from fologic.batch.lexicon import Lexicon
 from fologic.nli.corpus import Corpus, Integers, Tokens, numbering, stretches
 from fologic.nli.records import Row
-from fologic.nli.tokens import END, tokenize_all
+from fologic.nli.tokens import token_lines
 
-_CHUNK_ROWS = 512
+_CHUNK_ROWS = 1024
 
 
 class PackedRows:
@@ -23,7 +24,7 @@ class PackedRows:
         self.skipped = self.not_entailed = 0
         self._joint = [] if separator is None else [separator]
         self._indices = numbering([*known, *self._joint])
-        self._indices[END] = -1
+        self._lexicon = Lexicon(self._indices.__getitem__)
         tokens, fields = [np.empty(0, np.int32)], [np.empty((5, 0), np.int64)]
         rows = iter(rows)
         while chunk := list(islice(rows, _CHUNK_ROWS)):
@@ -35,7 +36,6 @@ class PackedRows:
                 some_tokens, some_fields = self._packed(labelled)
                 tokens.append(some_tokens)
                 fields.append(some_fields)
-        del self._indices[END]
         lengths, self.joins, self.labels, self.lines, digests = np.concatenate(fields, 1)
         self.premises = digests.view(np.uint64)  # equal where the premises' tokens are
         self.corpus = Corpus.end_to_end(self._indices, np.concatenate(tokens), lengths)
@@ -44,22 +44,18 @@ class PackedRows:
         """Corpora give a premise several hypotheses in a row, so it is tokenised once."""
         premises, hypotheses, labels, lines, _ = zip(*rows, strict=True)
         numbers = dict(zip(dict.fromkeys(premises), count()))
-        words = tokenize_all(numbers)
-        digests = self._digests(words)
-        words += tokenize_all(hypotheses)
-        tokens = np.fromiter(map(self._indices.__getitem__, words), np.int32, len(words))
-        ends = np.flatnonzero(tokens < 0)
-        sizes = np.diff(ends, prepend=-1) - 1
-        starts = ends - sizes
-        for separator in self._joint:
-            tokens[ends] = self._indices[separator]
-            sizes[: len(numbers)] += 1
+        spaced = token_lines(numbers)
+        texts = self._lexicon.rows(spaced + token_lines(hypotheses))
+        # One more text is the separator. A row is three of these texts, end to end.
+        tokens = np.append(texts.tokens, np.fromiter(map(self._indices.get, self._joint), np.int32))
+        sizes = np.append(texts.ends(), len(self._joint))
         first = np.fromiter(map(numbers.__getitem__, premises), np.int64, len(rows))
-        texts = np.column_stack([first, np.arange(len(numbers), len(ends))])
-        fields = sizes[texts].sum(1), sizes[first], labels, lines, digests[first]
-        return stretches(tokens, starts[texts.ravel()], sizes[texts.ravel()]), np.array(fields)
+        parts = np.column_stack([first, np.full_like(first, -1), range(len(numbers), texts.height)])
+        joins, digests = sizes[first] + len(self._joint), self._digests(spaced)[first]
+        fields = sizes[parts].sum(1), joins, labels, lines, digests
+        starts = sizes.cumsum() - sizes
+        return stretches(tokens, starts[parts.ravel()], sizes[parts.ravel()]), np.array(fields)
 
-    def _digests(self, words: list[str]) -> Integers:
-        joint = "".join(self._joint)
-        texts = ((text + joint).strip().encode() for text in " ".join(words).split(END)[:-1])
+    def _digests(self, lines: str) -> Integers:
+        texts = (" ".join(line.split() + self._joint).encode() for line in lines.split("\n")[:-1])
         return np.frombuffer(b"".join(blake2b(t, digest_size=8).digest() for t in texts), "<i8")

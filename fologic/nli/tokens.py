@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 # Tokens are lower case and a bracket is a token of its own, so no text can spell this.
 SEPARATOR = "[SEP]"
-END = "END_OF_TEXT"  # nor this, which `tokenize_all` puts between texts
+_BARE = "SEP"  # nor this, which stands for it while brackets are set apart
 
 _ASCII_TOKEN = re.compile(r"\w+|\S")
 _ASCII_MARKS = re.findall(r"[^\w\s]", "".join(map(chr, range(128))))
@@ -21,18 +21,22 @@ def tokenize(text: str) -> list[str]:
     return written_tokens(text.lower())
 
 
-def tokenize_all(texts: Iterable[str]) -> list[str]:
-    """The tokens of each text, and then `END`. It is several times quicker than one at a time."""
-    tokens = []
+def token_lines(texts: Iterable[str], *, typed: bool = False) -> str:
+    """A line for each text, with its tokens between spaces. It is far quicker than `tokenize`.
+
+    If the texts are `typed` rows, they may spell the separator.
+    """
+    blocks: list[str] = []
     for is_ascii, some in groupby(texts, str.isascii):
-        if is_ascii:
-            spaced = f" {END} ".join([*map(str.lower, some), ""])
-            for mark in filter(spaced.__contains__, _ASCII_MARKS):
-                spaced = spaced.replace(mark, f" {mark} ")
-            tokens += spaced.split()
-        else:
-            tokens += [token for text in some for token in (*tokenize(text), END)]
-    return tokens
+        if not is_ascii:
+            blocks += map(" ".join, map(typed_row_tokens if typed else tokenize, some))
+            continue
+        block = "\n".join([text.replace("\n", " ") for text in some])
+        block = _BARE.join(map(str.lower, block.split(SEPARATOR) if typed else [block]))
+        for mark in filter(block.__contains__, _ASCII_MARKS):
+            block = block.replace(mark, f" {mark} ")
+        blocks.append(block.replace(_BARE, f" {SEPARATOR} "))
+    return "\n".join([*blocks, ""])
 
 
 def written_tokens(text: str) -> list[str]:

@@ -3,12 +3,13 @@
 import pytest
 
 from fologic import batch
-from fologic.batch import engine, groups, running
+from fologic.batch import engine, groups, running, stepper
 
 
 def force(monkeypatch, way):
-    batch._engine.cache_clear()
+    batch.engine_for.cache_clear()
     monkeypatch.setattr(running, "_CALL", 10**30 if "native" in way else -(10**30))
+    monkeypatch.setattr(stepper, "_PATIENCE", -1 if "native" in way else 10**30)
     monkeypatch.setattr(engine, "_FEW_STRINGS", 0)
     if "lookups" in way or "histogram" in way:
         monkeypatch.setattr(running, "_MOST_TALLIES", 0)

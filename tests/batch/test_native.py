@@ -15,12 +15,13 @@ import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
-from fologic import all_of, count, mod, parse, symbol_at
-from fologic.batch import running
+from fologic import all_of, count, mod, parse, regex, symbol_at
+from fologic.batch import running, stepper
 from fologic.batch.engine import Engine
 from fologic.batch.groups import groups_of
-from fologic.batch.native import lookups, machine, target, vectors
+from fologic.batch.native import automata, lookups, machine, target, vectors
 from fologic.batch.native.code import RowLayout
+from fologic.batch.patterns import PatternEngine
 from fologic.batch.plan import plan_of, prefix_plan_of
 from fologic.batch.rows import BadInput, Rows
 from fologic.logic.alphabet import Alphabet
@@ -90,6 +91,19 @@ def test_nothing_outside_a_buffer_is_read(sentence, dtype):
             assert engine.run(Rows(tokens, lengths)).shape == (height, 1)
 
 
+def test_an_automaton_reads_nothing_outside_its_buffer(monkeypatch):
+    monkeypatch.setattr(stepper, "_PATIENCE", -1)
+    engine, rng = PatternEngine(regex("b*(ab*ab*)*"), Alphabet("ab")), np.random.default_rng(0)
+    for lengths in ([0, 5, 0], [4], [1, 2, 3, 7]):
+        for at_end in (False, True):
+            flat = guarded(rng.integers(2, size=sum(lengths), dtype="i1"), at_end)
+            rows = Rows.end_to_end(flat, np.array(lengths))
+            even = [(rows.row(k) == 0).sum() % 2 == 0 for k in range(rows.height)]
+            assert engine.run(rows)[:, 0].tolist() == even
+            flat[:] = rng.choice([-128, -1, 2, 127], len(flat))
+            assert engine.run(rows).shape == (len(lengths), 1)
+
+
 @each_sentence
 def test_a_bad_token_is_found_at_any_place(sentence):
     engine = compiled(sentence)
@@ -140,7 +154,7 @@ def test_it_compiles_for_aarch64():
     linear = plan_of([SENTENCES["fused look-ups"]], ALPHABET)
     codes.append(vectors.render(linear, layout, 64, True, *groups_of(linear)))
     codes += [lookups.render(layout, 4, 16, 32, False), lookups.render(layout, 1, 32, 64, True)]
-    for code in codes:
+    for code in [*codes, automata.render(layout, 4, 3)]:
         assert machine.object_code(code, arm)[18] == 183  # ELF's number for the architecture
 
 

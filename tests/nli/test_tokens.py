@@ -5,12 +5,11 @@ import unicodedata
 import pytest
 
 from fologic.nli.tokens import (
-    END,
     SEPARATOR,
     is_combining,
     row_tokens,
+    token_lines,
     tokenize,
-    tokenize_all,
     typed_row_tokens,
 )
 
@@ -53,7 +52,9 @@ def test_a_typed_row_has_the_tokens_of_a_row(separator):
 
 def test_texts_in_bulk_have_the_tokens_of_each():
     chance = random.Random(0)
-    pieces = [*map(chr, range(128)), *"é\u0301İ\u212a\xa0\u2028", END, f" {END} ", SEPARATOR]
+    pieces = [*map(chr, range(128)), *"é\u0301İ\u212a\xa0\u2028", "SEP", " [sep] ", SEPARATOR]
     for _ in range(300):
         texts = ["".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(9)]
-        assert tokenize_all(texts) == [token for text in texts for token in (*tokenize(text), END)]
+        for typed, split in ((False, tokenize), (True, typed_row_tokens)):
+            lines = token_lines(texts, typed=typed).split("\n")
+            assert [*map(str.split, lines)] == [*map(split, texts), []]

@@ -121,6 +121,11 @@ class Code(ir.IRBuilder):  # type: ignore[misc]
             index = self.read(self.at(self.given["starts"], index, 8), WORD)
         return self.at(self.given["tokens"], index, self.given["row_stride"])
 
+    def token(self, row: Value, column: Value) -> Value:
+        """As a word, in which a negative one is huge."""
+        token = self.read(self.at(row, column, self.given["stride"]), self.layout.token)
+        return self.resized(token, 64, signed=self.layout.dtype.kind == "i")
+
     def lengths(self, first: Value, count: int) -> Value:
         """Of some rows, as a vector. None is past the width."""
         width = self.splat(self.given["width"], count)

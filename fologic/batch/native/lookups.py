@@ -49,8 +49,7 @@ def entry(
     code: Code, row: Value, column: Value, entries: Value, limit: Value, kind: ir.VectorType
 ) -> Iterator[Value]:
     """A token's entry. For one that is not below `limit`, the body is skipped."""
-    token = code.read(code.at(row, column, code.given["stride"]), code.layout.token)
-    token = code.resized(token, 64, signed=code.layout.dtype.kind == "i")
+    token = code.token(row, column)
     with code.if_else(code.icmp_unsigned("<", token, limit), likely=True) as (valid, stray):
         with valid:
             yield code.read(code.at(entries, token, kind.count * bits_of(kind) // 8), kind)

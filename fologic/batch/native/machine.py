@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import sys
 from collections.abc import Sequence
 from threading import Lock
 from typing import Any, NamedTuple
@@ -17,12 +16,9 @@ llvm.initialize_native_asmprinter()
 
 # A child must not inherit LLVM in the middle of another thread's work.
 compiling = Lock()
-if sys.platform != "win32":
-    os.register_at_fork(
-        before=compiling.acquire,
-        after_in_parent=compiling.release,
-        after_in_child=compiling.release,
-    )
+os.register_at_fork(
+    before=compiling.acquire, after_in_parent=compiling.release, after_in_child=compiling.release
+)
 
 
 class Target(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fologic.batch.groups import Group
-from fologic.batch.native import lookups, splitting, vectors
+from fologic.batch.native import automata, lookups, splitting, vectors
 from fologic.batch.native.code import Code, RowLayout
 from fologic.batch.native.machine import Kernel, compiling
 from fologic.batch.native.reading import MOST_UNROLLED, STEP
@@ -102,6 +102,16 @@ def find(flat: Array, separator: int, stop: Array) -> Array:
     rows, places = Rows(flat[None]), np.empty(np.count_nonzero(flat == separator), np.int64)
     _shared(splitting.render, RowLayout(*_layout(rows)), separator)(rows, places, stop, len(places))
     return places
+
+
+def last_states(
+    rows: Rows, stride: int, width: int, letters: Array, leaps: Array, dead: int
+) -> Array:
+    """Of an automaton, whose tables `automata.render` describes."""
+    kernel = _shared(automata.render, RowLayout(*_layout(rows)), stride, width)
+    states = np.empty(rows.height, np.int64)
+    kernel(rows, states, np.zeros((), bool), letters, len(letters) - 1, leaps, dead)
+    return states
 
 
 @lru_cache(maxsize=256)
