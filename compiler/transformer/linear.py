@@ -72,21 +72,40 @@ def unmasked_logits(model: "Transformer", tokens: Tensor, lengths: Tensor) -> Te
     return model.read_out(_feed_forward(after, cls, model))
 
 
-def causal_stream(model: "Transformer", stream: Tensor) -> Tensor:
-    """The encoder's output for an input [1 + length, batch, width]."""
-    attended = torch.arange(1, len(stream) + 1, device=stream.device)[:, None, None]
+def causal_logits(model: "Transformer", tokens: Tensor) -> Tensor:
+    """The logits [1 + length, batch] for valid tokens, from a piece of the length at a time."""
+    step = max(256, BLOCK_ACTIVATIONS // max(1, len(tokens)) // max(model.width, model.hidden))
+    carried: list[dict[int, Tensor]] = [{} for _ in range(model.layers)]
+    logits = []
     layer: Any
-    for layer, offsets in zip(model.encoder.layers, model.config["offsets"], strict=True):
-        heads = _values(layer, stream).chunk(len(offsets), dim=-1)
-        mixed = [
-            values[(attended.flatten() - 1 - offset).clamp(min=0)]
-            if offset
-            else values.cumsum(0) / attended
-            for values, offset in zip(heads, offsets, strict=True)
-        ]
-        stream = stream + layer.self_attn.out_proj.forward(torch.cat(mixed, dim=-1))
-        stream = _feed_forward([layer], stream.flatten(0, 1), model).view_as(stream)
-    return stream
+    for done in range(0, max(1, tokens.shape[1]), step):
+        stream = model.embed(tokens[:, done : done + step], done)
+        attended = torch.arange(done + 1, done + 1 + len(stream), device=stream.device)
+        if done:  # CLS is in the first piece alone
+            stream, attended = stream[1:], attended[1:]
+        layers = zip(model.encoder.layers, model.config["offsets"], carried, strict=True)
+        for layer, offsets, before in layers:
+            mixed = _attended(_values(layer, stream), offsets, attended[:, None, None], before)
+            stream = stream + layer.self_attn.out_proj.forward(mixed)
+            stream = _feed_forward([layer], stream.flatten(0, 1), model).view_as(stream)
+        logits.append(model.read_out(stream))
+    return torch.cat(logits)
+
+
+def _attended(
+    values: Tensor, offsets: Sequence[int], attended: Tensor, carried: dict[int, Tensor]
+) -> Tensor:
+    """Each head carries to the next piece its sum so far, or with an offset its last values."""
+    mixed = []
+    for head, (own, offset) in enumerate(zip(values.chunk(len(offsets), -1), offsets, strict=True)):
+        if offset:
+            own = torch.cat([carried.get(head, own[:1].expand(offset, -1, -1)), own])
+            mixed.append(own[:-offset])
+        else:
+            own = own.cumsum(0) + carried.get(head, 0)
+            mixed.append(own / attended)
+        carried[head] = own[-max(1, offset) :]
+    return torch.cat(mixed, dim=-1)
 
 
 def _values(layer: Any, x: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -18,7 +18,7 @@ from fologic.compiler.runtime.tokens import TensorAlphabet, tokenized
 from fologic.compiler.transformer.blocks import at_ends, end_to_end, in_blocks, past_ends
 from fologic.compiler.transformer.changes import fingerprint, hooked, outline, parts_of
 from fologic.compiler.transformer.config import FORMAT
-from fologic.compiler.transformer.linear import attends_uniformly, causal_stream, unmasked_logits
+from fologic.compiler.transformer.linear import attends_uniformly, causal_logits, unmasked_logits
 from fologic.compiler.transformer.precision import check_dtype, significand_bits
 from fologic.data.files import PathLike
 from fologic.errors import FologicError, LimitError
@@ -218,12 +218,13 @@ class Transformer(nn.Module):
     def accepts(self, strings: Strings) -> Tensor:
         return self.logits(strings) > 0
 
-    def embed(self, tokens: Tensor) -> Tensor:
-        """The encoder's input, [1 + length, batch, width], for tokens that are all valid."""
+    def embed(self, tokens: Tensor, skipped: int = 0) -> Tensor:
+        """The encoder's input, [1 + length, batch, width], for valid tokens after `skipped`."""
         embedded = functional.embedding(tokens.T.contiguous().long(), self.symbols)
         positions: Tensor = self.positions
         if (period := len(positions)) > 1:
-            positions = positions[torch.arange(tokens.shape[1], device=tokens.device) % period]
+            places = torch.arange(skipped, skipped + tokens.shape[1], device=tokens.device)
+            positions = positions[places % period]
         embedded = embedded + positions[:, None]
         return functional.pad(embedded, (0, 0, 0, 0, 1, 0))
 
@@ -241,9 +242,8 @@ class Transformer(nn.Module):
         """`prefixes` likewise. Padding comes last, so the causal mask hides it."""
         size = tokens.shape[1] + 1
         mask = self.symbols.new_full((size, size), -torch.inf).triu(1)
-        return self._at_prefixes(
-            lambda x: self.encoder(x, mask=mask, is_causal=True), tokens, lengths
-        )
+        encoder = partial(self.encoder, mask=mask, is_causal=True)
+        return self._at_prefixes(lambda t: self.read_out(encoder(self.embed(t))), tokens, lengths)
 
     def read_out(self, stream: Tensor) -> Tensor:
         logits = self.readout(stream)
@@ -279,16 +279,16 @@ class Transformer(nn.Module):
 
     def _linear_prefixes(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         with self.full_precision() as model:
-            logits = model._at_prefixes(lambda x: causal_stream(model, x), tokens, lengths)
+            logits = model._at_prefixes(partial(causal_logits, model), tokens, lengths)
         return logits.to(self.dtype)
 
     def _at_prefixes(
-        self, encoder: Callable[[Tensor], Tensor], tokens: Tensor, lengths: Tensor | None
+        self, run: Callable[[Tensor], Tensor], tokens: Tensor, lengths: Tensor | None
     ) -> Tensor:
         if lengths is None:
-            return self.read_out(encoder(self.embed(tokens))).transpose(0, 1)
+            return run(tokens).transpose(0, 1)
         past = past_ends(tokens, lengths)
-        logits = self._at_prefixes(encoder, tokens.masked_fill(past[:, 1:], 0), None)
+        logits = self._at_prefixes(run, tokens.masked_fill(past[:, 1:], 0), None)
         return logits.masked_fill(past[..., None] if self.is_classifier else past, torch.nan)
 
     def _linear_activations(self, length: int) -> int:

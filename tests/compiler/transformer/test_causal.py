@@ -8,6 +8,7 @@ import torch
 import fologic
 from fologic import Classifier, FologicError, LimitError, evaluate_prefixes, parse, reference
 from fologic.compiler import to_transformer
+from fologic.compiler.transformer import linear
 from tests.compiler.transformer.margins import assert_labels, assert_logits, assert_prefixes
 from tests.compiler.transformer.test_verdicts import assert_right
 from tests.generators import all_strings, random_ordered, random_sentence, random_string
@@ -107,6 +108,16 @@ def test_the_largest_offset(max_length, device):
     model = to_transformer(sentence, "ab", max_length=max_length, device=device)
     string = "a" + "".join(random.Random(0).choices("ab", k=max_length - 1))
     assert_every_prefix(model, sentence, [string])
+
+
+def test_pieces_of_a_string_join_up(monkeypatch, device):
+    monkeypatch.setattr(linear, "BLOCK_ACTIVATIONS", 1)
+    sentence = parse(
+        "exists p=last. Q_a(p-300) <-> (Q_b(p-1) <-> #q<=p[Q_a(q) and MOD^1_3(q)] > 80)"
+    )
+    model, rng = to_transformer(sentence, "ab", max_length=800, device=device), random.Random(0)
+    strings = ["".join(rng.choices("ab", k=length)) for length in (256, 257, 513, 800)]
+    assert_every_prefix(model, sentence, strings)
 
 
 def test_a_long_string_takes_linear_time(device):
