@@ -117,13 +117,14 @@ def serve(parent: int) -> None:
     os.dup2(2, 1)  # what Z3 prints is no reply
     objects: dict[int, Any] = {}
     result, failure = None, None  # the first reply says that the process is ready
+    dropped: list[int] = []
     while True:
         pickle.dump((result, failure), replies)
         replies.flush()
+        for old in dropped:  # only now, since freeing a solver takes as long as an easy question
+            objects.pop(old, None)
         dropped, key, (kind, *settings), method, arguments = pickle.load(sys.stdin.buffer)
         try:
-            for old in dropped:
-                objects.pop(old, None)
             if key not in objects:
                 objects[key] = KINDS[kind](*settings)
             result, failure = getattr(objects[key], method)(*arguments), None
