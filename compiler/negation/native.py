@@ -73,10 +73,10 @@ def _read(layout: RowLayout, cell_bits: int, sum_bits: int, strip: int) -> Code:
         copies = code.add(code.splat(left, strip), vector(strip, 64)([*range(1, strip + 1)]))
         shares = code.fdiv(reals(1.0), code.sitofp(copies, reals))
         with code.counting(given["height"]) as index:
-            row, length = code.row(index), _length(code, index)
+            row, length = code.row(index), code.length(index)
             code.write(given["cells"], omegas)
             with code.counting(code.intrinsic("smin", code.sub(length, left), WORD(strip))) as k:
-                token = code.resized(_token(code, row, code.add(left, k)), cell_bits)
+                token = code.resized(code.token(row, code.add(left, k)), cell_bits)
                 code.write(code.at(given["cells"], k, size), token)
             first, rows = code.read(given["cells"], line), code.add(length, WORD(1))
             with code.counting(rows) as r:
@@ -101,14 +101,14 @@ def _read(layout: RowLayout, cell_bits: int, sum_bits: int, strip: int) -> Code:
 def _find(layout: RowLayout, separator: int | None) -> Code:
     code = Code(layout, "*table prefixes entry_size")
     with code.counting(code.given["height"]) as index:
-        row, length = code.row(index), _length(code, index)
+        row, length = code.row(index), code.length(index)
         start = code.variable(length)
         with code.loop(WORD(1)) as (column, only_while):
             only_while(code.icmp_signed("<", column, code.load(start)))
             if separator is None:
                 found = code.icmp_signed(">", _prefix_at(code, row, column, length), WORD(0))
             else:
-                before = _token(code, row, code.sub(column, WORD(1)))
+                before = code.token(row, code.sub(column, WORD(1)))
                 found = code.icmp_signed("==", before, WORD(separator))
             with code.if_then(found, likely=False):
                 code.store(column, start)
@@ -135,7 +135,7 @@ def _prefix_at(code: Code, row: Value, column: Value, length: Value) -> Value:
         with code.if_then(code.icmp_signed("<=", size, left)):
             with code.counting(size) as k:
                 wanted = code.read(code.at(entry, code.add(k, WORD(1)), 8), WORD)
-                difference = code.xor(_token(code, row, code.add(column, k)), wanted)
+                difference = code.xor(code.token(row, code.add(column, k)), wanted)
                 code.store(code.or_(code.load(differences), difference), differences)
             matches = code.icmp_signed("==", code.load(differences), WORD(0))
             code.increase(found, code.mul(size, code.zext(matches, WORD)))
@@ -147,22 +147,13 @@ def _delete(layout: RowLayout) -> Code:
     code = Code(layout, "*run_starts *run_sizes")
     given, itemsize = code.given, layout.dtype.itemsize
     with code.counting(given["height"]) as index:
-        row, length = code.row(index), _length(code, index)
+        row, length = code.row(index), code.length(index)
         start = code.read(code.at(given["run_starts"], index, 8), WORD)
         size = code.read(code.at(given["run_sizes"], index, 8), WORD)
         end = code.sub(length, code.intrinsic("umin", size, length))
         out = code.at(given["out"], code.mul(index, given["width"]), itemsize)
         with code.loop(start) as (column, only_while):
             only_while(code.icmp_unsigned("<", column, end))
-            token = code.resized(_token(code, row, code.add(column, size)), 8 * itemsize)
+            token = code.resized(code.token(row, code.add(column, size)), 8 * itemsize)
             code.write(code.at(out, column, itemsize), token)
     return code
-
-
-def _length(code: Code, index: Value) -> Value:
-    return code.bitcast(code.lengths(index, 1), WORD)
-
-
-def _token(code: Code, row: Value, column: Value) -> Value:
-    token = code.read(code.at(row, column, code.given["stride"]), code.layout.token)
-    return code.resized(token, 64, signed=code.layout.dtype.kind == "i")

@@ -20,7 +20,7 @@ def render(layout: RowLayout, stride: int, width: int) -> Code:
         return code.zext(code.read(code.at(given[table], index, 4), _ENTRY), WORD)
 
     with code.counting(given["height"]) as index:
-        row, length = code.row(index), code.bitcast(code.lengths(index, 1), WORD)
+        row, length = code.row(index), code.length(index)
         state, last = code.variable(WORD(0)), code.sub(length, WORD(1))
 
         def leap(column: Value, *, is_full: bool) -> None:

@@ -136,6 +136,9 @@ class Code(ir.IRBuilder):  # type: ignore[misc]
             self.stray(self.packed(self.icmp_unsigned(">", given, width)))
         return self.intrinsic("umin", given, width)
 
+    def length(self, index: Value) -> Value:
+        return self.bitcast(self.lengths(index, 1), WORD)
+
     def prefetch(self, address: Value) -> None:
         """A hint, which cannot fault."""
         place = self.inttoptr(address, ir.IntType(8).as_pointer())

@@ -16,7 +16,7 @@ def render(
     given, kind = code.given, vector(entry_size, entry_bits)
     with code.loop(WORD(0)) as (index, only_while):
         only_while(code.and_(code.icmp_signed("<", index, given["height"]), code.may_go_on()))
-        row, length = code.row(index), code.bitcast(code.lengths(index, 1), WORD)
+        row, length = code.row(index), code.length(index)
         with code.counting(given["regions"]) as region:
             cell = code.mul(code.at(region, index, given["regions"]), given["sums"])
             out = code.at(given["out"], cell, sum_bits // 8)
