@@ -1,8 +1,11 @@
 """A sentence with patterns, as their automata side by side and what each state leaves to count."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from operator import getitem
+from itertools import chain, islice
+from operator import getitem, itemgetter
+from typing import Any
 
 from fologic.checker.findings import OUT_OF_MEMORY, Findings
 from fologic.checker.witnesses import spelled_witness
@@ -14,10 +17,10 @@ from fologic.logic import syntax
 from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import walk
 from fologic.logic.pattern import Pattern
-from fologic.regular.automaton import search
 from fologic.regular.sentences import automata_of, given_verdicts
 
-_MOST_EDGES = 8_000_000  # about 1 GB
+_MOST_EDGES = 8_000_000  # under 1 GB
+_LARGEST_BATCH = 1 << 15  # of edges
 
 JointState = tuple[int, ...]  # a state of each automaton
 
@@ -27,13 +30,19 @@ class JointAutomaton:
 
     def __init__(self, sentence: syntax.Formula, symbols: Sequence[str]) -> None:
         automata = automata_of([sentence], Alphabet(symbols))
-        self._automata = list(automata.values())
         alike: dict[tuple[int, ...], list[str]] = {}
         for symbol in symbols:
-            alike.setdefault(tuple(a.class_of[symbol] for a in self._automata), []).append(symbol)
-        self.classes, self._letters = [*map(tuple, alike.values())], list(alike)
+            alike.setdefault(tuple(a.class_of[symbol] for a in automata.values()), []).append(
+                symbol
+            )
+        self.classes = [*map(tuple, alike.values())]
+        self.moves = [  # [automaton][its state][joint class]
+            [[targets[letter] for letter in letters] for targets in a.moves]
+            for a, letters in zip(automata.values(), zip(*alike, strict=True), strict=True)
+        ]
+        self.accepting = [a.accepting for a in automata.values()]
         self.start: JointState = (0,) * len(automata)
-        self._given = cache(
+        self.given = cache(
             lambda *verdicts: to_circuit(
                 given_verdicts(sentence, zip(automata, verdicts, strict=True))
             )
@@ -41,12 +50,11 @@ class JointAutomaton:
 
     def successors(self, state: JointState) -> Iterator[JointState]:
         check_deadline()
-        moves = [a.moves[own] for a, own in zip(self._automata, state, strict=True)]
-        return (tuple(map(getitem, moves, letters)) for letters in self._letters)
+        return zip(*map(getitem, self.moves, state), strict=True)
 
     def rest(self, state: JointState) -> Bit:
         """What the sentence still asks of a string that ends in this state."""
-        return self._given(*(a.accepting[s] for a, s in zip(self._automata, state, strict=True)))
+        return self.given(*map(getitem, self.accepting, state))
 
 
 def only_joins_patterns(sentence: syntax.Formula) -> bool:
@@ -57,23 +65,48 @@ def only_joins_patterns(sentence: syntax.Formula) -> bool:
 def search_patterns(joint: JointAutomaton, findings: Findings) -> None:
     """Breadth first, for a sentence that `only_joins_patterns`. It leaves the findings done.
 
-    A node is a state, and the number of symbols that the string lacks to be long enough.
+    One more automaton counts down the symbols that the string lacks to be long enough.
     """
+    width, lacking = len(joint.classes), range(findings.low + 1)
+    moves = [[[max(0, n - 1)] * width for n in lacking], *joint.moves]
+    accepting = [[n == 0 for n in lacking], *joint.accepting]
+    queue = [(findings.low, *joint.start)]
+    seen, arrivals = set(queue), array("q", [0])  # the number of the edge into each state
+    # These iterators read the queue as it grows, and spare each edge a call in Python.
+    targets = zip(*map(chain.from_iterable, _looked_up(moves, queue)), strict=False)
+    verdicts = zip(*_looked_up(accepting, queue), strict=True)
 
-    def successors(node: tuple[JointState, int]) -> list[tuple[JointState, int]]:
-        state, lacking = node
-        return [(target, max(0, lacking - 1)) for target in joint.successors(state)]
+    def backwards(index: int) -> Iterator[int]:
+        while index:
+            index, letter = divmod(arrivals[index], width)
+            yield letter
 
-    reached = search([(joint.start, findings.low)], successors)
-    for seen, ((state, lacking), word) in enumerate(reached):
-        if not lacking and joint.rest(state) is ALWAYS:
-            found = spelled_witness([joint.classes[letter][0] for letter in word()])
-            findings.rule_out(found.length - 1)
-            return findings.offer(found)
-        if seen.bit_count() == 1:  # seldom, since spelling a word takes as long as the word
-            findings.rule_out(len(word()) - 1)
+    judged = edges = 0
+    while judged < len(queue) or edges < judged * width:
+        check_deadline()
+        batch = [*islice(verdicts, len(queue) - judged)]
+        for verdict in dict.fromkeys(batch):
+            if verdict[0] and joint.given(*verdict[1:]) is ALWAYS:
+                word = [*backwards(judged + batch.index(verdict))]
+                found = spelled_witness([joint.classes[letter][0] for letter in reversed(word)])
+                findings.rule_out(found.length - 1)
+                return findings.offer(found)
+        if len(queue).bit_length() > judged.bit_length():  # seldom, as it walks the whole word
+            findings.rule_out(sum(1 for _ in backwards(len(queue) - 1)) - 1)
             if findings.is_done:
                 return
-        if seen * len(joint.classes) > _MOST_EDGES:
+        if edges > _MOST_EDGES:
             raise UndecidedError(OUT_OF_MEMORY)
+        judged, size = len(queue), min(width + edges // 2, _LARGEST_BATCH)
+        for edge, target in enumerate(islice(targets, size), edges):
+            if target not in seen:
+                seen.add(target)
+                queue.append(target)
+                arrivals.append(edge)
+        edges += size
     findings.rule_out(None)
+
+
+def _looked_up(tables: Iterable[Sequence[Any]], states: list[JointState]) -> list[Iterator[Any]]:
+    """For each automaton, the entry of its table at each of the states."""
+    return [map(table.__getitem__, map(itemgetter(i), states)) for i, table in enumerate(tables)]
