@@ -63,3 +63,8 @@ class Budget:
         self._left -= steps
         if self._left < 0:
             raise LimitError(self._refusal)
+
+    def foresee(self, steps: int) -> None:
+        """Refuse now if the work that is still to come, at least so many steps, cannot fit."""
+        if steps > self._left:
+            raise LimitError(self._refusal)

@@ -7,8 +7,9 @@ For [ab]*a[ab]*, that string is "a", and its box is #a = 1 ∧ #b = 0. The upper
 and the lower one cannot, which leaves #a ≥ 1. No accepted string is outside that box.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from math import inf
+from functools import cache
 from typing import Any, NamedTuple
 
 from fologic.deadline import Budget
@@ -46,7 +47,7 @@ def boxed_sentence(automaton: Automaton, modulus: int, budget: Budget, *, upward
     return any_of(map(finder.formula, boxes))
 
 
-_State = tuple[int, int, tuple[int, ...]]  # of the automaton, the length's residue, and the counts
+_State = tuple[int, int, int]  # of the automaton, the length's residue, and the counts
 
 
 class _Finder:
@@ -56,11 +57,17 @@ class _Finder:
 
     def around(self, word: Word) -> Box:
         """The smallest box. Its bounds are in the order in which they are best dropped."""
+        self.budget.foresee(
+            (self.modulus * len(self.letters)) ** 2 // 32
+        )  # a search for each bound
         residues = range(self.modulus) if self.modulus > 1 else ()
-        columns = [*(Column(a, r) for r in [*residues, None] for a in self.letters), _LENGTH]
-        counts = {
-            t: sum(_adds(t, a, p % self.modulus) for p, a in enumerate(word)) for t in columns
-        }
+        moves = list(enumerate(self.automaton.moves))
+        active = [a for a in self.letters if any(targets[a] != state for state, targets in moves)]
+        columns = [Column(a, r) for r in [*residues, None] for a in active]
+        if len(active) == len(self.letters):  # a symbol that changes no state pads to any length
+            columns.append(_LENGTH)
+        found = Counter(t for p, a in enumerate(word) for t in _columns_of(a, p % self.modulus))
+        counts = {column: found[column] for column in columns}
         most = dict(sorted(counts.items(), key=lambda item: not item[1]))
         return Box({t: n for t, n in counts.items() if n}, most, len(word) % self.modulus)
 
@@ -116,28 +123,33 @@ class _Finder:
         for box in boxes:
             for column, cap in [*box.least.items(), *((t, n + 1) for t, n in box.most.items())]:
                 caps[column] = max(cap, caps.get(column, 0))
-        places = {column: place for place, column in enumerate(caps)}
-        most = {} if within is None else within.most
+        counts = _Counts(caps)
+        full = counts.reaching(caps)
+        too_many = counts.exceeding({} if within is None else within.most)
+        tests = [(b.remainder, counts.reaching(b.least), counts.exceeding(b.most)) for b in boxes]
+        allowed = self.automaton.live if within is None else range(len(self.automaton))
+        ones = cache(lambda residue: [counts.ones(_columns_of(a, residue)) for a in self.letters])
+        flags, cost = counts.flags, len(self.letters) * (2 + len(caps) // 16)
 
         def successors(here: _State) -> Iterator[_State | None]:
-            state, residue, counts = here
-            self.budget.spend(len(self.letters) * (2 + len(caps) // 16))
-            for letter, target in enumerate(self.automaton.moves[state]):
-                grown, fits = list(counts), within is not None or target in self.automaton.live
-                for column in (Column(letter, residue), Column(letter, None), _LENGTH):
-                    if (place := places.get(column)) is not None:
-                        grown[place] = min(grown[place] + 1, caps[column])
-                        fits &= grown[place] <= most.get(column, inf)
-                yield (target, (residue + 1) % self.modulus, tuple(grown)) if fits else None
+            state, residue, packed = here
+            self.budget.spend(cost)
+            growing = ~((packed + full & flags) >> counts.bits)
+            for target, one in zip(self.automaton.moves[state], ones(residue), strict=True):
+                grown = packed + (one & growing)
+                fits = target in allowed and not grown + too_many & flags
+                yield (target, (residue + 1) % self.modulus, grown) if fits else None
 
-        for (state, residue, counts), word in search([(0, 0, (0,) * len(caps))], successors):
-            inside = any(
-                box.remainder in (None, residue)
-                and all(counts[places[t]] >= n for t, n in box.least.items())
-                and all(counts[places[t]] <= n for t, n in box.most.items())
-                for box in boxes
-            )
-            yield state, inside, word
+        for (state, residue, packed), word in search([(0, 0, 0)], successors):
+            for remainder, enough, excess in tests:
+                if packed + enough & ~(packed + excess) & flags == flags and remainder in (
+                    None,
+                    residue,
+                ):
+                    yield state, True, word
+                    break
+            else:
+                yield state, False, word
 
     def formula(self, box: Box) -> Formula:
         absent = [t for t, n in box.most.items() if not n and t.letter is not None]
@@ -183,8 +195,27 @@ class _Finder:
         return count_of(self._any([column]))
 
 
-def _adds(column: Column, letter: int, residue: int) -> bool:
-    return column.letter in (None, letter) and column.residue in (None, residue)
+class _Counts:
+    """Counts side by side in one integer. Adding a test to it raises a flag above some of them."""
+
+    def __init__(self, caps: dict[Column, int]) -> None:
+        self.bits = max(caps.values(), default=0).bit_length()
+        self._shifts = {column: place * (self.bits + 1) for place, column in enumerate(caps)}
+        self.flags = self.ones(caps) << self.bits
+
+    def ones(self, columns: Iterable[Column]) -> int:
+        return sum(1 << self._shifts[column] for column in columns if column in self._shifts)
+
+    def reaching(self, least: dict[Column, int]) -> int:
+        """It flags each count that is at least its bound, or has none."""
+        return self.flags - sum(n << self._shifts[column] for column, n in least.items())
+
+    def exceeding(self, most: dict[Column, int]) -> int:
+        return sum((1 << self.bits) - 1 - n << self._shifts[column] for column, n in most.items())
+
+
+def _columns_of(letter: int, residue: int) -> tuple[Column, ...]:
+    return Column(letter, residue), Column(letter, None), _LENGTH
 
 
 def _without(bounds: dict[Column, int], dropped: Sequence[Column]) -> dict[Column, int]:

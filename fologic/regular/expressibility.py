@@ -68,7 +68,7 @@ class Expressibility:
         found = []
         for upwards in (False, True):
             with _optional():
-                budget = Budget(_OPTIONAL_STEPS)
+                budget = Budget(max(_OPTIONAL_STEPS, 200 * len(self.automaton)))
                 found.append(boxed_sentence(self.automaton, self._modulus, budget, upwards=upwards))
         if found or self.c_rasp_sentence is not None:
             return shortest(*found) if found else None

@@ -1,6 +1,7 @@
 """Facts about the string so far, and short formulas over them for a set of an automaton's edges."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +72,10 @@ class Facts:
         for edge in edges:
             self._set_by[edge] = self._set_by.get(edge, 0) | bit
 
+    def foresee(self, facts: int, formulas: int = 0) -> None:
+        """Refuse now if so many more facts, and formulas over the present ones, cannot fit."""
+        self._budget.foresee(len(self._automaton) * (facts + formulas * len(self._facts) // 100))
+
     def _next(self, fact: Fact) -> int:
         self._facts.append(fact)
         self._sizes.append(len(str(fact.before_p)))
@@ -137,9 +142,11 @@ class Facts:
         """On paths without some edges: the states reached, and [state, fact or its negation]."""
         automaton, latches = self._automaton, self._latches
         may_be: dict[int, tuple[int, int]] = {0: (0, latches)}  # true, and false
-        pending = {0}
+        pending = [0]
         while pending:
-            pending.remove(state := min(pending))
+            state = heappop(pending)
+            while pending and pending[0] == state:
+                heappop(pending)
             true, false = may_be[state]
             self._budget.spend(len(automaton.classes))
             for letter, target in enumerate(automaton.moves[state]):
@@ -148,7 +155,7 @@ class Facts:
                     new = old[0] | true | taken, old[1] | (false & ~taken)
                     if new != old or target not in may_be:
                         may_be[target] = new
-                        pending.add(target)
+                        heappush(pending, target)
         size, rows = len(self._facts), []
         for state in range(len(automaton)):
             true, false = may_be.get(state, (0, 0))

@@ -8,7 +8,7 @@ is fatal. Both states accept, so the sentence says only that no a has a b before
 """
 
 import operator
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from fologic.deadline import Budget
 from fologic.logic import builders
@@ -27,7 +27,7 @@ Running = tuple[Term, Term]  # a number before the position p, and at the end
 
 def following_sentence(
     automaton: Automaton,
-    components: Iterable[Component],
+    components: Sequence[Component],
     budget: Budget,
     given: Mapping[Fact, Mapping[int, bool]] | None = None,
 ) -> Formula:
@@ -37,7 +37,8 @@ def following_sentence(
     follower = _Follower(automaton, budget)
     for fact, values in (given or {}).items():
         follower.facts.add(fact, values)
-    for component in components:
+    for later, component in zip(reversed(range(len(components))), components, strict=True):
+        follower.facts.foresee(later, later)  # each has a fact, and a formula, for its entries
         follower.follow(component)
     return unshadowed([follower.sentence()])[0]
 
@@ -62,13 +63,16 @@ class _Follower:
         least = {state: len(word()) for state, word in search([0], successors.__getitem__)}
         uneven = [t for (s, _), t in self.safe.items() if least[t] != least[s] + 1]
         longer = {state for state, _ in search(uneven, successors.__getitem__)}
-        for n in {least[state] for state in least.keys() - longer}:
+        lengths = {least[state] for state in least.keys() - longer}
+        self.facts.foresee(2 * len(lengths))
+        for n in lengths:
             known = {s: length for s, length in least.items() if length > n or s not in longer}
             self._add_comparisons(_counted(TRUE), known, [n])
 
     def _add_comparisons(
-        self, number: Running, values: Mapping[int, int], ends: Iterable[int]
+        self, number: Running, values: Mapping[int, int], ends: Collection[int]
     ) -> None:
+        self.facts.foresee(2 * len(ends))
         for n in ends:
             for relation, holds in (("=", operator.eq), (">", operator.gt)):
                 fact = Fact(*(balanced(term, relation, n) for term in number))

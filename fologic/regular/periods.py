@@ -3,6 +3,9 @@
 A sentence whose moduli divide M sees only how often each symbol stands at each residue. So swapping
 two symbols M apart never changes its verdict, and repeating a word of length M changes it only
 finitely often. A regular language that passes both tests, for some M, has a sentence.
+
+Once swaps do not matter, words of length M commute, and each permutes any strongly connected
+component that it stays in. So the second test is passed just when each component is a simple cycle.
 """
 
 from collections.abc import Iterator
@@ -10,12 +13,15 @@ from itertools import combinations, count
 from math import lcm
 from typing import NamedTuple
 
+import networkx
+import numpy as np
+
 from fologic.deadline import Budget
 from fologic.regular.automaton import Automaton, Word
 
 _SHOWN_DISTANCE = 6
+_STEPS_A_ROUND = 100  # what the calls of NumPy cost, however few the swaps
 
-Action = tuple[int, ...]  # where a word takes each state
 Swap = tuple[int, int, int, int]  # the two symbols, and the states after reading each first
 
 
@@ -39,18 +45,39 @@ def modulus(automaton: Automaton, budget: Budget) -> int | Unswappable | Cycling
     """An M that passes both tests, or why there is none."""
     if (distance := _swap_distance(automaton, budget)) is None:
         return _unswappable(automaton)
-    blocks = _actions(automaton, distance, budget)
-    cycles = {block: _cycles(block) for block in blocks}
-    period = lcm(*(len(cycle) for found in cycles.values() for cycle in found))
-    # Blocks commute. So if any one may stand for another in a cycle, cycles only count the length.
-    for block, word in blocks.items():
-        for other in blocks if any(len(cycle) > 1 for cycle in cycles[block]) else ():
-            budget.spend(len(automaton) * period)
-            repeated = word + blocks[other] * (period - 1)
-            action = tuple(automaton.after(repeated, state) for state in range(len(automaton)))
-            for first, second, *_ in (cycle for cycle in _cycles(action) if len(cycle) > 1):
-                return Cycling(automaton.path(first), repeated, automaton.difference(first, second))
-    return distance * period
+    graph = networkx.DiGraph(dict(enumerate(map(set, automaton.moves))))
+    components = sorted(networkx.strongly_connected_components(graph), key=min)
+    for inside in components:
+        for state in sorted(inside):
+            if len(inside.intersection(automaton.moves[state])) > 1:
+                return _cycling(automaton, inside, state, distance, budget)
+    return lcm(distance, *map(len, components))
+
+
+def _cycling(
+    automaton: Automaton, inside: set[int], fork: int, distance: int, budget: Budget
+) -> Cycling:
+    """Two words that part at the fork permute its component differently. One undoes the other."""
+
+    def staying(state: int) -> Iterator[tuple[int, int]]:
+        return (edge for edge in enumerate(automaton.moves[state]) if edge[1] in inside)
+
+    def order(word: Word) -> int:
+        state, times = automaton.after(word, fork), 1
+        while state != fork:
+            budget.spend(len(word))
+            state, times = automaton.after(word, state), times + 1
+        return times
+
+    (one, state), rest = next(staying(fork)), []
+    other = next(letter for letter, target in staying(fork) if target != state)
+    for _ in range(distance - 1):
+        letter, state = next(staying(state))
+        rest.append(letter)
+    first, second = sorted([(one, *rest), (other, *rest)], key=order, reverse=True)
+    repeated = first + second * (lcm(order(first), order(second)) - 1)
+    end = automaton.difference(fork, automaton.after(repeated, fork))
+    return Cycling(automaton.path(fork), repeated, end)
 
 
 def _swaps(automaton: Automaton) -> Iterator[tuple[Swap, int]]:
@@ -73,15 +100,20 @@ def _moved(automaton: Automaton, swap: Swap) -> Iterator[Swap]:
 def _swap_distance(automaton: Automaton, budget: Budget) -> int | None:
     """The least distance at which no swap matters."""
     budget.spend(len(automaton) * len(automaton.classes) ** 2)
-    swaps, seen = frozenset(swap for swap, _ in _swaps(automaton)), set()
+    moves, n = np.array(automaton.moves), len(automaton)
+    a, b = np.triu_indices(len(automaton.classes), 1)
+    # Each swap is one number, of three digits: its pair of symbols, and its two states.
+    swaps, seen = (np.arange(len(a)) * n + moves[:, a]) * n + moves[:, b], set()
     for distance in count(1):
-        if not any(_matters(automaton, swap) for swap in swaps):
+        swaps = np.unique(swaps)
+        pair, after_a, after_b = np.unravel_index(swaps, (len(a) + 1, n, n))
+        if (moves[after_a, b[pair]] == moves[after_b, a[pair]]).all():
             return distance
-        if swaps in seen:
+        if swaps.tobytes() in seen:
             break
-        seen.add(swaps)
-        budget.spend(len(swaps) * len(automaton.classes))
-        swaps = frozenset(moved for swap in swaps for moved in _moved(automaton, swap))
+        seen.add(swaps.tobytes())
+        budget.spend(max(_STEPS_A_ROUND, len(swaps) * len(automaton.classes)))
+        swaps = (pair[:, None] * n + moves[after_a]) * n + moves[after_b]
     return None
 
 
@@ -101,30 +133,3 @@ def _unswappable(automaton: Automaton) -> Unswappable:
     first, second = ((*automaton.path(state), x, *between, y) for x, y in ((a, b), (b, a)))
     end = automaton.difference(automaton.after(first), automaton.after(second))
     return Unswappable(first + end, second + end, _SHOWN_DISTANCE)
-
-
-def _actions(automaton: Automaton, length: int, budget: Budget) -> dict[Action, Word]:
-    """What the words of one length do, each with one such word."""
-    actions: dict[Action, Word] = {tuple(range(len(automaton))): ()}
-    columns = list(zip(*automaton.moves, strict=True))
-    for _ in range(length):
-        budget.spend(len(actions) * len(columns) * (1 + len(automaton) // 8))
-        actions = {
-            tuple(map(column.__getitem__, action)): (*word, letter)
-            for action, word in actions.items()
-            for letter, column in enumerate(columns)
-        }
-    return actions
-
-
-def _cycles(action: Action) -> list[list[int]]:
-    found, seen = [], set()
-    for state in range(len(action)):
-        path = []
-        while state not in seen:
-            seen.add(state)
-            path.append(state)
-            state = action[state]
-        if state in path:
-            found.append(path[path.index(state) :])
-    return found

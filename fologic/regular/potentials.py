@@ -77,25 +77,28 @@ def _potentials(
     """A basis of the gains under which every cycle adds up to 0."""
     labels: dict[Label, int] = {}
     root = next(iter(known))
-    paths, queue, cycles = {root: Counter[int]()}, [root], []
+    paths, queue, cycles = {root: dict[int, int]()}, [root], []
     for state in queue:
         for letter, target in enumerate(automaton.moves[state]):
             if target in known:
                 label = labels.setdefault((known[state], letter), len(labels))
-                path = paths[state] + Counter([label])
+                path = paths[state] | {label: paths[state].get(label, 0) + 1}
                 budget.spend(1 + len(path))
                 if target not in paths:
                     paths[target] = path
                     queue.append(target)
                 else:
-                    path.subtract(paths[target])
-                    cycles.append({label: QQ(times) for label, times in path.items() if times})
+                    other = paths[target]
+                    unequal = dict(path.items() ^ other.items())
+                    cycles.append({k: QQ(path.get(k, 0) - other.get(k, 0)) for k in unequal})
     rows = dict(enumerate(filter(None, cycles)))
     for vector in DomainMatrix(rows, (len(rows), len(labels)), QQ).nullspace().to_dod().values():
         budget.spend(len(known) * (len(vector) + len(automaton.classes)))
         scale = lcm(*(int(x.denominator) for x in vector.values()))
         whole = {label: int(x * scale) for label, x in vector.items()}
-        values = {s: sum(paths[s][label] * gain for label, gain in whole.items()) for s in known}
+        values = {
+            s: sum(paths[s].get(label, 0) * gain for label, gain in whole.items()) for s in known
+        }
         unit = gcd(*whole.values()) * (1 if sum(values.values()) >= 0 else -1)
         letters = automaton.letters
         gains = {

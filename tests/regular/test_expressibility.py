@@ -11,7 +11,9 @@ from fologic.circuit import to_circuit
 from fologic.circuit.nodes import Last, Residue, Shift
 from fologic.circuit.stages import has_order
 from fologic.circuit.sweeps import is_causal
+from fologic.deadline import Budget
 from fologic.logic.dag import walk
+from fologic.regular import periods
 from tests.generators import all_strings, random_pattern
 
 STRINGS = [*all_strings("ab", 9), *all_strings("abz", 3)]
@@ -44,6 +46,7 @@ def check(text):
         ("(?=.*a.*a)(?=.*b)[ab]*", True, True, True),
         ("abbab|ba", True, True, True),
         ("(?!a)a", True, True, True),
+        ("(.{40}a)*", True, False, True),
         ("a*b*", False, True, True),
         ("a+b+a+b+a+", False, True, True),
         ("(a(a(ab)*b)*b)*", False, True, True),
@@ -62,6 +65,20 @@ def test_random_patterns():
     rng = random.Random(0)
     answers = [check(random_pattern(rng, rng.randint(2, 6))) for _ in range(100)]
     assert len({(answer.foc, answer.c_rasp) for answer in answers}) == 4
+
+
+@pytest.mark.parametrize("text", ["b*(ab*ab*)*", "((b*a){3})*b*", "(b.|a.(b.)*a.(b.)*a.)*"])
+def test_a_word_that_changes_the_verdict_for_ever(text):
+    automaton = expressible(regex(text), "ab").automaton
+    start, repeated, end = map(automaton.spell, periods.modulus(automaton, Budget(10_000)))
+    verdicts = {bool(re.fullmatch(text, start + repeated * n + end)) for n in range(20, 30)}
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize(("text", "count"), [("a{5000}", 5000), ("(b*a){1500}b*", 1500)])
+def test_large_counts(text, count):
+    sentence, strings = expressible(text, "ab").sentence, ["a" * count, "ab" * count, "a" * 4999]
+    assert [*map(sentence.decide, strings)] == [bool(re.fullmatch(text, s)) for s in strings]
 
 
 def test_an_alphabet_is_taken_for_granted():
