@@ -188,6 +188,14 @@ def test_too_many_overlapping_moduli_are_refused(monkeypatch):
     assert shortest(" and ".join(atoms)) == 131
 
 
+def test_past_the_limit_on_moduli_short_strings_are_still_searched():
+    primes = [n for n in range(2, 44) if all(n % m for m in range(2, n))]
+    atoms = [f"(exists p. MOD^0_{m}(p) and Q_a(p))" for m in primes]
+    assert witness(" and ".join(atoms), "ab", timeout=600).length == 43
+    assert witness(f"#a = 0 and ({' or '.join(atoms)})", "ab", max_length=100) is None
+    assert witness(f"#a > 5000 and {' and '.join(atoms)}", "a").length == 5001
+
+
 @pytest.mark.parametrize(
     "options",
     [

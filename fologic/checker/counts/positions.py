@@ -15,6 +15,10 @@ from fologic.errors import LimitError
 from fologic.logic.syntax import exact
 
 MAX_STEPS = 2_000_000  # intersections of two progressions: a few seconds
+TOO_MANY = (
+    "too many MOD atoms overlap: each independent modulus doubles the classes of positions. "
+    "A greatest length leaves out the classes that start after it"
+)
 
 
 class Progression(NamedTuple):
@@ -41,6 +45,18 @@ def nth(positions: Positions, rank: int, length: int) -> int:
         middle = (low + length) // 2
         low, length = (middle + 1, length) if size(positions, middle) < rank else (low, middle)
     return low
+
+
+def are_too_many(moduli: Iterable[int], longest: int | None) -> bool:
+    """Whether splitting by an atom of each modulus is sure to pass the limit on steps.
+
+    One that is coprime to those before it splits every cell, and triples their progressions.
+    """
+    span = progressions = 1
+    for modulus in sorted(set(moduli) - {1}):
+        if gcd(span, modulus) == 1 and (longest is None or span * modulus <= longest):
+            span, progressions = span * modulus, 3 * progressions
+    return progressions // 2 > MAX_STEPS
 
 
 class Cell(NamedTuple):
@@ -123,10 +139,7 @@ class Venn:
         check_deadline()
         self._steps += len(left) * len(right)
         if self._steps > MAX_STEPS:
-            raise LimitError(
-                "too many MOD atoms overlap: each independent modulus doubles the classes of "
-                "positions. A greatest length leaves out the classes that start after it"
-            )
+            raise LimitError(TOO_MANY)
         product: Positions = {}
         for one, c in left.items():
             for other, d in right.items():

@@ -6,22 +6,26 @@ is slow to answer, every tally of each short length is tried, and then Z3 goes o
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from math import inf, lcm
 
 from fologic.checker.counts import enumeration
 from fologic.checker.counts.encoding import Encoding
-from fologic.checker.counts.space import Space
+from fologic.checker.counts.positions import TOO_MANY
+from fologic.checker.counts.space import Space, is_too_fine
 from fologic.checker.findings import Findings
 from fologic.checker.solver import Solver
 from fologic.checker.witnesses import checked_witness
 from fologic.circuit.nodes import NEVER, Bit, Residue
 from fologic.circuit.stages import residues_of, totals_of
 from fologic.deadline import Deadline
-from fologic.errors import UndecidedError
+from fologic.errors import LimitError, UndecidedError
 
 PATIENCE = 0.5  # seconds that Z3 gets before the short strings are tried one by one
 _FIRST_HORIZON, _GROWTH = 4096, 64
+# Past the limit on MOD atoms: the seconds, or the share of the time limit, for a short string.
+_BRIEF, _BRIEF_SHARE, _BRIEF_HORIZONS = 2.0, 1 / 30, (256, 4)
 _EFFORT = 30_000  # of Z3's steps, before a window of lengths is narrowed
 _FEW_LENGTHS = 64
 
@@ -33,16 +37,26 @@ class CountSearch:
         self._circuit, self._findings = circuit, findings
         self._space = cache(lambda longest: Space(circuit, symbols, longest))
         self._last = findings.max_length
+        self._is_past_limit = is_too_fine(circuit, symbols, self._last)
 
     def run(self, deadline: Deadline) -> None:
+        if self._is_past_limit:  # only a short string can save it, by giving a greatest length
+            brief = deadline.within(max(_BRIEF, deadline.seconds * _BRIEF_SHARE))
+            with suppress(UndecidedError), brief.enforced():
+                self._search(brief)
+            if not self._findings.best:
+                raise LimitError(TOO_MANY)
         if self._circuit is not NEVER:
-            try:
-                self._solve(deadline.within(PATIENCE))
-            except UndecidedError:
-                self._enumerate(deadline)
-                self._solve(deadline)
+            self._search(deadline)
         if not self._findings.best:
             self._findings.rule_out(self._last)
+
+    def _search(self, deadline: Deadline) -> None:
+        try:
+            self._solve(deadline.within(PATIENCE))
+        except UndecidedError:
+            self._enumerate(deadline)
+            self._solve(deadline)
 
     def _enumerate(self, deadline: Deadline) -> None:
         findings = self._findings
@@ -78,10 +92,11 @@ class CountSearch:
         ]
         moduli = {residue.modulus for residue in residues_of(*meeting)}
         last = self._findings.best.length if self._findings.best else self._last
-        horizon = max(_FIRST_HORIZON, 2 * self._findings.low)
+        first, growth = _BRIEF_HORIZONS if self._is_past_limit else (_FIRST_HORIZON, _GROWTH)
+        horizon = max(first, 2 * self._findings.low)
         while len(moduli) > 2 and horizon < min(lcm(*moduli), inf if last is None else last):
             yield horizon
-            horizon *= _GROWTH
+            horizon *= growth
         yield last
 
     def _shorten(self, encoding: Encoding, solver: Solver, length: int) -> None:

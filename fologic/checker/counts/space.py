@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fologic.checker.counts.positions import Cell, Positions, Venn
+from fologic.checker.counts.positions import TOO_MANY, Cell, Positions, Venn, are_too_many
 from fologic.circuit import to_circuit
 from fologic.circuit.nodes import Bit
-from fologic.circuit.stages import has_order, symbol_classes, totals_of
+from fologic.circuit.stages import has_order, residues_of, symbol_classes, totals_of
 from fologic.deadline import check_deadline
+from fologic.errors import LimitError
 from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula, Weights
 
@@ -30,6 +31,16 @@ def counting_circuit(sentence: Formula) -> Bit | None:
     return circuit
 
 
+def is_too_fine(circuit: Bit, symbols: Sequence[str], longest: int | None) -> bool:
+    """Whether the space is past its limit, where that can be told without building it."""
+    moduli: dict[Weights, list[int]] = {}
+    for count in totals_of([circuit]):
+        if len(atoms := residues_of(count.region)) == 1:
+            moduli.setdefault(count.weights, []).append(atoms[0].modulus)
+    splitting = (table for table in moduli if len(set(map(table.of, symbols))) > 1)
+    return are_too_many((modulus for table in splitting for modulus in moduli[table]), longest)
+
+
 class Sector(NamedTuple):
     """A cell, the counts that read its symbols, and the symbols under their weights in those."""
 
@@ -42,6 +53,8 @@ class Space:
     """The strings over `symbols` of up to `longest` positions, as tallies."""
 
     def __init__(self, circuit: Bit, symbols: Sequence[str], longest: int | None) -> None:
+        if is_too_fine(circuit, symbols, longest):
+            raise LimitError(TOO_MANY)
         self.circuit, self.symbols, self.longest = circuit, symbols, longest
         self.counts = totals_of([circuit])
         venn = Venn([count.region for count in self.counts], longest)
