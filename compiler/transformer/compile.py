@@ -16,6 +16,7 @@ from fologic.compiler.transformer.labels import describe
 from fologic.compiler.transformer.layout import Layout
 from fologic.compiler.transformer.lowering import Lowering
 from fologic.compiler.transformer.model import LabelledChannel, Transformer
+from fologic.compiler.transformer.onnx import check_exportable
 from fologic.compiler.transformer.precision import bits_needed, check_dtype, significand_bits
 from fologic.compiler.transformer.sources import Embeddings
 from fologic.errors import FologicError, LimitError, check_integer
@@ -39,13 +40,14 @@ def to_transformer(
     tokenizer: Tokenizer | None = None,
     dtype: torch.dtype | None = None,
     device: Device = None,
+    for_onnx: bool = False,
 ) -> Transformer:
     """An encoder that is right on every string of at most `max_length` symbols.
 
     A sentence with order, or any with `causal`, runs under a causal mask and judges every prefix.
     With no `dtype` it is float32 if the error bound allows, and otherwise float64. With no
     `tokenizer`, the symbols show whether a str is characters, words or an NLI row; `words`
-    rules out the first.
+    rules out the first. With `for_onnx`, one that `to_onnx` would refuse is not built.
     """
     check_integer("max_length", max_length, 1)
     sentences = as_sentences(sentence)
@@ -66,7 +68,9 @@ def to_transformer(
     )
     lowering = Lowering(circuits, symbols, int(max_length), causal=ordered or bool(causal))
     layout = Layout(lowering)
-    _check_size(lowering.embeddings, layout)
+    parameters = _checked_size(lowering.embeddings, layout)
+    if for_onnx:
+        check_exportable(parameters)
     bits = bits_needed(layout, lowering.max_length)
     if dtype is None:
         dtype = torch.float32 if bits <= significand_bits(torch.float32) else torch.float64
@@ -80,7 +84,8 @@ def to_transformer(
     return model
 
 
-def _check_size(embeddings: Embeddings, layout: Layout) -> None:
+def _checked_size(embeddings: Embeddings, layout: Layout) -> int:
+    """The number of parameters in the embeddings and the layers' matrices."""
     layers, d = len(layout.layers), layout.width
     if layers > MAX_LAYERS:
         raise LimitError(f"the model needs {layers:,} layers, and the most is {MAX_LAYERS:,}")
@@ -91,6 +96,7 @@ def _check_size(embeddings: Embeddings, layout: Layout) -> None:
             f"the model needs {size:,} parameters, in {layers:,} layers of width {d:,}, "
             f"and the most is {MAX_PARAMETERS:,}"
         )
+    return size
 
 
 def _config(embeddings: Embeddings, layout: Layout, dtype: torch.dtype) -> Config:

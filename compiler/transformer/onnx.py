@@ -41,16 +41,20 @@ class _Graph(nn.Module):
         )
 
 
+def check_exportable(parameters: int) -> None:
+    require("onnxscript", extra="onnx")
+    if (size := parameters * torch.float64.itemsize) > MAX_ONNX_BYTES:
+        raise LimitError(f"an ONNX file takes {MAX_ONNX_BYTES:,} bytes of weights, not {size:,}")
+
+
 def to_onnx(model: Transformer, path: PathLike) -> None:
     """Write a graph from int64 `tokens` [batch, length] and `lengths` [batch] to `logits`.
 
     That of a causal model also gives `prefixes`.
     """
     expect_compiled(model)
-    require("onnxscript", extra="onnx")
+    check_exportable(model.parameter_count)
     model.check_precision()
-    if (size := model.parameter_count * torch.float64.itemsize) > MAX_ONNX_BYTES:
-        raise LimitError(f"an ONNX file takes {MAX_ONNX_BYTES:,} bytes of weights, not {size:,}")
     # The warnings are about the exporter's own internals.
     with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
         program: Any = torch.onnx.export(

@@ -100,6 +100,7 @@ def compile_command(
         tokenizer="nli" if nli else None,
         dtype=chosen,
         device="cpu",
+        for_onnx=onnx is not None,
     )
     if model.tokenizer == "nli" and isinstance(sentence, Classifier):
         note_impossible_tokens(sentence)
