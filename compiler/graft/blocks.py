@@ -103,19 +103,19 @@ class Stream:
         self._free: list[int] = []
         self._balance = self.new("balance")
 
-    def new(self, name: str, width: int = 1) -> Channel:
+    def new(self, name: str, width: int = 1, boost: float = 1) -> Channel:
         missing = max(0, width - len(self._free))
         slots = [*self._free, *range(self.width, self.width + missing)]
         self._free, self.width = slots[width:], self.width + missing
-        return Channel(name, slots[:width], FAINT)
+        return Channel(name, slots[:width], FAINT * boost)
 
     def add(self, block: Block, channel: Channel, value: Vector) -> None:
         block.write(channel, value)
-        block.write(self._balance, -value.sum())
+        block.write(self._balance, value.sum() * (-channel.scale / FAINT))
 
-    def keep(self, block: Block, name: str, value: Vector) -> Channel:
+    def keep(self, block: Block, name: str, value: Vector, boost: float = 1) -> Channel:
         """A new channel, from which later blocks read `value`."""
-        channel = self.new(name, len(value))
+        channel = self.new(name, len(value), boost)
         self.add(block, channel, value)
         return channel
 

@@ -21,6 +21,7 @@ from fologic.errors import LimitError
 MAX_SYMBOLS = 512  # float32 tells this many points of a circle apart
 
 _SHARP = 32  # this far from 0, GELU is ReLU and a softmax is a maximum, to the last bit
+_LOUD = 2.0**24  # above any other unit
 _SQUARE_UNIT = 256  # a position's square is stored in these, to stay as small as the position
 
 # tanh(z) is within 4e-5 of the sum of k (gelu(az + b) − gelu(az − b) − b) over these (a, b, k).
@@ -154,5 +155,9 @@ def enough_precision(feed: FeedForward) -> Vector:
 
 
 def nan_unless(feed: FeedForward, truth: Channel) -> None:
-    """Overflow the stream, so that its LayerNorm gives NaN, which attention takes everywhere."""
-    feed.write(truth.at_scale(1), feed.activate(_SHARP * (1 - 2 * truth)) * 2.0**126)
+    """Overflow the stream, so that its LayerNorm gives NaN, which attention takes everywhere.
+
+    Quantised weights leave the small unit only its bias. Quantised units leave only the large one.
+    """
+    alarms = feed.activate((1 - 2 * truth) * [_SHARP, _LOUD])
+    feed.write(truth.at_scale(1), alarms.sum() * 2.0**126)

@@ -24,6 +24,9 @@ from fologic.compiler.graft.gadgets import (
 from fologic.compiler.graft.spelling import Spelling
 from fologic.compiler.graft.vectors import Channel, tensor
 
+# LayerNorm shifts every slot by a rounding error of the positions, which a point must outweigh.
+_RADIUS = 16
+
 Values = Mapping[Word, Sequence[float]]
 
 
@@ -48,7 +51,7 @@ class Matcher:
         kinds = max(spelling.letters.values()) + 1
         points = tensor(0).repeat(len(embeddings.word), 2)
         points[[*spelling.letters]] = circle(kinds)[[*spelling.letters.values()]]
-        letter = stream.keep(embeddings, "letter", lookup(points, embeddings.word))
+        letter = stream.keep(embeddings, "letter", lookup(points, embeddings.word), _RADIUS)
         self.letter = CirclePoint(letter, kinds)
 
     def match(self, heads: int, most_layers: int) -> Match:
@@ -62,7 +65,7 @@ class Matcher:
             states, values = split_words(values, len(symbols))
             points = circle(max(states.values()) + 1).tolist()
             point = longest_match(feed, symbols, {word: points[n] for word, n in states.items()})
-            state = CirclePoint(self.stream.keep(feed, "state", point), len(points))
+            state = CirclePoint(self.stream.keep(feed, "state", point, _RADIUS), len(points))
 
         feed, symbols = self._read(state, offsets[(layers - 1) * each :])
         found = longest_match(feed, symbols, values)
@@ -80,7 +83,7 @@ class Matcher:
         symbols = [state]
         for offset in offsets:
             ahead = self.positions.ahead(attention, offset, self.letter.point)
-            point = self.stream.keep(attention, f"letter at +{offset}", ahead)
+            point = self.stream.keep(attention, f"letter at +{offset}", ahead, _RADIUS)
             symbols.append(CirclePoint(point, self.letter.kinds))
         self.stream.erase(feed, *(symbol.point for symbol in symbols if symbol is not self.letter))
         return feed, symbols

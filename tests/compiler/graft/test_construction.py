@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 import torch
+from tokenizers.models import WordPiece
 
 from fologic import FologicError
 from fologic.compiler.graft.construction import graft_network
@@ -17,8 +18,9 @@ FALSE = "it is false that"
 
 
 class Pair:
-    def __init__(self, family, prefixes=None, **options):
-        self.tokenizer, self.t = tokenizer_of(family), encoder_of(family, **options)
+    def __init__(self, family, prefixes=None, tokenizer=None, **options):
+        self.tokenizer = tokenizer or tokenizer_of(family)
+        self.t = encoder_of(family, vocab_size=len(self.tokenizer), **options)
         spelling = spell(self.tokenizer, prefixes)
         self.t_prime = graft_network(self.t, spelling, 1, [0, 1]).requires_grad_(False)
 
@@ -191,6 +193,14 @@ def test_weights_in_int8_give_nan(family, by_row):
 
 
 @each_family
+@pytest.mark.filterwarnings("ignore:.*(deprecated|quantiz)")
+def test_dynamic_int8_kernels_raise(family):
+    network = torch.ao.quantization.quantize_dynamic(pair_of(family).t_prime, {torch.nn.Linear})
+    with pytest.raises(RuntimeError, match=r"(?i)quantization"):
+        network(**pair_of(family).inputs("a dog", [FALSE], "two men"))
+
+
+@each_family
 def test_products_in_tf32_give_nan(family):
     """TF32 keeps 11 bits of each factor of a product, and adds in float32."""
 
@@ -221,6 +231,39 @@ def test_products_in_tf32_give_nan(family):
 def test_what_is_not_covered_is_refused_by_name(family, options, named):
     with pytest.raises(FologicError, match=f"{named}.*front end"):
         Pair(family, **options)
+
+
+def with_numbered_words(family, prefixes, **options):
+    tokenizer = copy.deepcopy(tokenizer_of("bert"))
+    ids = tokenizer.get_vocab() | {f"w{k}": len(tokenizer) + k for k in range(512)}
+    tokenizer.backend_tokenizer.model = WordPiece(ids, unk_token="[UNK]")
+    return Pair(family, [*map(spelled, prefixes)], tokenizer, **options)
+
+
+def spelled(numbers):
+    return " ".join(f"w{k}" for k in numbers)
+
+
+@each_family
+def test_the_most_tokens_are_told_apart_at_the_last_positions(family):
+    """Neighbouring numbers are neighbours on the circle. The separator is one more token."""
+    prefixes = [range(k, min(k + 11, 511)) for k in range(0, 511, 11)]
+    pair = with_numbered_words(family, prefixes, max_position_embeddings=1026)
+    for *start, last in prefixes[::6]:
+        pair.check("dog " * 990, [spelled([*start, last])], spelled([*start, last - 1]))
+    with pytest.raises(LimitError, match=r"at most 512 .* have 513"):
+        with_numbered_words(family, [*prefixes, [511]])
+
+
+def test_the_most_beginnings_are_told_apart():
+    """Only DeBERTa matches in two layers, of which the first reads a beginning."""
+    ends = [(k // 25, 25 + k % 25) for k in range(512)]
+    prefixes = [[a, b, 100, 101, 102, 103, 50 + a, 50 + b] for a, b in ends]
+    pair = with_numbered_words("deberta-v2", prefixes[:-1], max_position_embeddings=1026)
+    for prefix, following in zip(prefixes[::64], prefixes[1::64], strict=True):
+        pair.check("dog " * 990, [spelled(prefix)], spelled(prefix[:4] + following[4:]))
+    with pytest.raises(LimitError, match=r"at most 512 .* have 513"):
+        with_numbered_words("deberta-v2", prefixes)
 
 
 def test_prefixes_that_the_tokenizer_cannot_keep_apart_are_refused():
