@@ -100,6 +100,17 @@ def test_rows_far_apart_have_64_bit_offsets(tmp_path):
             assert runner(tokens, None)[:, 0].tolist() == [True, True, False]
 
 
+@interpreted
+@pytest.mark.parametrize(("offsets", "is_fused"), [(126, True), (127, False)])
+def test_a_program_with_many_operands_is_left_to_torch(offsets, is_fused):
+    sentence = parse("exists p. " + " and ".join(f"Q_a(p-{k + 1})" for k in range(offsets)))
+    runner = Runner(plan_of([sentence], Alphabet("ab")), CPU, fused=True)
+    assert (runner.fused is not None) == is_fused
+    tokens = torch.zeros((2, offsets + 2), dtype=torch.uint8)
+    tokens[0, 0] = tokens[1, 1] = 1
+    assert runner(tokens, None)[:, 0].tolist() == [True, False]
+
+
 def test_the_source_holds_no_text_of_the_user():
     from fologic.compiler.program.kernel_source import render
 
