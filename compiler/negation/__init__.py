@@ -10,7 +10,7 @@ from fologic.compiler.negation.engines import (
 )
 from fologic.compiler.negation.equations import paper_sentence
 from fologic.compiler.negation.padding import pad
-from fologic.compiler.negation.runs import Run, find_run
+from fologic.compiler.negation.runs import PrefixRun, find_run
 from fologic.compiler.negation.sentence import negation_sentence
 
 __all__ = [
@@ -19,7 +19,7 @@ __all__ = [
     "Construction",
     "KernelEngine",
     "NegationAware",
-    "Run",
+    "PrefixRun",
     "SentenceEngine",
     "TransformerEngine",
     "find_run",

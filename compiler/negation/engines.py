@@ -172,13 +172,13 @@ class KernelEngine(NegationAware):
         verdicts = self.classifier(*self.delete(tokens, lengths, run), check=False)
         return self.flip(verdicts, run)
 
-    def find(self, tokens: Tensor, lengths: Tensor) -> runs.Run:
+    def find(self, tokens: Tensor, lengths: Tensor) -> runs.PrefixRun:
         return self.stages.find(tokens, lengths)
 
-    def delete(self, tokens: Tensor, lengths: Tensor, run: runs.Run) -> tuple[Tensor, Tensor]:
+    def delete(self, tokens: Tensor, lengths: Tensor, run: runs.PrefixRun) -> tuple[Tensor, Tensor]:
         return self.stages.delete(tokens, lengths, run)
 
-    def flip(self, verdicts: Tensor, run: runs.Run) -> Tensor:
+    def flip(self, verdicts: Tensor, run: runs.PrefixRun) -> Tensor:
         return self.stages.flip(verdicts, run)
 
 

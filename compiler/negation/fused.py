@@ -9,7 +9,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from fologic.compiler.negation.runs import Run
+from fologic.compiler.negation.runs import PrefixRun
 from fologic.compiler.negation.stages import Stages, prefix_table
 from fologic.compiler.program import fused
 from fologic.compiler.program.kernel_parts import row_ends
@@ -33,19 +33,19 @@ class FusedStages(Stages):
         _launch(_read, programs, *batch, floor, cells, sigma, width, self.omega, sums)
         return sigma[:, : rows - 1]
 
-    def find(self, tokens: Tensor, lengths: Tensor) -> Run:
+    def find(self, tokens: Tensor, lengths: Tensor) -> PrefixRun:
         run, table = lengths.new_empty((3, len(tokens))), prefix_table(self.prefixes, tokens.device)
         batch = _batch(tokens, lengths)
         _launch(_find, _tiles(tokens), *batch, run, table, *table.shape, self.separator)
-        return Run(*run)
+        return PrefixRun(*run)
 
-    def delete(self, tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
+    def delete(self, tokens: Tensor, lengths: Tensor, run: PrefixRun) -> tuple[Tensor, Tensor]:
         kept, shorter = tokens.new_empty(tokens.shape), lengths.new_empty(len(lengths))
         places = run.start.contiguous(), run.size.contiguous()
         _launch(_delete, _tiles(tokens), *_batch(tokens, lengths), *places, kept, shorter)
         return kept, shorter
 
-    def flip(self, verdicts: Tensor, run: Run) -> Tensor:
+    def flip(self, verdicts: Tensor, run: PrefixRun) -> Tensor:
         flipped, programs = verdicts.new_empty(verdicts.shape), -(-len(verdicts) // _STRIP.value)
         given = verdicts.contiguous(), run.prefixes.contiguous()
         _launch(_flip, programs, *given, flipped, len(verdicts))

@@ -12,7 +12,7 @@ from torch.nn import functional
 from fologic.batch.native.code import WORD, Code, RowLayout, Value, vector
 from fologic.batch.native.machine import Kernel, compiling
 from fologic.batch.rows import Rows
-from fologic.compiler.negation.runs import Run
+from fologic.compiler.negation.runs import PrefixRun
 from fologic.compiler.negation.stages import Stages, prefix_table
 
 _WIDEST_STRIP = 128  # columns, whose sums stay in registers
@@ -36,12 +36,12 @@ class NativeStages(Stages):
         )
         return sigma[:, : rows - 1]
 
-    def find(self, tokens: Tensor, lengths: Tensor) -> Run:
+    def find(self, tokens: Tensor, lengths: Tensor) -> PrefixRun:
         run, table = lengths.new_empty((3, len(tokens))), prefix_table(self.prefixes, tokens.device)
         _call((_find, self.separator), tokens, lengths, run, table, *table.shape)
-        return Run(*run)
+        return PrefixRun(*run)
 
-    def delete(self, tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
+    def delete(self, tokens: Tensor, lengths: Tensor, run: PrefixRun) -> tuple[Tensor, Tensor]:
         kept = tokens.clone(memory_format=torch.contiguous_format)
         _call((_delete,), tokens, lengths, kept, run.start.contiguous(), run.size.contiguous())
         return kept, lengths - run.size

@@ -13,7 +13,7 @@ from torch import Tensor
 SHORT = 32  # rows up to this long lie across the batch in memory, or loops would be too short
 
 
-class Run(NamedTuple):
+class PrefixRun(NamedTuple):
     """For each row: the index where the run starts, its tokens, and its prefixes."""
 
     start: Tensor
@@ -28,7 +28,7 @@ def find_run(
     *,
     separator: int | None = None,
     start: Tensor | None = None,
-) -> Run:
+) -> PrefixRun:
     """The longest run of `prefixes`, in any order, in each row of `tokens` [batch, length].
 
     The run begins at index `start` if that is given; else just after the first `separator`; and
@@ -67,10 +67,10 @@ def find_run(
     joints = (ends | _compare(torch.eq, index, start)) & after
     stop = _first(joints & ~begins, index)
     counted = begins & after & _compare(torch.lt, index, stop)
-    return Run(start.long(), (stop - start).long(), counted.sum(0, dtype=small).long())
+    return PrefixRun(start.long(), (stop - start).long(), counted.sum(0, dtype=small).long())
 
 
-def delete_run(tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
+def delete_run(tokens: Tensor, lengths: Tensor, run: PrefixRun) -> tuple[Tensor, Tensor]:
     """Equation 14: what follows the run moves left by its size."""
     length = tokens.shape[1]
     if length <= SHORT:

@@ -34,13 +34,13 @@ class Stages:
             padding.column_totals(padding.grid(block, floor), out)
         return padding.read_columns(totals[:, : rows - 1], rows, omega=self.omega)
 
-    def find(self, tokens: Tensor, lengths: Tensor) -> runs.Run:
+    def find(self, tokens: Tensor, lengths: Tensor) -> runs.PrefixRun:
         return runs.find_run(tokens, lengths, self.prefixes, separator=self.separator)
 
-    def delete(self, tokens: Tensor, lengths: Tensor, run: runs.Run) -> tuple[Tensor, Tensor]:
+    def delete(self, tokens: Tensor, lengths: Tensor, run: runs.PrefixRun) -> tuple[Tensor, Tensor]:
         return runs.delete_run(tokens, lengths, run)
 
-    def flip(self, verdicts: Tensor, run: runs.Run) -> Tensor:
+    def flip(self, verdicts: Tensor, run: runs.PrefixRun) -> Tensor:
         """G: the labels are in an order that it reverses."""
         entailment, neutral, contradiction = verdicts.unbind(1)
         swap = (run.prefixes & 1).bool() & (entailment ^ contradiction)

@@ -6,7 +6,7 @@ from functools import cached_property
 from torch import Tensor
 
 from fologic import reference
-from fologic.compiler.negation import OMEGA, KernelEngine, NegationAware, Run
+from fologic.compiler.negation import OMEGA, KernelEngine, NegationAware, PrefixRun
 from fologic.compiler.negation.sentence import ScalingSentence
 from fologic.logic.classifier import Classifier
 from fologic.logic.syntax import FALSE, TRUE, Count, Formula, Term, Weights, add, weights
@@ -51,7 +51,7 @@ class _RunSentence(ScalingSentence):
 class _ShiftKernels(KernelEngine):
     """Shortens the string, but does not shift what follows the run."""
 
-    def delete(self, tokens: Tensor, lengths: Tensor, run: Run) -> tuple[Tensor, Tensor]:
+    def delete(self, tokens: Tensor, lengths: Tensor, run: PrefixRun) -> tuple[Tensor, Tensor]:
         return tokens, lengths - run.size
 
 
@@ -69,7 +69,7 @@ class _ShiftSentence(ScalingSentence):
 class _ParityKernels(KernelEngine):
     """Flips for any run, odd or even."""
 
-    def flip(self, verdicts: Tensor, run: Run) -> Tensor:
+    def flip(self, verdicts: Tensor, run: PrefixRun) -> Tensor:
         return super().flip(verdicts, run._replace(prefixes=run.prefixes.clamp(max=1)))
 
 
@@ -82,7 +82,7 @@ class _ParitySentence(ScalingSentence):
 class _FlipKernels(KernelEngine):
     """G swaps entailment with neutral."""
 
-    def flip(self, verdicts: Tensor, run: Run) -> Tensor:
+    def flip(self, verdicts: Tensor, run: PrefixRun) -> Tensor:
         return super().flip(verdicts[:, [0, 2, 1]], run)[:, [0, 2, 1]]
 
 
