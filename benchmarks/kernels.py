@@ -259,7 +259,6 @@ def strings() -> Iterator[Result]:
 
 
 def patterns() -> Iterator[Result]:
-    """The first two have a sentence, and the last runs as an automaton."""
     for pattern in ("[abcd]*abc[abcd]*", "[bcd]*a[bcd]*a[abcd]*", "[bcd]*(a[bcd]*a[bcd]*)*"):
         language, matches = fologic.regex(pattern), re.compile(pattern).fullmatch
         for count, longest in ((100_000, 60), (1000, 5000)):
@@ -271,10 +270,18 @@ def patterns() -> Iterator[Result]:
             )
 
 
-_LOOP = """
-import sys
+_LOOP = r"""
+import itertools, re, sys
+shown, steps = ("false", "true"), {{"a": 1, "b": -1}}.get
+depths = lambda s: itertools.accumulate(map(steps, s), initial=0)
+contains, even = re.compile(r"[ab]*abba[ab]*\n").fullmatch, re.compile(r"b*(ab*ab*)*\n").fullmatch
+tokens = re.compile(r"\[sep\]|\w+|\S").findall
 with open(sys.argv[1], encoding="utf-8") as lines:
-    print("\\n".join(["true" if s.count("a") > s.count("b") else "false" for s in lines]))
+    print("\n".join([{} for s in lines]))
+"""
+_COUNT = '"true" if s.count("a") > s.count("b") else "false"'
+_CLASSIFIER = """
+let entailment := #"no" = 0; let neutral := #"no" = 1; let contradiction := #"no" > 1;
 """
 
 
@@ -282,15 +289,49 @@ def files() -> Iterator[Result]:
     def output(*arguments: object) -> Callable:
         return lambda: subprocess.check_output([sys.executable, *map(str, arguments)])
 
+    def up_to(longest: int, count: int, alphabet: str = "ab") -> list[str]:
+        return texts(_rng.integers(longest + 1, size=count), alphabet)
+
+    vocabulary = np.array(["no", "a", "[SEP]", "Dog,", *(f"word{k}" for k in range(5000))], object)
+    drawn = vocabulary[(len(vocabulary) ** _rng.random((500_000, 16))).astype(int) - 1]
+    rows, lines = [*map(" ".join, drawn)], up_to(80, 2 * 10**6)
+    cases = [
+        ("10⁶ lines of 64", texts(np.full(10**6, 64)), [MAJORITY], _COUNT),
+        ("4·10⁶ lines of 0 to 40", up_to(40, 4 * 10**6, "abcd"), [MAJORITY], _COUNT),
+        ("2·10⁶ lines, containing abba", lines, ["re:[ab]*abba[ab]*"], "shown[bool(contains(s))]"),
+        ("2·10⁶ lines, with even a's", lines, ["re:b*(ab*ab*)*"], "shown[bool(even(s))]"),
+        (
+            "2·10⁶ lines, Dyck-1",
+            lines,
+            [DYCK],
+            'shown[s.count("a") == s.count("b") and min(depths(s[:-1])) >= 0]',
+        ),
+        (
+            "250,000 lines, every prefix",
+            lines[:250_000],
+            [MAJORITY, "--prefixes"],
+            '" ".join([shown[depth > 0] for depth in depths(s[:-1])])',
+        ),
+        (
+            "500,000 lines of 16 words",
+            rows,
+            ['#"no" > #a', "--words"],
+            'shown[(w := s.split()).count("no") > w.count("a")]',
+        ),
+        (
+            "500,000 NLI rows, by a classifier",
+            rows,
+            [_CLASSIFIER],
+            '("entailment", "neutral", "contradiction")[min(2, tokens(s.lower()).count("no"))]',
+        ),
+    ]
     with TemporaryDirectory() as folder:
         path = Path(folder, "lines.txt")
-        for name, lengths, target in (
-            ("10⁶ lines of 64", np.full(10**6, 64), 2),
-            ("4·10⁶ lines of 0 to 40", _rng.integers(41, size=4 * 10**6), 2),
-        ):
-            path.write_text("\n".join(texts(lengths)) + "\n")
-            ours = output("-m", "fologic", "eval", MAJORITY, "--file", path)
-            loop = "`str.count`", output("-c", _LOOP, path), target
+        for name, strings, arguments, by_hand in cases:
+            path.write_text("\n".join(strings) + "\n")
+            ours = output("-m", "fologic", "eval", *arguments, "--file", path)
+            target = 2 if by_hand is _COUNT else 1
+            loop = "a script by hand", output("-c", _LOOP.format(by_hand), path), target
             yield from race(f"`fologic eval --file`: {name}, with start-up", ours, loop)
 
 
