@@ -44,8 +44,8 @@ class Claims:
 
 class Draws(NamedTuple):
     lengths: Array  # those that were asked for, which a near miss may not keep
-    strings: Array
-    neighbours: Array
+    strings: list[Sequence[str]]
+    neighbours: list[Sequence[str] | None]
 
 
 class Redrawing:
@@ -67,12 +67,17 @@ class Redrawing:
 
         The rows that are refused get twice as many offers in each round.
         """
-        offers, copies = Draws(*(column[rows] for column in block)), 1
+        strings, neighbours = block.strings, block.neighbours
+        offers = Draws(
+            block.lengths[rows], [strings[r] for r in rows], [neighbours[r] for r in rows]
+        )
+        copies = 1
         while len(rows := self._refused(rows, offers, kinds, block)):
             for row in rows.tolist():
                 if self._is_spent[kinds[row]][block.lengths[row]]:
                     block.lengths[row] = self._other_length(kinds[row])
-            copies = max(1, min(2 * copies, _TOKENS_A_ROUND // (block.lengths[rows] + 64).sum()))
+            tokens = len(rows) * (self._classes.possible.shape[1] + 64)
+            copies = max(1, min(2 * copies, _TOKENS_A_ROUND // tokens))
             _, labels, is_near = np.tile(np.array([kinds[row] for row in rows]).T, copies)
             lengths = block.lengths[rows := np.tile(rows, copies)]
             offers = Draws(lengths, *self._classes.draw(labels, lengths, is_near == 1))
@@ -81,7 +86,7 @@ class Redrawing:
         """Give each row the first offer that it can claim. Returns the rows that got none."""
         waiting = dict.fromkeys(rows.tolist())
         for row, length, string, neighbour in zip(
-            *(a.tolist() for a in (rows, *offers)), strict=True
+            rows.tolist(), offers.lengths.tolist(), offers.strings, offers.neighbours, strict=True
         ):
             if row not in waiting:
                 continue

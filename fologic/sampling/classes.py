@@ -4,9 +4,8 @@ Most rows are first offered a string with unusual counts. The rest are drawn by 
 class is common, and otherwise from Z3's tallies, or with order from the sentence's machine.
 """
 
-from collections.abc import Callable
-from functools import partial
-from itertools import chain, product
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -16,16 +15,19 @@ from fologic.checker.machines.recogniser import recogniser_of
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.sampling.common import CommonClasses
+from fologic.sampling.edits import to_border, to_swap
 from fologic.sampling.language import Language
-from fologic.sampling.near import crossings
 from fologic.sampling.ordered import OrderedClass
 from fologic.sampling.rare import RareClass
-from fologic.sampling.spread import Spread
 
 CLASSES = ("rejected", "accepted")
 
 _FEW_STRINGS = 16
-_SPREAD_SHARE = 0.6  # of the slots, which are first offered a string with unusual counts
+# Of the pairs of rows with one length and both labels, some end one substitution apart and, if
+# order can matter, some one swap. More do if a class is rare, as random strings are far from it.
+_BORDER_SHARE, _SWAP_SHARE, _RARE_SWAP_SHARE = 0.2, 0.2, 0.6
+
+Strings = list[Sequence[str]]
 
 
 def span_of(lengths: range) -> str:
@@ -43,9 +45,7 @@ class Classes:
         uniform: bool,
     ) -> None:
         self._language, self._lengths, self._rng, self._timeout = language, lengths, rng, timeout
-        self._spread = None if uniform else Spread(language, rng)
-        random = self._spread.even if self._spread else partial(language.random, rng)
-        self._common = CommonClasses(language, lengths[-1], random)
+        self._common = CommonClasses(language, lengths[-1], rng, uniform=uniform)
         self._rare: dict[int, RareClass | OrderedClass] = {}
         # For each label, the lengths that have not been found empty or missed.
         self.possible = np.zeros((2, lengths[-1] + 1), bool)
@@ -55,59 +55,83 @@ class Classes:
     def missed_lengths(self, label: int) -> list[int]:
         return sorted(self._rare[label].missed) if label in self._rare else []
 
-    def draw(self, labels: Array, lengths: Array, is_near: Array) -> tuple[Array, Array]:
-        """Strings, and the neighbours of the near misses. An empty length is replaced in place."""
-        strings = self._strings(labels, lengths, self._any_length)
-        neighbours = np.full(len(labels), None)
-        if is_near.any():
-            strings[is_near], neighbours[is_near] = self._near(strings[is_near], labels[is_near])
-        return strings, neighbours
+    def draw(
+        self, labels: Array, lengths: Array, is_near: Array, pairs: Array | None = None
+    ) -> tuple[Strings, list[Sequence[str] | None]]:
+        """Strings, and the neighbours of the near misses. An empty length is replaced in place.
+
+        `pairs` has a rejected and an accepted row in each column, and some are moved together.
+        """
+        tokens = self._strings(labels, lengths, self._any_length)
+        if pairs is not None:
+            is_fit = np.equal(*lengths[pairs]) & ~is_near[pairs[0]]
+            self._move_together(tokens, lengths, pairs[:, is_fit])
+        neighbours: list[Sequence[str] | None] = [None] * len(labels)
+        if len(rows := np.flatnonzero(is_near)):
+            lengths = lengths.copy()
+            near = self._near(tokens[rows], lengths[rows], labels[rows])
+            tokens[rows], lengths[rows], others = near
+            for row, other in zip(rows.tolist(), others, strict=True):
+                neighbours[row] = other
+        return self._language.spell(tokens, lengths), neighbours
 
     def _settle_short_lengths(self) -> None:
         """One class is always empty at length 0, and that is not worth starting Z3 for."""
         symbols = range(len(self._language.alphabet))
-        short = [n for n in self._lengths[:4] if n < 4 and len(symbols) ** n <= _FEW_STRINGS]
-        if strings := [string for n in short for string in product(symbols, repeat=n)]:
-            tokens = np.fromiter(chain(*strings), self._language.index_type)
-            lengths = np.array([*map(len, strings)])
+        if short := [n for n in self._lengths[:4] if n < 4 and len(symbols) ** n <= _FEW_STRINGS]:
+            strings = [(*s, 0) for _ in short for s in product(symbols, repeat=short[-1])]
+            tokens = np.array(strings, self._language.index_type)
+            lengths = np.repeat(short, len(strings) // len(short))
             self.possible[:, short] = False
             self.possible[self._language.accepts(tokens, lengths).astype(int), lengths] = True
 
-    def _near(self, starts: Array, labels: Array) -> tuple[Array, Array]:
-        shifts = self._rng.choice([-1, 0, 0, 1], len(starts))
-        lengths = np.add(shifts, [*map(len, starts)]).clip(self._lengths[0], self._lengths[-1])
-        ends = self._strings(1 - labels, lengths, self._nearest_length)
-        return crossings(self._language, starts, ends, self._rng)
+    def _move_together(self, tokens: Array, lengths: Array, pairs: Array) -> None:
+        lots = self._rng.random(pairs.shape[1])
+        swapped = (_RARE_SWAP_SHARE if self._rare else _SWAP_SHARE) * self._language.has_order
+        for move, is_chosen in ((to_border, lots < _BORDER_SHARE), (to_swap, lots > 1 - swapped)):
+            if (rows := pairs[:, is_chosen]).size:
+                move(self._language, moved := tokens[rows], lengths[rows], self._rng)
+                tokens[rows] = moved
+
+    def _near(self, starts: Array, lengths: Array, labels: Array) -> tuple[Array, Array, Strings]:
+        """Near misses in place of these strings, their lengths, and their neighbours."""
+        shifted = lengths + self._rng.choice([-1, 0, 0, 1], len(labels))
+        shifted = shifted.clip(self._lengths[0], self._lengths[-1])
+        ends = self._strings(1 - labels, shifted, self._nearest_length)
+        # Indexing by this puts the rejected string of each pair first. Doing so again undoes it.
+        sides = np.array([labels, 1 - labels]), np.arange(len(labels))
+        pairs, sizes = np.array([starts, ends])[sides], np.array([lengths, shifted])[sides]
+        to_border(self._language, pairs, sizes, self._rng)
+        pairs, sizes = pairs[sides], sizes[sides]
+        return pairs[0], sizes[0], self._language.spell(pairs[1], sizes[1])
 
     def _strings(
         self, labels: Array, lengths: Array, choose: Callable[[Array, Array], Array]
     ) -> Array:
         """A string for each label. Its length is chosen again until its class has one there.
 
-        A slot is a place in `labels` that has no string yet. Those of a rare class wait, so that
-        all are drawn together at the end.
+        The rows of a rare class wait, so that all are drawn together at the end.
         """
-        strings = np.empty(len(labels), object)
+        tokens = np.zeros((len(labels), max(1, self._lengths[-1])), self._language.index_type)
         is_rare = np.zeros(len(labels), bool)
         slots = np.arange(len(labels))
         while len(slots):
+            empty = slots[~self.possible[labels[slots], lengths[slots]]]
             for label in (0, 1):
-                if len(some := np.flatnonzero((labels == label) & ~self.possible[label, lengths])):
+                if len(some := empty[labels[empty] == label]):
                     lengths[some] = choose(self._candidates(label), lengths[some])
             keys = 2 * lengths + labels
-            if self._spread:
-                offered = slots[self._rng.random(len(slots)) < _SPREAD_SHARE]
-                filled = self._common.offer(strings, offered, keys, self._spread)
-                slots = np.sort(slots[np.isin(slots, filled, invert=True, kind="table")])
-            slots = self._common.fill(strings, slots, keys)
+            slots = self._common.fill(tokens, slots, keys)
             for key in sorted(set(keys[slots].tolist())):
                 self._seek_member(*divmod(key, 2))
             is_rare[slots] = self.possible[labels[slots], lengths[slots]]
             slots = slots[~is_rare[slots]]
         for label, members in self._rare.items():
             if len(slots := np.flatnonzero(is_rare & (labels == label))):
-                strings[slots] = members.draw(lengths[slots])
-        return strings
+                tokens[slots] = drawn = members.draw(lengths[slots], tokens.shape[1])
+                if (self._language.accepts(drawn, lengths[slots]) != label).any():
+                    raise AssertionError("the evaluator disagrees with a string's label")
+        return tokens
 
     def _seek_member(self, length: int, label: int) -> None:
         """Make a rare class ready to draw at this length, or strike the length out."""

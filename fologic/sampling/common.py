@@ -1,7 +1,5 @@
 """Drawing from a class that random strings often fall in."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from fologic.batch.rows import Array
@@ -9,54 +7,59 @@ from fologic.sampling.language import Language
 from fologic.sampling.spread import Spread
 
 RAREST = 32  # a class is common at a length while one in this many random strings is in it
-_LEAST_TOKENS = 10_000  # a round costs as much as these, so the last few slots get more strings
+_LEAST_TOKENS = 20_000  # a round costs as much as these, so the last few slots get more strings
+_SPREAD_SHARE = 0.6  # of the slots, which are first offered a string with unusual counts
 
 
 class CommonClasses:
-    """Works on keys: 2 · length + label. `random` gives some number of uniform tokens."""
+    """Works on keys: 2 · length + label. A slot is a row of `tokens` that has no string yet."""
 
-    def __init__(self, language: Language, longest: int, random: Callable[[int], Array]) -> None:
-        self._language, self._random = language, random
+    def __init__(
+        self, language: Language, longest: int, rng: np.random.Generator, *, uniform: bool
+    ) -> None:
+        self._language, self._rng = language, rng
+        self._spread = None if uniform else Spread(language, rng)
         self._seen = np.zeros(2 * longest + 2, int)
         self._totals = np.zeros(2, int)
 
-    def offer(self, strings: Array, slots: Array, keys: Array, spread: Spread) -> Array:
-        """Draw one string with unusual counts for each slot. Returns the slots that got one.
+    def fill(self, tokens: Array, slots: Array, keys: Array) -> Array:
+        """Give each slot a string with its key. Returns the slots whose class is rare."""
+        rng, width = self._rng, tokens.shape[1]
 
-        These say nothing of how common a class is: aⁿ would make a*b* seem so.
-        """
-        lengths = keys[slots] >> 1
-        tokens = spread.tokens(lengths)
-        found = 2 * lengths + self._language.accepts(tokens, lengths)
-        slots = slots[_order(keys[slots])]
-        is_filled, rows = _match(keys[slots], found)
-        strings[slots[is_filled]] = self._language.spell(tokens, lengths, rows)
-        return slots[is_filled]
+        def offer(strings: Array, lengths: Array, some: Array) -> tuple[Array, Array]:
+            """The keys of the strings, and which of some slots got one."""
+            found = 2 * lengths + self._language.accepts(strings, lengths)
+            is_filled, rows = _match(keys[some], found)
+            tokens[some[is_filled]] = strings.take(rows, axis=0)
+            return found, is_filled
 
-    def fill(self, strings: Array, slots: Array, keys: Array) -> Array:
-        """Give each slot a uniform string with its key. Returns the slots whose class is rare."""
+        if self._spread:  # these say nothing of how common a class is: aⁿ would make a*b* seem so
+            is_offered = rng.random(len(slots)) < _SPREAD_SHARE
+            some, slots = slots[is_offered], slots[~is_offered]
+            lengths, some = keys[some] >> 1, some[_order(keys[some])]
+            _, is_filled = offer(self._spread.tokens(len(some), width), lengths, some)
+            slots = np.concatenate([slots, some[~is_filled]])
         slots = slots[_order(keys[slots])]
         rare: list[Array] = []
-        while True:
+        while len(slots):
             wanted = keys[slots]
             hits = self._seen[wanted] + 1
             odds = (hits + self._seen[wanted ^ 1]) // hits  # strings drawn for each hit, so far
             is_common = odds <= self._patience()[wanted & 1]
             rare.append(slots[~is_common])
-            slots, wanted = slots[is_common], wanted[is_common]
-            if not len(slots):
-                return np.concatenate(rare)
-            lengths = wanted >> 1
+            if not len(slots := slots[is_common]):
+                break
+            lengths = wanted[is_common] >> 1
             if len(rare) > 1:  # at first, a string that misses one slot often fits another
-                extra = min(8, _LEAST_TOKENS // (lengths.sum() + 1))
+                extra = min(8, _LEAST_TOKENS // (len(slots) * width))
                 lengths = lengths.repeat(odds[is_common] * (1 + extra))
-            tokens = self._random(lengths.sum())
-            found = 2 * lengths + self._language.accepts(tokens, lengths)
+            found, is_filled = offer(
+                self._language.random(rng, len(lengths), width), lengths, slots
+            )
             np.add.at(self._seen, found, 1)
             self._totals += np.bincount(found & 1, minlength=2)
-            is_filled, rows = _match(wanted, found)
-            strings[slots[is_filled]] = self._language.spell(tokens, lengths, rows)
             slots = slots[~is_filled]
+        return np.concatenate([slots, *rare])
 
     def _patience(self) -> Array:
         """The longest odds, by label. A class that is rare over all lengths is given up sooner."""

@@ -20,6 +20,7 @@ from fologic.checker.machines.unrolling import Unrolling
 from fologic.checker.solver import Solver
 from fologic.deadline import Deadline
 from fologic.errors import LimitError
+from fologic.sampling.edits import wander
 from fologic.sampling.language import Language
 
 MAX_LENGTH = 100_000
@@ -28,7 +29,6 @@ _NARROWEST, _NARROW, _WIDEST = 8, 32, 8192
 _SKETCH_NUMBERS = 1_000_000
 _EFFORT = 3_000_000  # of Z3's steps, at a length where the trellis has lost every string
 _FAILURES = 3  # in a row, after which a trellis for one length, or Z3, is not tried again
-_WALK = 64  # steps, for a string that was not drawn uniformly
 
 
 class OrderedClass:
@@ -56,9 +56,6 @@ class OrderedClass:
         width = min(max(layers // (self._longest + 1), _NARROWEST), _WIDEST)
         self._sketch = sketch_of(simulator, _SKETCH_NUMBERS)
         self._trellis = self._grown(lengths, width)
-        self._sizes = np.array([*map(len, simulator.classes)])
-        members = [language.alphabet.index(s) for alike in simulator.classes for s in alike]
-        self._members = np.array(members, language.index_type)
         self._seeds: dict[int, Array] = {}  # a few strings of a length that the trellis has lost
         self._failures = {self._by_own_trellis: 0, self._by_z3: 0}
         self.missed: set[int] = set()  # lengths with no string found, and not shown to be empty
@@ -109,34 +106,15 @@ class OrderedClass:
             self._seeds[length] = np.array([unrolling.classes(length)], int)
         return is_found
 
-    def draw(self, lengths: Array) -> Array:
+    def draw(self, lengths: Array, width: int) -> Array:
         """A member for each length, none of which is in a gap."""
-        classes, is_lost = np.empty(lengths.sum(), int), np.isin(lengths, list(self._seeds))
-        classes[~is_lost.repeat(lengths)] = self._trellis.draw(lengths[~is_lost])
-        if seeds := [self._rng.choice(self._seeds[n]) for n in lengths[is_lost].tolist()]:
-            classes[is_lost.repeat(lengths)] = np.concatenate(seeds)
-        tokens, is_biased = self._symbols(classes), lengths >= self._trellis.complete_below
-        if (places := is_biased.repeat(lengths)).any():
-            tokens[places] = self._walked(tokens[places], lengths[is_biased])
-        return self._language.spell_checked(tokens, lengths, self._label)
-
-    def _symbols(self, classes: Array) -> Array:
-        places = (self._sizes.cumsum() - self._sizes)[classes]
-        if self._sizes.max() > 1:
-            places += self._rng.integers(self._sizes[classes])
-        return self._members[places]
-
-    def _walked(self, tokens: Array, lengths: Array) -> Array:
-        """Swap or replace symbols at random, and undo each step that leaves the class."""
-        lengths = lengths[lengths > 0]
-        starts = lengths.cumsum() - lengths
-        for step in range(_WALK):
-            one, other = starts + self._rng.integers(lengths, size=(2, len(lengths)))
-            edited = tokens.copy()
-            if step % 4:
-                edited[one], edited[other] = tokens[other], tokens[one]
-            else:
-                edited[one] = self._language.random(self._rng, len(one))
-            kept = self._language.accepts(edited, lengths) == self._label
-            tokens = np.where(kept.repeat(lengths), edited, tokens)
+        classes = np.zeros((len(lengths), width), np.int32)
+        is_lost = np.isin(lengths, list(self._seeds))
+        held = lengths * ~is_lost
+        classes[np.arange(width) < held[:, None]] = self._trellis.draw(held)
+        for row in np.flatnonzero(is_lost):
+            classes[row, : lengths[row]] = self._rng.choice(self._seeds[lengths[row]])
+        tokens = self._language.among(self._simulator.classes, classes, self._rng)
+        biased = lengths * (lengths >= self._trellis.complete_below)
+        wander(self._language, tokens, biased, self._label, self._rng)
         return tokens

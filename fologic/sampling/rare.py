@@ -4,18 +4,16 @@ import numpy as np
 
 from fologic.batch.rows import Array
 from fologic.checker.counts.encoding import Encoding
-from fologic.checker.counts.judge import Judge
 from fologic.checker.counts.positions import size
 from fologic.checker.counts.space import Space
 from fologic.checker.solver import Solver
 from fologic.circuit.nodes import Bit
 from fologic.deadline import Deadline
+from fologic.sampling.edits import wander
 from fologic.sampling.language import Language
 
 _EFFORT = 50_000  # of Z3's steps, for a question that need not be answered
 _NUMBERS_FROM_Z3 = 1024  # in all the tallies, but each length gets one at least
-_MOST_STEPS = 512
-_EDITS_A_STEP = 3  # at most; keeping an equation true takes several
 
 
 class RareClass:
@@ -31,29 +29,17 @@ class RareClass:
         deadline: Deadline,
     ) -> None:
         self._language, self._rng, self._timeout = language, rng, deadline.seconds
-        self._longest, alphabet = lengths[-1], language.alphabet
-        self._label = label
-        space = Space(circuit, alphabet.symbols, self._longest)
+        self._longest, self._label = lengths[-1], label
+        space = Space(circuit, language.alphabet.symbols, self._longest)
         encoding = Encoding(space)
         self._solver = Solver(encoding.lines(), deadline, repeatable=True)
-        self._judge = Judge(space)
         self._cell_at = space.cell_at()
         self._names = [name for names in encoding.tally for name in names]
-        self._weights = np.hstack([self._judge.weights(cell) for cell in range(len(space.sectors))])
-
-        bins = [
-            (cell, alike)
-            for cell, sector in enumerate(space.sectors)
-            for alike in sector.classes.values()
-        ]
-        self._cells = [space.sectors[cell].cell for cell, _ in bins]
-        self._members = [np.array([*map(alphabet.index, alike)]) for _, alike in bins]
-        self._bin_of = np.zeros((len(space.sectors), len(alphabet)), int)
-        for index, (cell, _) in enumerate(bins):
-            self._bin_of[cell, self._members[index]] = index
+        self._cells = [sector.cell for sector in space.sectors for _ in sector.classes]
+        self._bins = [alike for sector in space.sectors for alike in sector.classes.values()]
         self._tallies: dict[int, list[Array]] = {}
         self.missed: set[int] = set()  # Z3 settles every length, so there are none
-        self._quota = max(1, _NUMBERS_FROM_Z3 // (len(bins) * len(lengths)))
+        self._quota = max(1, _NUMBERS_FROM_Z3 // (len(self._bins) * len(lengths)))
 
     def gap(self, length: int, deadline: Deadline) -> int:
         """How many lengths in a row, from this one, are shown to have no member."""
@@ -84,54 +70,20 @@ class RareClass:
         self._tallies.setdefault(length, []).append(np.array(solver.values(self._names)))
         return True
 
-    def draw(self, lengths: Array) -> Array:
+    def draw(self, lengths: Array, width: int) -> Array:
         """A member for each length, none of which is in a gap."""
-        tokens = np.empty(lengths.sum(), self._language.index_type)
-        starts = lengths.cumsum() - lengths
-        values = np.empty((len(self._weights), len(lengths)), self._weights.dtype)
+        rng, bins = self._rng, np.zeros((len(lengths), width), np.int32)
+        each_bin = np.arange(len(self._bins))
         for length in np.unique(lengths).tolist():
             rows, known = np.flatnonzero(lengths == length), self._tallies[length]
             for _ in range(min(len(rows) - 1, self._quota - len(known))):
                 self._solver.deadline = Deadline(self._timeout)
                 self._find_tally(length)
-            turns = self._rng.integers(len(known)) + np.arange(len(rows))
-            for turn, tally in enumerate(known):
-                if len(sharing := rows[turns % len(known) == turn]):
-                    places = starts[sharing, None] + np.arange(length)
-                    tokens[places] = self._arranged(tally, len(sharing), length)
-                    values[:, sharing] = self._weights @ tally[:, None] + self._judge.blind(length)
-        self._walk(tokens, starts, lengths, values)
-        return self._language.spell_checked(tokens, lengths, self._label)
-
-    def _arranged(self, tally: Array, rows: int, length: int) -> Array:
-        """Strings drawn uniformly from those with this tally."""
-        by_bin = [np.empty((rows, 0), int)]
-        for index in np.flatnonzero(tally):
-            by_bin.append(self._rng.choice(self._members[index], (rows, tally[index])))
-        # Bins are in the order of their cells, so each cell's positions are shuffled in place.
-        places = np.argsort(self._cell_at[:length] + self._rng.random((rows, length)) / 2, axis=1)
-        strings = np.empty((rows, length), int)
-        np.put_along_axis(strings, places, np.hstack(by_bin), axis=1)
-        return strings
-
-    def _walk(self, tokens: Array, starts: Array, lengths: Array, values: Array) -> None:
-        """Replace symbols at random, and undo each step that leaves the class.
-
-        A long walk ends where most members are, so some are short, to keep unusual counts too.
-        """
-        steps = np.minimum(8 * lengths, _MOST_STEPS) * self._rng.random(len(lengths)) ** 2
-        for step in range(int(steps.max(initial=0))):
-            rows = np.flatnonzero(steps > step)
-            proposed, edits = values[:, rows], []
-            for _ in range(1 + step % _EDITS_A_STEP):
-                positions = self._rng.integers(lengths[rows])
-                places, cells = starts[rows] + positions, self._cell_at[positions]
-                old, new = tokens[places], self._language.random(self._rng, len(rows))
-                tokens[places] = new
-                proposed += self._weights[:, self._bin_of[cells, new]]
-                proposed -= self._weights[:, self._bin_of[cells, old]]
-                edits.append((places, old))
-            kept = self._judge.accepts(proposed)
-            values[:, rows[kept]] = proposed[:, kept]
-            for places, old in reversed(edits):
-                tokens[places[~kept]] = old[~kept]
+            turns = (rng.integers(len(known)) + np.arange(len(rows))) % len(known)
+            in_order = [each_bin.repeat(known[turn]) for turn in turns.tolist()]
+            # Bins are in the order of their cells, so each cell's positions are shuffled in place.
+            places = np.argsort(self._cell_at[:length] + rng.random((len(rows), length)) / 2)
+            bins[rows[:, None], places] = in_order
+        tokens = self._language.among(self._bins, bins, rng)
+        wander(self._language, tokens, lengths, self._label, rng)
+        return tokens

@@ -18,12 +18,10 @@ from fologic.sampling.claims import Claims, Draws, Kind, Redrawing
 from fologic.sampling.classes import CLASSES, Classes, span_of
 from fologic.sampling.examples import Example, with_prefix_labels
 from fologic.sampling.language import Language
-from fologic.sampling.near import substitutions, swaps
 
 MAX_LENGTH = 1_000_000
 
 _BLOCK_TOKENS, _BLOCK_ROWS = 1 << 21, 1 << 14
-_BORDER_SHARE = 0.2  # of the pairs of rows that have one length and both labels
 
 
 class _Slots(NamedTuple):
@@ -136,29 +134,19 @@ class Sample(Iterator[Example]):
         # Both classes get the same lengths where they can, so that a length gives no label away.
         ranks, pairs = _paired(slots)
         lengths = self._rng.integers(self._lengths.start, self._lengths.stop, len(ranks))[ranks]
-        strings, neighbours = self._classes.draw(slots.labels, lengths, slots.is_near)
-        if not self._uniform:
-            pairs = pairs[:, np.equal(*lengths[pairs]) & ~slots.is_near[pairs].any(axis=0)]
-            self._move_to_border(strings, pairs)
+        strings, neighbours = self._classes.draw(
+            slots.labels, lengths, slots.is_near, None if self._uniform else pairs
+        )
         if self._redrawing:
             kinds = [*zip(*(column.tolist() for column in slots), strict=True)]
             # One row of each kind chooses first, so that a small class reaches every part.
             firsts = np.array([*{kind: row for row, kind in enumerate(kinds)}.values()])
             for rows in (firsts, np.delete(np.arange(len(kinds)), firsts)):
                 self._redrawing.settle(rows, kinds, Draws(lengths, strings, neighbours))
-        examples = map(Example, strings.tolist(), (slots.labels == 1).tolist(), neighbours.tolist())
+        examples = map(Example, strings, (slots.labels == 1).tolist(), neighbours)
         if not self._prefix_labels:
             return examples
-        return map(with_prefix_labels, examples, self._language.prefix_labels(strings.tolist()))
-
-    def _move_to_border(self, strings: Array, pairs: Array) -> None:
-        """Some pairs end one substitution apart and, if order can matter, as many one swap."""
-        groups = self._rng.random(pairs.shape[1]) // _BORDER_SHARE
-        for group, move in enumerate([substitutions, swaps][: 1 + self._language.has_order]):
-            rejected, accepted = pairs[:, groups == group]
-            if len(rejected):
-                moved = move(self._language, strings[rejected], strings[accepted], self._rng)
-                strings[rejected], strings[accepted] = moved
+        return map(with_prefix_labels, examples, self._language.prefix_labels(strings))
 
     def _shortage(self, claims: Claims, kind: Kind) -> FologicError:
         part, label, is_near = kind
@@ -183,10 +171,11 @@ def _amounts(sizes: list[int], accepted: float, near_misses: float) -> Array:
 
 
 def _paired(slots: _Slots) -> tuple[Array, Array]:
-    """Pair rejected rows with accepted ones of their part: a number for each row, and the pairs."""
-    ranks, pairs, first = np.empty(len(slots.parts), int), [], 0
-    for part in range(slots.parts.max() + 1):
-        sides = [np.flatnonzero((slots.parts == part) & (slots.labels == v)) for v in (0, 1)]
+    """Pair each rejected row with an accepted one like it: a number for each row, and the pairs."""
+    groups = 2 * slots.parts + slots.is_near
+    ranks, pairs, first = np.empty(len(groups), int), [], 0
+    for group in range(groups.max() + 1):
+        sides = [np.flatnonzero((groups == group) & (slots.labels == v)) for v in (0, 1)]
         for side in sides:
             ranks[side] = np.arange(first, first + len(side))
         pairs.append([side[: min(map(len, sides))] for side in sides])

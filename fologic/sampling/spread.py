@@ -32,53 +32,36 @@ class Spread:
         named = [indices[s] for s in named_symbols(language.sentence) if s in indices]
         self._named = np.array(named or [0], language.index_type)
 
-    def tokens(self, lengths: Array) -> Array:
-        """Strings of these lengths, end to end."""
+    def tokens(self, height: int, width: int) -> Array:
+        tokens = self._tilted(height, width)
         if self._periods == [1] and not self._has_order:
-            return self._tilted(lengths)
-        plain, *others = np.array_split(lengths, 2 + self._has_order)
-        parts = [self._tilted(plain), self._periodic(others[0]), *map(self._changing, others[1:])]
-        return np.concatenate(parts)
-
-    def even(self, size: int) -> Array:
-        """Uniform tokens. For 2, 4, 8, … symbols, raw bytes give them several times as quickly."""
-        symbols = len(self._language.alphabet)
-        if symbols.bit_count() > 1 or symbols > _LEVELS:
-            return self._language.random(self._rng, size)
-        return self._below(symbols, size)
-
-    def _below(self, power_of_two: int, size: int) -> Array:
-        words = self._rng.bit_generator.random_raw(size // 8 + 1)
-        return words.view(np.uint8)[:size] & np.uint8(power_of_two - 1)
-
-    def _periodic(self, lengths: Array) -> Array:
-        period, ends = self._rng.choice(self._periods), np.append(0, lengths.cumsum())
-        tokens = np.empty(ends[-1], self._language.index_type)
-        for first in range(period):
-            tokens[first::period] = self._tilted(np.diff((ends - first - 1) // period))
+            return tokens
+        _, periodic, *changing = np.array_split(tokens, 2 + self._has_order)
+        period = self._rng.choice(self._periods)
+        for first in range(1, period):
+            periodic[:, first::period] = self._tilted(*periodic[:, first::period].shape)
+        for rows in changing:
+            is_late = np.arange(width) >= self._rng.integers(width, size=(len(rows), 1))
+            np.copyto(rows, self._tilted(*rows.shape), where=is_late)
         return tokens
 
-    def _changing(self, lengths: Array) -> Array:
-        firsts = self._rng.integers(lengths + 1)
-        return self._tilted(np.column_stack([firsts, lengths - firsts]).ravel())
-
-    def _tilted(self, lengths: Array) -> Array:
+    def _tilted(self, height: int, width: int) -> Array:
         symbols = len(self._language.alphabet)
         if symbols <= _FEW_SYMBOLS:
-            return self._picks(symbols, lengths)
-        picks = self._picks(3, lengths)
-        tokens = self._language.random(self._rng, len(picks))
+            return self._picks(symbols, height, width)
+        picks = self._picks(3, height, width)
+        tokens = self._language.random(self._rng, height, width)
         for pick in range(2):
-            favourites = self._rng.choice(self._named, len(lengths)).repeat(lengths)
-            tokens += (favourites - tokens) * (picks == pick)
+            tokens += (self._rng.choice(self._named, (height, 1)) - tokens) * (picks == pick)
         return tokens
 
-    def _picks(self, choices: int, lengths: Array) -> Array:
-        """Numbers below `choices`. Each stretch has shares that are uniform over the simplex."""
-        size = int(lengths.sum())
-        weights = self._rng.standard_exponential((choices, len(lengths)), np.float32)
+    def _picks(self, choices: int, height: int, width: int) -> Array:
+        """Numbers below `choices`. Each row has shares that are uniform over the simplex."""
+        weights = self._rng.standard_exponential((choices, height, 1), np.float32)
         sums = np.maximum(weights - _ABSENT, 1e-6).cumsum(axis=0)
-        levels, picks = self._below(_LEVELS, size), np.zeros(size, np.uint8)
+        noise = self._rng.bit_generator.random_raw(height * width // 8 + 1).view(np.uint8)
+        levels = noise[: height * width].reshape(height, width) & (_LEVELS - 1)
+        picks = np.zeros_like(levels)
         for cuts in (sums[:-1] * (_LEVELS / sums[-1]) + 0.5).astype(np.uint8):
-            picks += (levels >= cuts.repeat(lengths)).view(np.uint8)
+            picks += (levels >= cuts).view(np.uint8)
         return picks

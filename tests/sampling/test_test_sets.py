@@ -103,3 +103,9 @@ def test_a_counter_that_may_dip_by_one_is_caught():
     rows = sample(dyck(), "ab", rows=2000, lengths=range(41, 501))
     dipping = "#a = #b and forall p. #q<=p[Q_a(q)] + 1 >= #q<=p[Q_b(q)]"
     assert score(dipping, rows).wrongly(True) >= 10
+
+
+@pytest.mark.parametrize("true", [dyck(deepest=3), 're"(a(a(ab)*b)*b)*"'])
+def test_brackets_that_are_balanced_but_one_too_deep_are_drawn(true):
+    rows = sample(true, "ab", rows=2000, lengths=range(41, 201))
+    assert score(dyck(deepest=4), rows).wrongly(True) >= 25

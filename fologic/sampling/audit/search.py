@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from math import isfinite
-from numbers import Integral, Real
+from numbers import Real
 from random import Random
 
-from fologic.errors import FologicError, LimitError
+from fologic.errors import FologicError, LimitError, check_integer
 from fologic.progress import progress
 from fologic.sampling.audit.findings import Audit, in_bands
 from fologic.sampling.audit.queries import Model, Queries
@@ -142,15 +142,11 @@ def _findings(
 def _check(
     min_length: int, max_length: int, budget: int, batch_size: int, seed: int, threshold: object
 ) -> None:
-    for name, value, least in (
-        ("min_length", min_length, 0),
-        ("max_length", max_length, min_length),
-        ("budget", budget, 1),
-        ("batch_size", batch_size, 1),
-        ("seed", seed, 0),
-    ):
-        if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-            raise FologicError(f"{name} is {value!r:.60}, but must be an integer from {least} up")
+    check_integer("min_length", min_length)
+    check_integer("max_length", max_length, min_length)
+    check_integer("budget", budget, 1)
+    check_integer("batch_size", batch_size, 1)
+    check_integer("seed", seed)
     if threshold is not None and not (isinstance(threshold, Real) and isfinite(threshold)):
         raise FologicError(f"a threshold is a finite number, not {threshold!r:.60}")
     for what, amount, most in (
