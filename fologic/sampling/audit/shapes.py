@@ -9,7 +9,7 @@ from fologic.errors import FologicError
 from fologic.regular.sentences import automata_of
 from fologic.sampling.audit.counters import Counters
 from fologic.sampling.audit.target import TargetLanguage
-from fologic.sampling.audit.tours import Tours
+from fologic.sampling.audit.tours import tours
 from fologic.sampling.sampler import Sample
 
 _SHORT = 256  # strings that are sorted into classes, to be pumped
@@ -29,12 +29,11 @@ class Shapes:
         self.counters = Counters(target)
         automata = automata_of(target.classes, target.alphabet).values()
         # An automaton of one state, such as that of every string, has nothing to tell.
-        self.tours = [Tours(each, lengths[-1], rng) for each in automata if len(each) > 1]
+        self._automata = [automaton for automaton in automata if len(automaton) > 1]
         self._seeds: list[list[str]] = [[] for _ in target.classes]
         self._members: list[list[str]] = [[] for _ in target.classes]
         self._keep(self._seeds, islice(every_string(target.letters, range(lengths.stop)), _SHORT))
-        for tours in self.tours:
-            self._keep(self._seeds, map(target.code, islice(tours.edges(), _SHORT)))
+        self._keep(self._seeds, islice(self.edges(), _SHORT))
         self._keep(self._members, self._sampled())
 
     def _keep(self, classes: list[list[str]], codes: Iterator[str]) -> None:
@@ -72,6 +71,10 @@ class Shapes:
         options = longest, longest - rng.randrange(4), rng.choice(self.lengths), power
         [chosen] = rng.choices([*options, int((longest + 1) ** rng.random())], [2, 2, 4, 1, 1])
         return min(max(chosen, self.lengths.start), longest)
+
+    def edges(self) -> Iterator[str]:
+        for automaton in self._automata:
+            yield from map(self.target.code, tours(automaton, self.rng))
 
     def uniform(self, length: int) -> str:
         return "".join(self.rng.choices(self.target.letters, k=length))

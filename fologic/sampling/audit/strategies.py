@@ -16,7 +16,7 @@ def candidates(shapes: Shapes) -> Iterator[tuple[str, str]]:
     streams = [
         ("extreme values of the counters", _extremes(shapes), 1),
         ("the border between the classes", _borders(shapes, shapes.length), 4),
-        ("edges and cycles of the automaton", _tours(shapes), 2),
+        ("every edge of the automaton", shapes.edges(), 2),
         ("varied shapes", (shapes.any(shapes.length()) for _ in count()), 2),
         ("a substitution at every position", _sweeps(shapes, _substituted), 3),
         ("a swap at every position", _sweeps(shapes, lambda _, *where: swapped(*where)), 2),
@@ -122,15 +122,3 @@ def _substituted(shapes: Shapes, code: str, place: int) -> str:
     others = shapes.rng.sample(letters, min(2, len(letters)))
     letter = others[-1] if others[0] == code[place] else others[0]
     return code[:place] + letter + code[place + 1 :]
-
-
-def _tours(shapes: Shapes) -> Iterator[str]:
-    edges = chain.from_iterable(tours.edges() for tours in shapes.tours)
-    while True:
-        cycles = chain.from_iterable(tours.cycles(shapes.length) for tours in shapes.tours)
-        symbols = None
-        for symbols in cycles:
-            yield from map(shapes.target.code, (symbols, *islice(edges, 1)))
-        if symbols is None:  # no cycle is within reach
-            yield from map(shapes.target.code, edges)
-            return
