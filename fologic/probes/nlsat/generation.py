@@ -1,8 +1,8 @@
 """Balanced data sets of distinct problems, written as they are drawn."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral, Real
 from pathlib import Path
@@ -18,7 +18,7 @@ from fologic.logic.classifier import LABELS
 from fologic.probes.nlsat.arguments import expect, expect_list, expect_seed
 from fologic.probes.nlsat.english import QUERY_MARK, WORDINGS
 from fologic.probes.nlsat.problems import Problem, ProblemSampler, Shape, critical_ratio
-from fologic.probes.nlsat.signs import unrevealing
+from fologic.probes.nlsat.signs import Hint, hints
 from fologic.probes.nlsat.solver import SATISFIABILITY, TRUTH, ClauseSolver, Solution, solver_name
 from fologic.progress import progress
 
@@ -26,11 +26,14 @@ from fologic.progress import progress
 SAMPLINGS = {"hard": [(1.0, 1.0)], "naive": [(0.25, 2.0)], "easy": [(0.25, 0.5), (1.5, 2.0)]}
 
 _PATIENCE = 5_000  # tries for one row
-_SPARES = 64  # solved problems kept for when their label is wanted
+_WAITING = 8  # problems with one hint and one answer
+_ASKED = 6  # literals of a person that are tried as the query
 _SHUFFLED = 2**16  # rows whose order is drawn at once
 
 ProblemRow = dict[str, Any]
 _Query = tuple[int, int]  # a person, and a literal about them
+_Use = tuple[Hint, str, _Query | None]  # of a problem, with the answer that it then has
+_Case = tuple[Problem, Solution, _Query | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,43 +85,39 @@ class Recipe:
         short = 0.25 if self.has_queries and self.sampling == "easy" else 0
         pairs, units = (short if share is None else share for share in (self.pairs, self.units))
         sizes = dict.fromkeys(self.variables)
-        shapes = [Shape(self.fragment, size, self.literals, pairs, units) for size in sizes]
-        # With hardly more variables than a clause has, too few queries would have even signs.
-        hard = self.has_queries and self.sampling == "hard"
-        return [replace(s, even_signs=hard and s.nouns > s.literals + 1) for s in shapes]
+        return [Shape(self.fragment, size, self.literals, pairs, units) for size in sizes]
 
     def centre(self, shape: Shape) -> float:
         return critical_ratio(shape, timeout=self.timeout) if self.ratio is None else self.ratio
 
 
 class _ProblemSupply:
-    """Distinct problems of one shape, by the answer that is wanted."""
+    """Distinct problems of one shape, by the answer that is wanted.
+
+    A problem waits until there is one with each other answer and the same hint, which in hard
+    sampling is what the counts of its signs say. So those counts do not tell the answers apart.
+    """
 
     def __init__(self, recipe: Recipe, shape: Shape, random: Random) -> None:
         self.recipe, self.shape, self.random = recipe, shape, random
-        self.sampler, self.solver = (
-            ProblemSampler(shape, random),
-            ClauseSolver(timeout=recipe.timeout),
-        )
+        self.sampler = ProblemSampler(shape, random)
+        self.solver = ClauseSolver(timeout=recipe.timeout)
         self.centre = recipe.centre(shape)
-        self.spares = [deque[tuple[Problem, Solution]](maxlen=_SPARES) for _ in (False, True)]
+        self.waiting: dict[Hint, dict[str, list[_Case]]] = defaultdict(
+            lambda: {answer: [] for answer in recipe.answers}
+        )
+        self.ready = {answer: deque[_Case]() for answer in recipe.answers}
         self.seen: set[int] = set()
 
     def row(self, answer: str) -> ProblemRow:
-        spares = self.spares[answer != "no"]  # a theory with a query is satisfiable
         for _ in range(_PATIENCE):
-            if not spares:
-                self._draw()
-                continue
-            problem, solution = spares.pop()
-            query = None
-            if self.recipe.has_queries and not (query := self._query(problem, solution, answer)):
-                continue
-            if self._is_new(problem):
-                return self._written(problem, solution, query, answer)
+            if self.ready[answer]:
+                return self._written(*self.ready[answer].popleft(), answer)
+            self._draw()
+        scarce = min(self.ready, key=lambda a: sum(len(w[a]) for w in self.waiting.values()))
         raise LimitError(
             f"{_PATIENCE:,} tries with {self.shape.variables} variables near the ratio "
-            f"{self.centre:.2f} gave no new problem whose answer is {answer}; "
+            f"{self.centre:.2f} gave no new problem whose answer is {scarce}; "
             "ask for fewer rows, more variables or another ratio"
         )
 
@@ -126,46 +125,45 @@ class _ProblemSupply:
         factor = self.random.uniform(*self.random.choice(SAMPLINGS[self.recipe.sampling]))
         problem = self.sampler.draw(self.shape.count_at(factor * self.centre))
         solution = problem.solve(self.solver)
-        self.spares[solution.model is not None].append((problem, solution))
+        if not (uses := self._uses(problem, solution.model)):
+            return
+        hint, answer, query = max(uses, key=self._need)
+        cases = self.waiting[hint]
+        if len(cases[answer]) < _WAITING and self._is_new(problem):
+            cases[answer].append((problem, solution, query))
+            if all(cases.values()):
+                for answer, alike in cases.items():
+                    self.ready[answer].append(alike.pop())
 
-    def _query(self, problem: Problem, solution: Solution, answer: str) -> _Query | None:
-        """Try each person, and each of their literals, in turn from a random start."""
-        people, nouns = len(problem.facts), problem.nouns
-        first, start = divmod(self.random.randrange(problem.variables), nouns)
-        for person in (n % people for n in range(first, first + people)):
-            own = (solution.model or [])[person * nouns :][:nouns]
-            literals = [noun if v > 0 else -noun for noun, v in enumerate(own, 1)]
-            literals = literals[start:] + literals[:start]
-            if asked := self._literal(problem, person, literals, follows=answer != "unknown"):
-                if answer == "unknown":
-                    return person, self.random.choice([1, -1]) * asked
-                return person, asked if answer == "true" else -asked
-        return None
+    def _need(self, use: _Use) -> tuple[int, int]:
+        """Greatest where no such problem is waiting, and those with the other answers are."""
+        hint, answer, _ = use
+        cases = self.waiting[hint]
+        return -len(cases[answer]), sum(map(bool, cases.values()))
 
-    def _literal(
-        self, problem: Problem, person: int, literals: list[int], *, follows: bool
-    ) -> int | None:
-        """One of a model's `literals` that is fair to ask, and that follows or else is left open.
-
-        A theory must allow every answer, so that it hardly hints at the one that it gets.
-        """
-        even = self.shape.even_signs
-        if not (fair := unrevealing(literals, problem.about(person)) if even else {*literals}):
-            return None
-        literals = sorted(literals, key=fair.__contains__, reverse=True)
-        verdicts = self.solver.entails(
-            problem.rules, problem.nouns, literals, problem.facts[person]
-        )
-        asked, kinds = None, set()
-        for literal, verdict in zip(literals, verdicts, strict=True):
-            if literal in fair and verdict == follows:
-                asked = literal
-            elif literal not in fair and not asked:
-                break
-            kinds.add(verdict)
-            if asked and (len(kinds) == 2 or not self.recipe.unknown):
-                return asked
-        return None
+    def _uses(self, problem: Problem, model: list[int] | None) -> list[_Use]:
+        is_hard, nouns = self.recipe.sampling == "hard", problem.nouns
+        if not self.recipe.has_queries:
+            hint = hints(problem.about(0))[0] if is_hard else Hint()
+            return [(hint, "no" if model is None else "yes", None)]
+        if model is None:
+            return []
+        person = self.random.randrange(len(problem.facts))
+        own = [n if v > 0 else -n for n, v in enumerate(model[person * nouns :][:nouns], 1)]
+        self.random.shuffle(own)
+        of: dict[int, Hint] = defaultdict(Hint)
+        if is_hard:  # every answer is common only where the query's signs are nearly even
+            of = hints(problem.about(person), own)
+            own = [v for v in own if v in of]
+            own.sort(key=lambda v: abs(of[v].lead) + abs(of[v].lead_given_facts))
+        own, first = own[:_ASKED], self.random.choice([1, -1])
+        verdicts = self.solver.entails(problem.rules, nouns, own, problem.facts[person])
+        return [
+            (of[sign * v], TRUTH[1 - sign * follows], (person, sign * v))
+            for v, follows in zip(own, verdicts, strict=True)
+            if follows or self.recipe.unknown
+            for sign in (first, -first)
+        ]
 
     def _is_new(self, problem: Problem) -> bool:
         """Problems are the same if their sets of clauses are, whatever their words or queries."""

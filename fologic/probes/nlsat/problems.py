@@ -37,7 +37,6 @@ class Shape:
     literals: int = 3
     pairs: float = 0  # the share of clauses that have two literals
     units: float = 0  # the share that have one
-    even_signs: bool = False  # each variable is negated in half of the rules that it is in
 
     def __post_init__(self) -> None:
         check_fragment(self.fragment)
@@ -125,9 +124,6 @@ class ProblemSampler:
         self.shape, self.random = shape, random
         blocks = _random_blocks(shape.nouns, shape.literals, random.getrandbits(64))
         self._stream = chain.from_iterable(blocks)
-        self._generator = (
-            np.random.default_rng(random.getrandbits(64)) if shape.even_signs else None
-        )
 
     def draw(self, count: int) -> Problem:
         """A problem with `count` clauses per person.
@@ -143,8 +139,6 @@ class ProblemSampler:
             own = max(1, count // 10) if shape.fragment == "rcl" else 0
             facts = [self._mixed(own) for _ in people]
             rules = self._mixed(count - own)
-        if self._generator:
-            rules = _signed_evenly(rules, self._generator)
         return Problem(shape.nouns, rules, facts)
 
     def _mixed(self, count: int) -> list[Clause]:
@@ -160,17 +154,6 @@ class ProblemSampler:
             for index, place in enumerate(self.random.sample(range(count), short)):
                 clauses[place] = clauses[place][: 1 if index < units else 2]
         return clauses
-
-
-def _signed_evenly(clauses: list[Clause], generator: np.random.Generator) -> list[Clause]:
-    """Take each variable's occurrences in a random order, and negate every other one."""
-    literals = np.abs(np.fromiter(chain.from_iterable(clauses), int))
-    noise = generator.random(len(literals) + 1)
-    literals[np.argsort(literals + noise[1:])[int(2 * noise[0]) :: 2]] *= -1
-    stream = iter(literals.tolist())
-    if len(sizes := {*map(len, clauses)}) == 1:
-        return [*zip(*[stream] * sizes.pop(), strict=True)]
-    return [tuple(islice(stream, len(clause))) for clause in clauses]
 
 
 def _random_blocks(variables: int, literals: int, seed: int) -> Iterator[Iterator[Clause]]:

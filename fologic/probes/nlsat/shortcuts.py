@@ -14,7 +14,7 @@ from fologic.probes.accuracy import Accuracy
 from fologic.probes.nlsat.english import QUERY_MARK
 from fologic.probes.nlsat.labelled import LabelledProblem, hold_out, read_labelled
 from fologic.probes.nlsat.parser import parse_english
-from fologic.probes.nlsat.signs import sign_counts
+from fologic.probes.nlsat.signs import imbalance, sign_counts
 from fologic.progress import progress
 
 _BINS = 40
@@ -70,12 +70,11 @@ def _all_counts(rows: Sequence[LabelledProblem]) -> list[dict[str, float]]:
 
 
 def _counts(text: str) -> dict[str, float]:
-    atoms, clauses, query = parse_english(text)
+    _, clauses, query = parse_english(text)
     every, weights = sign_counts(clauses)
-    imbalance = sum(abs(every[v] - every[-v]) for v in range(1, len(atoms) + 1))
     figures = {
         "negations": sum(count for v, count in every.items() if v < 0) / every.total(),
-        "sign_imbalance": imbalance / every.total(),
+        "sign_imbalance": imbalance(every) / every.total(),
     }
     if query:
         figures |= {

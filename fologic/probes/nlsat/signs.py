@@ -4,8 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, filterfalse
+from typing import NamedTuple
 
 from fologic.probes.nlsat.solver import Clause
+
+
+class Hint(NamedTuple):
+    """The first two vary widely, so they go in steps of a half and of one standard deviation."""
+
+    imbalance: int = 0
+    occurrences: int = 0  # of the query's variable, as the mean of both counts
+    lead: int = 0  # of the query's occurrences over those of its negation
+    lead_given_facts: int = 0
 
 
 def sign_counts(clauses: Sequence[Clause]) -> tuple[Counter[int], Counter[int]]:
@@ -21,14 +31,20 @@ def sign_counts(clauses: Sequence[Clause]) -> tuple[Counter[int], Counter[int]]:
     return plain, Counter(chain(*left, *shortened))
 
 
-def unrevealing(literals: Sequence[int], clauses: Sequence[Clause]) -> set[int]:
-    """Of a literal for each variable, those whose counts give no hint of whether they follow.
+def imbalance(counts: Counter[int]) -> int:
+    """The sum over the variables of the difference between their two signs."""
+    return sum([abs(counts[v] - counts[-v]) for v in {*map(abs, counts)}])
 
-    They are not stated, occur as often as their negations by both counts, and are neither rare,
-    as those left open tend to be, nor common.
-    """
+
+def hints(clauses: Sequence[Clause], literals: Sequence[int] = ()) -> dict[int, Hint]:
+    """At 0, the theory's own. Then those of asking each literal or its negation, unless stated."""
     plain, given = sign_counts(clauses)
-    usual = plain.total() / len(literals) / 2
-    spread = max(0.5, math.sqrt(usual) / 2)
-    even = (v for v in literals if plain[v] == plain[-v] and given[v] == given[-v])
-    return {v for v in even if abs(plain[v] - usual) <= spread and (v,) not in clauses}
+    deviation = math.sqrt(plain.total())
+    found = {0: Hint(own := int(imbalance(plain) / (0.3 * deviation)))}
+    for v in literals:
+        if (v,) not in clauses:
+            often = (plain[v] + plain[-v] + given[v] + given[-v]) / 2
+            often = int(often * math.sqrt(len(literals)) / deviation)
+            lead, later = plain[v] - plain[-v], given[v] - given[-v]
+            found[v], found[-v] = Hint(own, often, lead, later), Hint(own, often, -lead, -later)
+    return found

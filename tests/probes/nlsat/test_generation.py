@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations
 
 import pytest
@@ -93,10 +93,12 @@ def test_hard_ruletaker_has_quantified_rules_and_facts_about_three_people(size):
 
 
 @pytest.mark.parametrize("fragment", FRAGMENTS)
-def test_a_hard_query_is_as_often_positive_as_negative(fragment):
+def test_each_answer_has_hard_queries_with_the_same_counts_of_signs(fragment):
+    leads = defaultdict(list)
     for row in generate(Recipe(fragment=fragment, variables=[10], nli=True), 60):
         literals, query = [v for c in row["meta"]["clauses"] for v in c], row["meta"]["query"]
-        assert literals.count(query) == literals.count(-query)
+        leads[row["label"]].append(literals.count(query) - literals.count(-query))
+    assert leads["entailment"] == leads["neutral"] == leads["contradiction"]
 
 
 def test_atoms_split_into_people_and_nouns():
