@@ -39,11 +39,11 @@ def to_border(language: Language, pairs: Array, lengths: Array, rng: np.random.G
 
     if (lengths[0] != lengths[1]).any():
         # Halving seldom ends at an insertion, so two cuts first close in on one at a random place.
-        first: Array = rng.integers(2, size=height)
+        first = rng.integers(2, size=rows.shape)
         splice(first, np.tile(rng.integers(lengths.min(axis=0) + 1), (2, 1)))
         splice(1 - first, lengths - lengths.min(axis=0))
     for _ in range(int(lengths.max() - 1).bit_length()):
-        splice(rng.integers(2, size=height), (lengths - (head + tail)) >> 1)
+        splice(rng.integers(2, size=rows.shape), (lengths - (head + tail)) >> 1)
     pairs[:] = onwards[:2, :, 0]
 
 
