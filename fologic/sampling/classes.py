@@ -6,19 +6,20 @@ class is common, and otherwise from Z3's tallies, or with order from the sentenc
 
 from collections.abc import Callable, Sequence
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fologic.batch.rows import Array
-from fologic.checker.counts.space import counting_circuit
-from fologic.checker.machines.recogniser import recogniser_of
 from fologic.deadline import Deadline
 from fologic.errors import FologicError, UndecidedError
 from fologic.sampling.common import CommonClasses
 from fologic.sampling.edits import to_border, to_swap
 from fologic.sampling.language import Language
-from fologic.sampling.ordered import OrderedClass
-from fologic.sampling.rare import RareClass
+
+if TYPE_CHECKING:
+    from fologic.sampling.ordered import OrderedClass
+    from fologic.sampling.rare import RareClass
 
 CLASSES = ("rejected", "accepted")
 
@@ -140,8 +141,13 @@ class Classes:
                 gap = self._rare_class(label, deadline).gap(length, deadline)
             self.possible[label, length : length + gap] = False
 
-    def _rare_class(self, label: int, deadline: Deadline) -> RareClass | OrderedClass:
-        if label not in self._rare:
+    def _rare_class(self, label: int, deadline: Deadline) -> "RareClass | OrderedClass":
+        if label not in self._rare:  # the checker is slow to import, and most samples need none
+            from fologic.checker.counts.space import counting_circuit
+            from fologic.checker.machines.recogniser import recogniser_of
+            from fologic.sampling.ordered import OrderedClass
+            from fologic.sampling.rare import RareClass
+
             sentence = self._language.sentence if label else ~self._language.sentence
             options = self._language, label, self._lengths, self._rng, deadline
             if (circuit := counting_circuit(sentence)) is None:
