@@ -56,6 +56,8 @@ def arrow_chunks(wanted: Wanted) -> Iterator[Chunk]:
             for chunk in _file_chunks(wanted, file, start):
                 yield chunk
                 start += len(chunk.numbers)
+        except MemoryError:  # Arrow's own is an ArrowException too
+            raise
         except (pyarrow.ArrowException, *_UNREADABLE) as error:
             kind = "Parquet" if suffix(file) in PARQUET else "Arrow"
             raise FologicError(f"cannot read {file} as {kind}: {error}") from None

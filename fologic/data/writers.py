@@ -164,5 +164,7 @@ def _write_parquet(path: PathLike, blocks: _Blocks, name: PathLike) -> None:
         table = pyarrow.concat_tables(tables or [pyarrow.table({})], promote_options="permissive")
         with replacing(path) as scratch, open_bytes(scratch, "wb") as file:
             write_table(table, file)
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
     except (pyarrow.ArrowException, OverflowError, UnicodeEncodeError) as error:
         raise FologicError(f"cannot write {name} as Parquet: {error}") from None
