@@ -5,6 +5,7 @@ import re
 import pytest
 
 from fologic import LimitError, UndecidedError, counterexample, equivalent, parse, regex, witness
+from fologic.checker.machines import flows
 from fologic.checker.machines.search import MachineSearch
 from tests.checker.machines.languages import ANBN, dyck
 from tests.generators import all_strings, random_sentence
@@ -85,6 +86,15 @@ def test_a_large_product_is_searched_only_as_far_as_is_asked():
     assert witness(multiples, max_length=50) is None
     with pytest.raises(UndecidedError, match="no such string of length 0 to"):
         witness(multiples, timeout=0.5)
+
+
+def test_too_many_edges_for_flows_is_undecided(by_flows_alone, monkeypatch):
+    question = 're"(ab)*" and #a = 7'  # three states, and two edges from each
+    monkeypatch.setattr(flows, "_MOST_EDGES", 6)
+    assert witness(question).length == 14
+    monkeypatch.setattr(flows, "_MOST_EDGES", 5)
+    with pytest.raises(UndecidedError, match="limits of memory"):
+        witness(question)
 
 
 def test_the_alphabet_is_that_of_the_whole_question(cli):
