@@ -21,10 +21,17 @@ class _Lottery(NamedTuple):
 
     prizes: Array
     thresholds: Array  # the group's number, plus the chance of this prize or an earlier one
+    firsts: Array  # where each group starts
+    most: int  # prizes in a group
 
     def draw(self, groups: Array, rng: np.random.Generator) -> Array:
+        """By bisection within each group, since most have only a few prizes."""
         tickets = groups + rng.uniform(1e-9, 1 - 1e-9, len(groups))  # clear of rounding errors
-        return self.prizes[self.thresholds.searchsorted(tickets)]
+        places = self.firsts.take(groups)
+        for bit in reversed(range((self.most - 1).bit_length())):
+            last = self.thresholds[(1 << bit) - 1 :].take(places, mode="clip")
+            places += (last < tickets) * np.int32(1 << bit)
+        return self.prizes.take(places)
 
 
 def _lottery(prizes: Array, groups: Array, weights: Array) -> tuple[_Lottery, Array]:
@@ -37,7 +44,8 @@ def _lottery(prizes: Array, groups: Array, weights: Array) -> tuple[_Lottery, Ar
     chances /= np.add.reduceat(chances, firsts)[groups]
     so_far = chances.cumsum()
     thresholds = groups + (so_far - (so_far - chances)[firsts][groups])
-    return _Lottery(prizes[order].astype(np.int32), thresholds), totals
+    prizes, most = prizes[order].astype(np.int32), int(np.bincount(groups).max())
+    return _Lottery(prizes, thresholds, firsts.astype(np.int32), most), totals
 
 
 class Trellis:
@@ -110,7 +118,7 @@ class Trellis:
         strings, states = np.empty(lengths.sum(), np.int32), np.zeros(0, np.int32)
         for length in range(int(lengths.max(initial=0)), 0, -1):
             if joining := np.count_nonzero(falling == length):
-                ends = self._ends[length].draw(np.zeros(joining), self._rng)
+                ends = self._ends[length].draw(np.zeros(joining, int), self._rng)
                 states = np.concatenate([states, ends])
             edges = self._arrivals[length].draw(states, self._rng)
             states, classes = np.divmod(edges, len(self._class_weights))
