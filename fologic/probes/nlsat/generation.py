@@ -94,8 +94,9 @@ class Recipe:
 class _ProblemSupply:
     """Distinct problems of one shape, by the answer that is wanted.
 
-    A problem waits until there is one with each other answer and the same hint, which in hard
-    sampling is what the counts of its signs say. So those counts do not tell the answers apart.
+    A problem waits until there is one with each other answer and the same hint. For a hard query
+    that is what the counts of signs say, so those do not tell the answers apart. Any other problem
+    has no hint, and is drawn as on the slides.
     """
 
     def __init__(self, recipe: Recipe, shape: Shape, random: Random) -> None:
@@ -142,17 +143,16 @@ class _ProblemSupply:
         return -len(cases[answer]), sum(map(bool, cases.values()))
 
     def _uses(self, problem: Problem, model: list[int] | None) -> list[_Use]:
-        is_hard, nouns = self.recipe.sampling == "hard", problem.nouns
         if not self.recipe.has_queries:
-            hint = hints(problem.about(0))[0] if is_hard else Hint()
-            return [(hint, "no" if model is None else "yes", None)]
+            return [(Hint(), "no" if model is None else "yes", None)]
         if model is None:
             return []
-        person = self.random.randrange(len(problem.facts))
+        person, nouns = self.random.randrange(len(problem.facts)), problem.nouns
         own = [n if v > 0 else -n for n, v in enumerate(model[person * nouns :][:nouns], 1)]
         self.random.shuffle(own)
         of: dict[int, Hint] = defaultdict(Hint)
-        if is_hard:  # every answer is common only where the query's signs are nearly even
+        if self.recipe.sampling == "hard":
+            # Every answer is common only where the query's signs are nearly even.
             of = hints(problem.about(person), own)
             own = [v for v in own if v in of]
             own.sort(key=lambda v: abs(of[v].lead) + abs(of[v].lead_given_facts))

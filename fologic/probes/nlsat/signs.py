@@ -36,11 +36,11 @@ def imbalance(counts: Counter[int]) -> int:
     return sum([abs(counts[v] - counts[-v]) for v in {*map(abs, counts)}])
 
 
-def hints(clauses: Sequence[Clause], literals: Sequence[int] = ()) -> dict[int, Hint]:
-    """At 0, the theory's own. Then those of asking each literal or its negation, unless stated."""
+def hints(clauses: Sequence[Clause], literals: Sequence[int]) -> dict[int, Hint]:
+    """Those of asking each literal or its negation, unless stated."""
     plain, given = sign_counts(clauses)
     deviation = math.sqrt(plain.total())
-    found = {0: Hint(own := int(imbalance(plain) / (0.3 * deviation)))}
+    found, own = {}, int(imbalance(plain) / (0.3 * deviation))
     for v in literals:
         if (v,) not in clauses:
             often = (plain[v] + plain[-v] + given[v] + given[-v]) / 2
