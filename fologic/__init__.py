@@ -81,4 +81,6 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return getattr(import_module(f"fologic.{_MODULES[name]}"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("fologic")
     raise AttributeError(f"module 'fologic' has no attribute {name!r}")

@@ -17,9 +17,11 @@ from fologic.regular.sentences import automata_of, given_verdicts
 
 
 @lru_cache(maxsize=16)
-def engine_for(*sentences: Formula) -> "Engine | PatternEngine":
-    """For strings of any symbols. Only a lone sentence may have patterns."""
-    alphabet = Alphabet(Alphabet.of(None, *sentences).symbols, open=True)
+def engine_for(
+    *sentences: Formula, symbols: tuple[str, ...] | None = None, open: bool = True
+) -> "Engine | PatternEngine":
+    """Over these symbols, or those that are named. Only a lone sentence may have patterns."""
+    alphabet = Alphabet(Alphabet.of(symbols, *sentences).symbols, open=open)
     if not patterns_in(sentences):
         return Engine(sentences, alphabet)
     [sentence] = sentences

@@ -1,12 +1,12 @@
 """A labelled string, and the ways in which its label is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
-from fologic.data.columns import row_error
+from fologic.data.columns import CHUNK_ROWS, row_error
 from fologic.data.names import PathLike
 
 _LABELS = {
@@ -34,6 +34,14 @@ def with_prefix_labels(example: Example, labels: list[bool]) -> PrefixExample:
 
 
 NumberedExample = tuple[int, Example]
+LabelledColumns = tuple[Sequence[int], Sequence[Sequence[str]], Sequence[bool]]  # numbers first
+
+
+def in_columns(rows: Iterator[NumberedExample]) -> Iterator[LabelledColumns]:
+    while block := list(islice(rows, CHUNK_ROWS)):
+        numbers, examples = zip(*block, strict=True)
+        strings, labels, _ = zip(*examples, strict=True)
+        yield numbers, strings, labels
 
 
 @lru_cache(256)

@@ -15,13 +15,15 @@ from fologic.data.files import reading
 from fologic.data.list_cells import with_lists
 from fologic.data.names import PathLike, check_name
 from fologic.data.tables import read_chunks, text_chunks
+from fologic.errors import FologicError
 from fologic.sampling.abbadingo import is_abbadingo, read_abbadingo
 from fologic.sampling.examples import (
     Example,
-    NumberedExample,
+    LabelledColumns,
     PrefixExample,
     checked_label,
     checked_string,
+    in_columns,
     spelled_label,
 )
 from fologic.sampling.flare import STRINGS_FILE, read_flare
@@ -40,27 +42,32 @@ def read_labelled(path: PathLike, *, words: bool = False) -> Iterator[Example]:
 
     A table's text is characters, or with `words` tokens separated by spaces.
     """
-    return (example for _, example in read_numbered(path, words=words))
+    blocks = read_columns(path, words=words)
+    return chain.from_iterable(map(Example, strings, labels) for _, strings, labels in blocks)
 
 
-def read_numbered(path: PathLike, *, words: bool = False) -> Iterator[NumberedExample]:
-    """`read_labelled`, with each example's row number."""
+def read_columns(path: PathLike, *, words: bool = False) -> Iterator[LabelledColumns]:
+    """`read_labelled`, a block of rows at a time, with their numbers."""
     check_name(path)
     path = Path(path)
     if path.is_dir() and not is_saved_dataset(path):
-        return read_flare(path / STRINGS_FILE)
+        if not (path / STRINGS_FILE).exists():
+            raise FologicError(
+                f"{path} is a folder with no {STRINGS_FILE}; name a file of labelled strings"
+            )
+        return in_columns(read_flare(path / STRINGS_FILE))
     if path.suffix.lower() == ".tok":
-        return read_flare(path)
+        return in_columns(read_flare(path))
     wanted = Wanted(path, _COLUMNS, optional=["label name"])
     return _examples(read_chunks(wanted), path, words) if is_arrow(path) else _text(wanted, words)
 
 
-def _text(wanted: Wanted, words: bool) -> Iterator[NumberedExample]:
+def _text(wanted: Wanted, words: bool) -> Iterator[LabelledColumns]:
     with reading(wanted.path) as file:
         top = list(islice(file, TOP_LINES))
         lines, filled = chain(top, file), list(filter(str.strip, top))
         if is_abbadingo(filled):
-            yield from read_abbadingo(lines, wanted.path)
+            yield from in_columns(read_abbadingo(lines, wanted.path))
         elif header := _missing_header(filled):
             yield from _examples(text_chunks(wanted, chain([header], lines), 0), wanted.path, words)
         else:
@@ -86,16 +93,18 @@ def _missing_header(top: Sequence[str]) -> str | None:
     return None
 
 
-def _examples(chunks: Iterable[Chunk], path: PathLike, words: bool) -> Iterator[NumberedExample]:
+def _examples(chunks: Iterable[Chunk], path: PathLike, words: bool) -> Iterator[LabelledColumns]:
     named: dict[bool, bool] = {}
     for chunk in with_lists(chunks, "string", path):
         numbers, strings = chunk.numbers, chunk["string"]
         if words or set(map(type, strings)) != {str}:
             strings = list(map(checked_string, strings, repeat(words), repeat(path), numbers))
-        labels = list(map(checked_label, chunk["label"], repeat(path), numbers))
+        labels: list[Any] = list(map(spelled_label, map(str, chunk["label"])))
+        if None in labels:
+            checked_label(chunk["label"][labels.index(None)], path, numbers[labels.index(None)])
         if "label name" in chunk.values or chunk.classes.get("label"):
             labels = list(_by_name(chunk, labels, named, path))
-        yield from zip(numbers, map(Example, strings, labels), strict=True)
+        yield numbers, strings, labels
 
 
 def _by_name(

@@ -10,14 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from fologic.batch.engine import Engine
-from fologic.batch.patterns import PatternEngine
+from fologic.batch.patterns import engine_for
 from fologic.batch.rows import Array, Rows
 from fologic.batch.strings import index_type, to_indices
-from fologic.logic.alphabet import Alphabet
 from fologic.logic.dag import walk
 from fologic.logic.order import Ranged
-from fologic.logic.pattern import Pattern, patterns_in
+from fologic.logic.pattern import Pattern
 from fologic.logic.syntax import Formula
 
 _MOST_PIECES = 1 << 16
@@ -29,7 +27,7 @@ class Language:
 
     def __init__(self, sentence: Formula, symbols: Sequence[str], *, words: bool) -> None:
         self.sentence = sentence
-        self._engine = _engine(sentence, tuple(symbols))
+        self._engine = engine_for(sentence, symbols=tuple(symbols), open=False)
         self.alphabet = self._engine.alphabet
         self.index_type = index_type(self.alphabet)
         self.has_order = any(isinstance(node, Ranged | Pattern) for node in walk([sentence]))
@@ -75,13 +73,6 @@ class Language:
             return tokens.tobytes().translate(characters.encode().ljust(256)).decode()
         codes = np.array([*map(ord, characters)], "<u4")
         return codes[tokens].tobytes().decode("utf-32-le", "surrogatepass")
-
-
-@lru_cache(maxsize=4)
-def _engine(sentence: Formula, symbols: tuple[str, ...]) -> Engine | PatternEngine:
-    if patterns_in([sentence]):
-        return PatternEngine(sentence, Alphabet(symbols))
-    return Engine([sentence], Alphabet(symbols))
 
 
 @lru_cache(maxsize=4)

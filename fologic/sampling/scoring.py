@@ -2,27 +2,29 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
+from itertools import compress
+from operator import ne
 from typing import Any
 
-from fologic.batch import evaluate_many
-from fologic.batch.patterns import PatternEngine
-from fologic.batch.rows import Array
-from fologic.batch.strings import Strings
+from fologic.batch.patterns import engine_for
 from fologic.data.columns import row_error
 from fologic.data.files import PathLike
 from fologic.errors import FologicError
 from fologic.logic.alphabet import Alphabet, AlphabetLike
 from fologic.logic.parser import as_formula
 from fologic.logic.pattern import patterns_in
-from fologic.logic.syntax import Formula, FormulaLike
-from fologic.sampling.examples import Example, NumberedExample, checked_label, checked_string
-from fologic.sampling.labelled import read_numbered
+from fologic.logic.syntax import FormulaLike
+from fologic.sampling.examples import (
+    Example,
+    NumberedExample,
+    checked_label,
+    checked_string,
+    in_columns,
+)
+from fologic.sampling.labelled import read_columns
 
-_BLOCK_ROWS = 1024
 _MISTAKES_KEPT = 5
 _IN_MEMORY = "the data"
 
@@ -69,31 +71,24 @@ def score(
     The wildcards of a pattern range over `alphabet`, or else over the symbols that are named.
     """
     sentence, result = as_formula(sentence), Score()
-    decide = _decider(sentence, alphabet)
+    symbols = Alphabet.of(alphabet, sentence).symbols if patterns_in([sentence]) else None
+    engine = engine_for(sentence, symbols=symbols)
     if isinstance(data, str | os.PathLike):
-        source, rows = data, read_numbered(data, words=words)
+        source, blocks = data, read_columns(data, words=words)
     else:
-        source, rows = _IN_MEMORY, _numbered(data, words)
-    while block := list(islice(rows, _BLOCK_ROWS)):
-        strings, labels, _ = zip(*(example for _, example in block), strict=True)
-        verdicts = decide(strings).tolist()
+        source, blocks = _IN_MEMORY, in_columns(_numbered(data, words))
+    for numbers, strings, labels in blocks:
+        verdicts = engine.run_strings(strings)[:, 0].tolist()
         result.cases.update(zip(map(len, strings), labels, verdicts, strict=True))
-        result.mistakes += [
-            row for row, v in zip(block, verdicts, strict=True) if row[1].label != v
-        ]
-        result.has_spaces |= any(type(s) is str and " " in s for s in strings)
+        wrong = compress(range(len(numbers)), map(ne, labels, verdicts))
+        shortest = sorted(wrong, key=lambda row: len(strings[row]))[:_MISTAKES_KEPT]
+        result.mistakes += [(numbers[row], Example(strings[row], labels[row])) for row in shortest]
         result.mistakes.sort(key=lambda row: len(row[1].string))
         del result.mistakes[_MISTAKES_KEPT:]
+        result.has_spaces |= " " in "".join([s for s in strings if type(s) is str])
     if not result.rows:
         raise FologicError(f"{source} has no labelled strings")
     return result
-
-
-def _decider(sentence: Formula, alphabet: AlphabetLike) -> Callable[[Strings], Array]:
-    if not patterns_in([sentence]):
-        return partial(evaluate_many, sentence)
-    engine = PatternEngine(sentence, Alphabet(Alphabet.of(alphabet, sentence).symbols, open=True))
-    return lambda strings: engine.run_strings(strings)[:, 0]
 
 
 def _numbered(rows: Iterable[Any], words: bool) -> Iterator[NumberedExample]:
