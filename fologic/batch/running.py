@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from fologic.batch.native.target import Native
 
 # Work is counted in operations on one token, each of which takes NumPy about 0.1 ns.
-PATIENCE = 1 << 29  # about what it costs to load LLVM and compile
+PATIENCE = 1 << 30  # about what it costs to load LLVM and compile
 _LONG_PATIENCE = 1 << 28  # for a large circuit, however eager its owner: millions of tokens
 _CALL, _ROW = 1 << 11, 1 << 5  # as many tokens as each costs
 _WORK_A_THREAD = 1 << 27  # native code does less before a thread has started
