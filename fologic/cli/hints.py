@@ -1,7 +1,7 @@
 """Remarks, on standard error, about input that is valid but seldom means what its writer did."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fologic.circuit.normalise.divisibility import fractional_variable
 from fologic.cli.output import note
@@ -43,6 +43,12 @@ def note_words(sentence: Formula) -> None:
     """For strings that are read as characters."""
     if word := next((symbol for symbol in named_symbols(sentence) if len(symbol) > 1), None):
         note(f"note: strings are read as characters, so {word!r} never occurs; add --words")
+
+
+def note_spaces(named: Iterable[str]) -> None:
+    """For a file with spaces that is read as characters. Those at a line's end are easy to miss."""
+    if " " not in named:
+        note("note: spaces were read as symbols; if they separate the symbols, add --words")
 
 
 def note_untrained_symbols(strings: Sequence[Sequence[str]], alphabet: Sequence[str]) -> None:

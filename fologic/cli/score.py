@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from fologic.cli.output import note, quoted, say, say_json
+from fologic.cli.hints import note_spaces
+from fologic.cli.output import quoted, say, say_json
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.syntax import Formula
 from fologic.sampling import score
@@ -12,8 +13,8 @@ _LONGEST_SHOWN = 80  # characters
 
 def report_score(sentence: Formula, path: Path, words: bool, as_json: bool) -> None:
     result = score(sentence, path, words=words)
-    if result.has_spaces and " " not in named_symbols(sentence):
-        note("note: spaces were read as symbols; if they separate the symbols, add --words")
+    if result.has_spaces:
+        note_spaces(named_symbols(sentence))
     accepts, rejects = result.wrongly(True), result.wrongly(False)
     if as_json:
         lengths = result.by_length().items()

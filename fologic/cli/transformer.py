@@ -8,7 +8,12 @@ from typing import Any
 
 import click
 
-from fologic.cli.hints import note_absent_symbols, note_impossible_tokens, note_untrained_symbols
+from fologic.cli.hints import (
+    note_absent_symbols,
+    note_impossible_tokens,
+    note_spaces,
+    note_untrained_symbols,
+)
 from fologic.cli.options import (
     OUTPUT,
     OUTPUT_FILE,
@@ -170,8 +175,11 @@ def run_command(
     lines: Iterable[str]
     rows: Iterable[tuple[object, object]]
     for block in string_blocks(strings, file, words and model.tokenizer == "characters"):
-        if row == 1 and not isinstance(model, Transformer) and model.tokenizer == "characters":
-            note_untrained_symbols(block, model.alphabet)
+        if row == 1 and model.tokenizer == "characters":
+            if not isinstance(model, Transformer):
+                note_untrained_symbols(block, model.alphabet)
+            elif file and any(" " in string for string in block):
+                note_spaces(model.alphabet.symbols)
         if prefixes:
             each = judge_prefixes(model, block, stock=stock, first_row=row)
             lines = (" ".join(map(str, judged.verdicts)) for judged in each)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from fologic.circuit.evaluator import evaluate_prefixes
+from fologic.cli.hints import note_spaces
 from fologic.cli.output import say_json
 from fologic.cli.strings import line_blocks
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.logic.pattern import patterns_in
 from fologic.logic.syntax import Formula
@@ -30,6 +32,7 @@ def say_verdicts(
         lambda text: _lines((sentence,), words).verdicts(text).tobytes(),
         strings,
         file,
+        () if words else (sentence,),
     )
     if as_json:
         return say_json({"verdicts": [*map(bool, b"".join(blocks))]})
@@ -47,6 +50,7 @@ def say_prefixes(
         lambda text: b"".join(_lines((sentence,), words).prefixes(text, *_END)),
         strings,
         file,
+        () if words else (sentence,),
     )
     if as_json:
         rows = b"".join(blocks).split(_END)[:-1]
@@ -75,7 +79,8 @@ def say_labels(
                 return verdicts.argmax(1).astype("u1").tobytes()
         return one_by_one(_split(text))  # which names a string that has not exactly one label
 
-    blocks = _blocks(one_by_one, in_bulk, strings, file)
+    over_characters = classifier if tokenizer == "characters" else ()
+    blocks = _blocks(one_by_one, in_bulk, strings, file, over_characters)
     if as_json:
         return say_json({"verdicts": [LABELS[label] for label in b"".join(blocks)]})
     _echo(blocks, {bytes([label]): f"{name}\n".encode() for label, name in enumerate(LABELS)})
@@ -86,9 +91,13 @@ def _blocks(
     in_bulk: Callable[[str], bytes],
     strings: Sequence[str],
     file: Path | None,
+    over_characters: Sequence[Formula],
 ) -> Iterator[bytes]:
     yield one_by_one(strings)
     for number, text in enumerate(line_blocks(file)):
+        if over_characters and " " in text:
+            note_spaces(named_symbols(*over_characters))
+            over_characters = ()
         is_small = not number and len(text) < _WORTH_IMPORTING_NUMPY
         yield one_by_one(_split(text)) if is_small else in_bulk(text)
 

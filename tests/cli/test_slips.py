@@ -54,6 +54,22 @@ def test_a_classifier_that_names_what_no_row_holds_gets_a_note(cli, tmp_path):
     assert result.exit_code == 0 and "'Dog', but rows read that as ['dog']" in result.stderr
 
 
+@pytest.mark.parametrize("options", [[], ["--prefixes"]])
+def test_spaces_in_a_file_of_characters_get_one_note(cli, options):
+    def notes(formula, *more):
+        lines = "ab\n" * 400_000 + "ab \n" * 400_000
+        result = cli("eval", formula, "--file", "-", *options, *more, stdin=lines)
+        return result.stderr.count("spaces were read as symbols")
+
+    assert (notes("#a > 0"), notes("#a > 0", "--words"), notes('#" " > 0')) == (1, 0, 0)
+
+
+def test_spaces_in_a_file_for_a_compiled_model_get_a_note(cli, tmp_path):
+    cli("compile", "#a > #b", "-o", tmp_path / "model")
+    assert "spaces were read" in cli("run", tmp_path / "model", "--file", "-", stdin="a \n").stderr
+    assert not cli("run", tmp_path / "model", "--file", "-", stdin="a\n").stderr
+
+
 def test_slips_with_a_trained_model(cli, tmp_path):
     data, model = tmp_path / "rows.csv", tmp_path / "model"
     data.write_text("a,1\nb,0\n")

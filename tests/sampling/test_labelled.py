@@ -229,3 +229,8 @@ def test_a_flare_folder_with_no_checksums_is_kept_until_its_files_are_removed(cl
     for name in ("main.tok", "labels.txt"):
         (tmp_path / name).unlink()
     assert cli(*command).exit_code == 0
+
+
+def test_a_folder_that_is_no_data_set(cli, tmp_path):
+    result = cli("eval", "true", "--score", tmp_path)
+    assert result.exit_code == 2 and "a folder with no main.tok" in result.stderr
