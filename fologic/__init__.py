@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from fologic.probes.auditing import audit
     from fologic.regular.expressibility import expressible
 
+__version__ = "0.3.0"
+
 __all__ = [
     "FALSE",
     "LAST",
@@ -81,6 +83,4 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return getattr(import_module(f"fologic.{_MODULES[name]}"), name)
-    if name == "__version__":
-        return import_module("importlib.metadata").version("fologic")
     raise AttributeError(f"module 'fologic' has no attribute {name!r}")

@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 import pytest
 
+import fologic
 from benchmarks import summary
 from fologic.cli import main
 
@@ -124,3 +125,11 @@ def test_every_command_has_an_example_and_is_in_the_manual(cli):
             f"fologic {command}" in cli(*command.split(), "--help").stdout.partition("Example")[2]
         )
         assert f"`{command}" in manual, command
+
+
+def test_the_version_is_the_same_everywhere(cli):
+    citation = (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    changes = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert f"\nversion: {fologic.__version__}\n" in citation
+    assert re.findall(r"^## (.*)", changes, re.MULTILINE)[0] == fologic.__version__
+    assert cli("--version").stdout.split()[-1] == fologic.__version__

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fologic import progress
+from fologic import __version__, progress
 from fologic.cli.exits import exit_statuses
 from fologic.cli.guard import guard_files
 from fologic.cli.process import open_standard_streams, watch_signals
@@ -73,7 +73,7 @@ class _Commands(click.Group):
     commands=[*map(click.Command, _MODULES)],  # by name alone, for click's "Did you mean"
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="fologic")
+@click.version_option(__version__)
 def main() -> None:
     """Evaluate, decide and compile FOC[+;MOD], the counting logic of transformer encoders.
 
