@@ -73,6 +73,14 @@ def test_languages_that_no_sentence_defines():
     assert witness(f'#p[Q_a(p) and re"{PARITY}"] > 2').tokens() == [*"aaaa"]
 
 
+def test_a_pattern_of_thousands_of_states_beside_counts():
+    text = "(ab|ba){0,1000}"
+    assert witness(f're"{text}" and #a > #b') is None
+    for weight in (1, 10**20):  # the second needs Python's own integers
+        found = witness(f're"{text}" and {weight}#a + #b > {40 * (weight + 1)}')
+        assert found.length == 82 and re.fullmatch(text, "".join(found.tokens()))
+
+
 def test_long_strings():
     assert witness(regex("(a{101})+") & regex("(a{103})+")).length == 101 * 103
     assert witness(regex("(abc)*"), min_length=5000).length == 5001

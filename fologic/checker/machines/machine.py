@@ -8,7 +8,7 @@ leaves `depth` below 0. The machine accepts if both are 0. An offset or a MOD wo
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from fologic.circuit.stages import gates_of, sources_of, symbol_classes
 from fologic.deadline import check_deadline
 from fologic.logic.dag import Vertex, interned
 from fologic.logic.syntax import Weights
+from fologic.regular.automaton import Automaton
 
 Signal: TypeAlias = Any  # a gate, a table of weights or a register
 
@@ -63,6 +64,7 @@ class Machine:
     symbols: Sequence[str]
     accepts: Signal
     memories: Mapping[Memory, Signal]  # the next value of each
+    automata: Mapping[Memory, Automaton] = field(default_factory=dict)  # the same, as a table
 
     @cached_property
     def updates(self) -> dict[Signal, Signal]:

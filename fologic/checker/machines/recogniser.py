@@ -1,7 +1,8 @@
 """The machine of any sentence. Its patterns run beside its counters, in one more register."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, chain, pairwise, starmap
 from typing import NamedTuple
 
 from fologic.checker.machines.building import machine_of
@@ -24,30 +25,39 @@ class Recogniser(NamedTuple):
 def recogniser_of(sentence: Formula, symbols: Sequence[str], min_length: int = 0) -> Recogniser:
     """It rejects the strings that are shorter than `min_length`."""
     long_enough = [Positive(Affine(((1, Total(ALWAYS, ONES)),), 1 - min_length))] * (min_length > 0)
+    automata: dict[Memory, Automaton] = {}
     if patterns_in([sentence]):
-        joint = JointAutomaton(sentence, symbols)
-        automaton, states = explore(joint.classes, joint.start, joint.successors, bool)
-        rests, state = [*map(joint.rest, states)], Memory(sentence, len(states))
-        exact = any_of(all_of([_where(state, rests, rest), rest]) for rest in dict.fromkeys(rests))
-        loose, memories = any_of(rests), {state: _next(state, automaton, range(len(states)))}
+        automaton, spans = _sorted_by_rest(JointAutomaton(sentence, symbols))
+        state = Memory(sentence, len(automaton))
+        exact = any_of(all_of([_is_among(state, span), rest]) for rest, span in spans.items())
+        loose, automata[state] = any_of(spans), automaton
     else:
         exact = loose = to_circuit(sentence)
-        memories = {}
+    memories = {state: _next(state, own, range(len(own))) for state, own in automata.items()}
     machine = machine_of(all_of([exact, *long_enough]), symbols, memories)
+    machine = replace(machine, automata=automata)
     return Recogniser(machine, lambda: without_order(all_of([loose, *long_enough])))
+
+
+def _sorted_by_rest(joint: JointAutomaton) -> tuple[Automaton, dict[Bit, range]]:
+    """Numbered so that the states with one rest are a range, which two comparisons test."""
+    automaton, states = explore(joint.classes, joint.start, joint.successors, bool)
+    groups: dict[Bit, list[int]] = {}
+    for number, state in enumerate(states):
+        groups.setdefault(joint.rest(state), []).append(number)
+    renumbered = {old: new for new, old in enumerate(chain(*groups.values()))}
+    moves = [[renumbered[target] for target in automaton.moves[old]] for old in renumbered]
+    ends = pairwise(accumulate(map(len, groups.values()), initial=0))
+    return replace(automaton, moves=moves), dict(zip(groups, starmap(range, ends), strict=True))
 
 
 def _at_least(state: Signal, number: int) -> Signal:
     return compared(Positive, linear([(1, state)], 1 - number))
 
 
-def _where(state: Signal, rests: list[Bit], wanted: Bit) -> Signal:
-    """Whether the state is one of those with this rest."""
-    runs = [[*run] for rest, run in groupby(range(len(rests)), rests.__getitem__) if rest is wanted]
-    return any_of(
-        all_of([_at_least(state, run[0]), compared(Positive, linear([(-1, state)], run[-1] + 1))])
-        for run in runs
-    )
+def _is_among(state: Signal, span: range) -> Signal:
+    below_stop = compared(Positive, linear([(-1, state)], span.stop))
+    return all_of([_at_least(state, span.start), below_stop])
 
 
 def _next(state: Signal, automaton: Automaton, among: range) -> Signal:

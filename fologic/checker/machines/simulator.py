@@ -14,7 +14,7 @@ from fologic.checker.machines.estimates import may_accept, shortfall
 from fologic.checker.machines.machine import Counter, Guess, Machine, Memory, Signal
 from fologic.circuit.bounds import Interval
 from fologic.circuit.nodes import Affine
-from fologic.circuit.stages import gates_of
+from fologic.circuit.stages import gates_of, sources_of
 from fologic.deadline import check_deadline
 from fologic.logic.dag import walk
 from fologic.logic.syntax import Weights
@@ -35,10 +35,21 @@ class Simulator:
         self._accepts, self._may_ever, self._may_within, self._shortfall = (
             self._function([signal], [*self.registers, _REMAINING]) for signal in signals
         )
-        self._next = self._function([*machine.updates.values()], [*self.registers, *machine.tables])
+        # An automaton has a gate for each of its states, so its moves are looked up instead.
+        self._moves = {
+            row: np.array(own.moves)[:, [own.class_of[alike[0]] for alike in self.classes]]
+            for row, register in enumerate(self.registers)
+            if (own := machine.automata.get(register))
+        }
+        updates = [r if r in machine.automata else update for r, update in machine.updates.items()]
+        tables = [source for source in sources_of(updates) if isinstance(source, Weights)]
+        self._next = self._function(updates, [*self.registers, *tables])
         self._start = self._function(machine.starts, machine.guesses)
-        self._weights = list(np.array(list(machine.classes), self._dtype).T)
-        cost = len(self.registers) + len(gates_of([*signals, *machine.updates.values()]))
+        self._weights = [
+            np.array([table.of(alike[0]) for alike in self.classes], self._dtype)
+            for table in tables
+        ]
+        cost = len(self.registers) + len(gates_of([*signals, *updates]))
         self._chunk = max(1, _NUMBERS_A_CHUNK // (cost * len(self.classes)))
 
     def _function(self, outputs: Sequence[Signal], inputs: Sequence[Signal]) -> Any:
@@ -95,6 +106,8 @@ class Simulator:
             check_deadline()
             some = states[:, first : first + self._chunk]
             rows = self._next([*some[:, :, None], *self._weights])
+            for row, moves in self._moves.items():
+                rows[row] = moves[some[row].astype(int)]
             edges = np.arange(first * classes, (first + some.shape[1]) * classes)
             yield edges, self._states(rows, (some.shape[1], classes))
 
