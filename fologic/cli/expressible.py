@@ -15,6 +15,7 @@ from fologic.cli.options import (
 )
 from fologic.cli.output import quoted, say, say_json
 from fologic.errors import FologicError
+from fologic.logic.alphabet import named_symbols
 from fologic.logic.pattern import Pattern
 from fologic.logic.syntax import Formula
 
@@ -57,6 +58,7 @@ def expressible_command(pattern: str, alphabet: str | None, as_json: bool) -> No
         sentences |= {f"{key}_sentence": sentence for key, (_, sentence, _) in logics.items()}
         say_json(
             report
+            | {"alphabet": symbols or list(named_symbols(language))}
             | {key: None if found is None else str(found) for key, found in sentences.items()}
             | {f"{key}_obstacle": why and why._asdict() for key, (*_, why) in logics.items()}
         )

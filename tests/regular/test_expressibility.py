@@ -89,6 +89,7 @@ def test_an_alphabet_is_taken_for_granted():
 
 def test_the_command(cli):
     report = json.loads(cli("expressible", "re:a*b*", "--json").stdout)
+    assert report["alphabet"] == ["a", "b"]
     assert (report["foc"], report["c_rasp"], report["holds"]) == (False, True, True)
     assert cli("eval", report["sentence"], "aab", "aba", "c").stdout == "true\nfalse\nfalse\n"
     assert cli("expressible", "re:b*(ab*ab*)*").exit_code == 1
