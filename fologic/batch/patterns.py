@@ -1,7 +1,7 @@
 """A sentence with patterns on many strings: automata for those, and an engine for what is left."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -33,15 +33,19 @@ class PatternEngine:
 
     def __init__(self, sentence: Formula, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
-        automata = automata_of([sentence], alphabet)
-        self._on_indices, self._on_text = (
-            [Stepper(automaton, codes) for automaton in automata.values()]
-            for codes in (alphabet.indices, characters_of(alphabet))
-        )
+        self._automata = automata = automata_of([sentence], alphabet)
         self._engine = cache(lambda rest: Engine([rest], alphabet))
         self._rest = cache(
             lambda *verdicts: given_verdicts(sentence, zip(automata, verdicts, strict=True))
         )
+
+    @cached_property
+    def _on_indices(self) -> list[Stepper]:
+        return [Stepper(each, self.alphabet.indices) for each in self._automata.values()]
+
+    @cached_property
+    def _on_text(self) -> list[Stepper]:
+        return [Stepper(each, characters_of(self.alphabet)) for each in self._automata.values()]
 
     def run(self, rows: Rows) -> Array:
         """bool [rows, 1]."""
