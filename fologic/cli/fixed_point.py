@@ -82,10 +82,10 @@ def train_command(
     from fologic.compiler.fixed_point.examples import read_examples
     from fologic.compiler.fixed_point.held_out import assess, hold_out
     from fologic.compiler.fixed_point.training import tokenizer_of
-    from fologic.compiler.runtime.saving import MODEL_FOLDER
+    from fologic.compiler.runtime.saving import MODEL_FOLDER, WEIGHTS
     from fologic.compiler.runtime.tokens import tokenized
 
-    if (data / "model.safetensors").is_file():
+    if (data / WEIGHTS).is_file():
         raise click.UsageError(
             f"{data} is a model, but DATA is the rows to train on; training starts from new weights"
         )

@@ -36,6 +36,10 @@ def line_blocks(file: Path | None) -> Iterator[str]:
             yield block if block.endswith("\n") else block + "\n"
 
 
+def lines_of(block: str) -> list[str]:
+    return block.split("\n")[:-1]
+
+
 def string_blocks(
     strings: Sequence[str], file: Path | None, words: bool
 ) -> Iterator[Sequence[Sequence[str]]]:
@@ -43,5 +47,5 @@ def string_blocks(
     if strings:
         yield [string.split() for string in strings] if words else strings
     for block in line_blocks(file):
-        lines = block.split("\n")[:-1]
+        lines = lines_of(block)
         yield [line.split() for line in lines] if words else lines

@@ -10,7 +10,7 @@ import click
 from fologic.circuit.evaluator import evaluate_prefixes
 from fologic.cli.hints import note_spaces
 from fologic.cli.output import say_json
-from fologic.cli.strings import line_blocks
+from fologic.cli.strings import line_blocks, lines_of
 from fologic.logic.alphabet import named_symbols
 from fologic.logic.classifier import LABELS, Classifier
 from fologic.logic.pattern import patterns_in
@@ -73,11 +73,11 @@ def say_labels(
 
     def in_bulk(text: str) -> bytes:
         if not patterns_in(classifier):
-            tokens = token_lines(_split(text), typed=True) if tokenizer == "nli" else text
+            tokens = token_lines(lines_of(text), typed=True) if tokenizer == "nli" else text
             verdicts = _lines(classifier, tokenizer != "characters").verdicts(tokens)
             if (verdicts.sum(1) == 1).all():
                 return verdicts.argmax(1).astype("u1").tobytes()
-        return one_by_one(_split(text))  # which names a string that has not exactly one label
+        return one_by_one(lines_of(text))  # which names a string that has not exactly one label
 
     over_characters = classifier if tokenizer == "characters" else ()
     blocks = _blocks(one_by_one, in_bulk, strings, file, over_characters)
@@ -99,11 +99,7 @@ def _blocks(
             note_spaces(named_symbols(*over_characters))
             over_characters = ()
         is_small = not number and len(text) < _WORTH_IMPORTING_NUMPY
-        yield one_by_one(_split(text)) if is_small else in_bulk(text)
-
-
-def _split(text: str) -> list[str]:
-    return text.split("\n")[:-1]
+        yield one_by_one(lines_of(text)) if is_small else in_bulk(text)
 
 
 @lru_cache(1)
