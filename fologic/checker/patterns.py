@@ -32,9 +32,8 @@ class JointAutomaton:
         automata = automata_of([sentence], Alphabet(symbols))
         alike: dict[tuple[int, ...], list[str]] = {}
         for symbol in symbols:
-            alike.setdefault(tuple(a.class_of[symbol] for a in automata.values()), []).append(
-                symbol
-            )
+            letters = tuple(a.class_of[symbol] for a in automata.values())
+            alike.setdefault(letters, []).append(symbol)
         self.classes = [*map(tuple, alike.values())]
         self.moves = [  # [automaton][its state][joint class]
             [[targets[letter] for letter in letters] for targets in a.moves]

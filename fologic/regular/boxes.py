@@ -57,9 +57,8 @@ class _Finder:
 
     def around(self, word: Word) -> Box:
         """The smallest box. Its bounds are in the order in which they are best dropped."""
-        self.budget.foresee(
-            (self.modulus * len(self.letters)) ** 2 // 32
-        )  # a search for each bound
+        # Each bound takes a search.
+        self.budget.foresee((self.modulus * len(self.letters)) ** 2 // 32)
         residues = range(self.modulus) if self.modulus > 1 else ()
         moves = list(enumerate(self.automaton.moves))
         active = [a for a in self.letters if any(targets[a] != state for state, targets in moves)]
@@ -142,10 +141,8 @@ class _Finder:
 
         for (state, residue, packed), word in search([(0, 0, 0)], successors):
             for remainder, enough, excess in tests:
-                if packed + enough & ~(packed + excess) & flags == flags and remainder in (
-                    None,
-                    residue,
-                ):
+                in_bounds = (packed + enough) & ~(packed + excess) & flags  # a flag for each count
+                if in_bounds == flags and remainder in (None, residue):
                     yield state, True, word
                     break
             else:

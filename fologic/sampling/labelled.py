@@ -101,7 +101,8 @@ def _examples(chunks: Iterable[Chunk], path: PathLike, words: bool) -> Iterator[
             strings = list(map(checked_string, strings, repeat(words), repeat(path), numbers))
         labels: list[Any] = list(map(spelled_label, map(str, chunk["label"])))
         if None in labels:
-            checked_label(chunk["label"][labels.index(None)], path, numbers[labels.index(None)])
+            bad = labels.index(None)
+            checked_label(chunk["label"][bad], path, numbers[bad])
         if "label name" in chunk.values or chunk.classes.get("label"):
             labels = list(_by_name(chunk, labels, named, path))
         yield numbers, strings, labels

@@ -29,10 +29,10 @@ from fologic.proofs.properties.arguments import (
     given_classifier,
     prefix_tokens,
 )
+from fologic.proofs.properties.negated_rows import NegatedRows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-from fologic.proofs.properties.negated_rows import NegatedRows
 
 MAX_TOKENS_OF_F = 10**9  # that f makes of one row, over all its depths
 
